@@ -1,0 +1,275 @@
+//! The CPU peers. Each offers every way that it has of doing a job, and is credited with its best.
+
+use std::ffi::{c_int, c_uint, c_void};
+
+use anyhow::{Context, Result};
+use faer::{Accum, MatMut, MatRef, Par};
+use libloading::Library;
+
+pub const NAMES: [&str; 4] = ["LIBXSMM", "faer", "nano-gemm", "OpenBLAS"];
+
+/// A batch of products. Whoever makes one vouches that its pointers stay valid for its strides.
+#[derive(Clone, Copy)]
+pub struct Job {
+    pub sizes: [usize; 3],
+    pub count: usize,
+    pub first: [*mut f64; 3],
+    /// The item, row and column strides of A, B and C.
+    pub strides: [[isize; 3]; 3],
+    pub alpha: f64,
+    /// 0 or 1.
+    pub beta: f64,
+}
+
+pub type Way<'a> = Box<dyn Fn() + 'a>;
+
+impl Job {
+    /// The job and its transpose, if their C runs down columns. Items that share A can also be
+    /// multiplied eight at a time, or all at once, as one wide product.
+    fn forms(self) -> Vec<Self> {
+        let ([m, n, k], [a, b, c]) = (self.sizes, self.first);
+        let strides = [1, 0, 2].map(|x| self.strides[x]).map(|[item, row, col]| [item, col, row]);
+        let transposed = Self { sizes: [n, m, k], first: [b, a, c], strides, ..self };
+        let mut forms = vec![self, transposed];
+        forms.retain(|form| form.sizes[0] == 1 || form.strides[2][1] <= form.strides[2][2]);
+        if self.strides[0][0] == 0 {
+            for group in
+                [8, self.count].into_iter().filter(|&group| self.count.is_multiple_of(group))
+            {
+                let strides =
+                    self.strides.map(|[item, row, col]| [item * group as isize, row, col]);
+                forms.push(Self {
+                    sizes: [m, n * group, k],
+                    count: self.count / group,
+                    strides,
+                    ..self
+                });
+            }
+        }
+        forms
+    }
+
+    #[inline(always)]
+    fn each_item(&self, mut product: impl FnMut([*mut f64; 3], [*mut f64; 3])) {
+        let (mut item, steps) = (self.first, self.strides.map(|strides| strides[0]));
+        for _ in 0..self.count {
+            let next = [0, 1, 2].map(|x| item[x].wrapping_offset(steps[x]));
+            product(item, next);
+            item = next;
+        }
+    }
+
+    fn sides(&self, operand: usize) -> [usize; 2] {
+        let [m, n, k] = self.sizes;
+        [[m, k], [k, n], [m, n]][operand]
+    }
+
+    /// Whether BLAS must be told that an operand is transposed, and its leading dimension.
+    fn as_blas(&self, operand: usize) -> Option<(bool, c_int)> {
+        let ([rows, cols], [_, row, col]) = (self.sides(operand), self.strides[operand]);
+        match (row == 1 || rows == 1, col == 1 || cols == 1) {
+            (true, _) => Some((false, if cols == 1 { rows as c_int } else { col as c_int })),
+            (_, true) => Some((true, row as c_int)),
+            _ => None,
+        }
+    }
+}
+
+pub struct Peers {
+    xsmm: Library,
+    openblas: Library,
+}
+
+impl Peers {
+    pub fn load() -> Result<Self> {
+        let open = |variable| {
+            let path = std::env::var(variable).with_context(|| {
+                format!("{variable} must name the library; scripts/compare.sh sets it")
+            })?;
+            // SAFETY: the libraries' initialisers are sound to run.
+            unsafe { Library::new(&path) }.with_context(|| format!("cannot load {path}"))
+        };
+        Ok(Self { xsmm: open("LIBXSMM")?, openblas: open("OPENBLAS")? })
+    }
+
+    /// The ways of each peer, in the order of [`NAMES`].
+    pub fn ways(&self, job: Job) -> Result<[Vec<Way<'_>>; 4]> {
+        let mut ways: [Vec<Way>; 4] = Default::default();
+        for form in job.forms() {
+            for prefetch in [false, true] {
+                ways[0].extend(self.xsmm(form, prefetch)?);
+            }
+            ways[1].push(faer(form));
+            ways[2].push(nano_gemm(form));
+            ways[3].extend(self.openblas(form)?);
+        }
+        Ok(ways)
+    }
+
+    /// A kernel dispatched once. It takes no transposed A, strided rows or alpha, so such operands
+    /// are copied: by its own transpose kernel where that serves.
+    fn xsmm(&self, job: Job, prefetch: bool) -> Result<Option<Way<'_>>> {
+        type Int<'a> = &'a c_int;
+        type Kernel =
+            unsafe extern "C" fn(*mut f64, *mut f64, *mut f64, *mut f64, *mut f64, *mut f64);
+        type Dispatch = unsafe extern "C" fn(
+            c_int,
+            c_int,
+            c_int,
+            Int,
+            Int,
+            Int,
+            &f64,
+            &f64,
+            Int,
+            Int,
+        ) -> Option<Kernel>;
+        type Transpose = unsafe extern "C" fn(*mut f64, Int, *mut f64, Int);
+        type Describe =
+            unsafe extern "C" fn(&mut [u64; 32], c_uint, c_int, c_int, c_int) -> *const c_void;
+        type DispatchTranspose = unsafe extern "C" fn(*const c_void) -> Option<Transpose>;
+        const TRANSPOSED_B: c_int = 2;
+        const PREFETCH_A_AND_B: c_int = 6;
+
+        if job.sizes[1] > 512 {
+            return Ok(None);
+        }
+        let [m, n, k] = job.sizes.map(|size| size as c_int);
+        let copies: [Vec<f64>; 3] = [m * k, k * n, m * n].map(|len| vec![0.0; len as usize + 8]);
+        let aligned = |copy: Vec<f64>| {
+            copy.leak().as_mut_ptr_range().start.map_addr(|at| at.next_multiple_of(64))
+        };
+        let copies = copies.map(aligned);
+        // SAFETY: these are the signatures of LIBXSMM 1.17, each kernel is given the operands that
+        // it was dispatched for, and the copies are never freed.
+        unsafe {
+            let dispatch = self.xsmm.get::<Dispatch>("libxsmm_dmmdispatch")?;
+            let prefetch = if prefetch { PREFETCH_A_AND_B } else { 0 };
+            let kernel = |lda, ldb, ldc, flags| {
+                dispatch(m, n, k, &lda, &ldb, &ldc, &1.0, &job.beta, &flags, &prefetch)
+            };
+            let [Some((transposed_a, lda)), Some((transposed_b, ldb)), Some((false, ldc))] =
+                [0, 1, 2].map(|x| job.as_blas(x))
+            else {
+                return Ok(kernel(m, k, m, 0).map(|kernel| {
+                    on_copies(job, copies, move |[a, b, c]| kernel(a, b, c, a, b, c))
+                }));
+            };
+            let flags = if transposed_b { TRANSPOSED_B } else { 0 };
+            let Some(kernel) = kernel(if transposed_a { m } else { lda }, ldb, ldc, flags) else {
+                return Ok(None);
+            };
+            if !transposed_a {
+                return Ok(Some(Box::new(move || {
+                    job.each_item(|[a, b, c], [d, e, f]| kernel(a, b, c, d, e, f))
+                })));
+            }
+            let mut blob = [0; 32];
+            let descriptor =
+                self.xsmm.get::<Describe>("libxsmm_trans_descriptor_init")?(&mut blob, 8, k, m, m);
+            let transpose =
+                self.xsmm.get::<DispatchTranspose>("libxsmm_dispatch_trans")?(descriptor);
+            let transpose = transpose.context("LIBXSMM has no transpose kernel")?;
+            Ok(Some(Box::new(move || {
+                job.each_item(|[a, b, c], [d, e, f]| {
+                    transpose(a, &lda, copies[0], &m);
+                    kernel(copies[0], b, c, d, e, f);
+                })
+            })))
+        }
+    }
+
+    fn openblas(&self, job: Job) -> Result<Option<Way<'_>>> {
+        type Int = c_int;
+        type Data = *mut f64;
+        #[rustfmt::skip]
+        type Gemm = unsafe extern "C" fn(Int, Int, Int, Int, Int, Int, f64, Data, Int, Data, Int, f64, Data, Int);
+        type Gemv =
+            unsafe extern "C" fn(Int, Int, Int, Int, f64, Data, Int, Data, Int, f64, Data, Int);
+        const COLUMN_MAJOR: Int = 102;
+
+        let [Some((ta, lda)), Some((tb, ldb)), Some((false, ldc))] =
+            [0, 1, 2].map(|x| job.as_blas(x))
+        else {
+            return Ok(None);
+        };
+        let (Job { alpha, beta, .. }, [m, n, k]) = (job, job.sizes.map(|size| size as Int));
+        let (rows, cols) = if ta { (k, m) } else { (m, k) };
+        let [ta, tb] = [ta, tb].map(|transposed| 111 + Int::from(transposed));
+        // SAFETY: these are the CBLAS signatures, and the job's maker vouches for its operands.
+        unsafe {
+            let (gemm, gemv) = (
+                *self.openblas.get::<Gemm>("cblas_dgemm")?,
+                *self.openblas.get::<Gemv>("cblas_dgemv")?,
+            );
+            Ok(Some(Box::new(move || match n {
+                1 => job.each_item(|[a, x, y], _| {
+                    gemv(COLUMN_MAJOR, ta, rows, cols, alpha, a, lda, x, 1, beta, y, 1)
+                }),
+                _ => job.each_item(|[a, b, c], _| {
+                    gemm(COLUMN_MAJOR, ta, tb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc)
+                }),
+            })))
+        }
+    }
+}
+
+/// Runs `product` on column-major copies of each item, with alpha folded into A.
+fn on_copies<'a>(job: Job, copies: [*mut f64; 3], product: impl Fn([*mut f64; 3]) + 'a) -> Way<'a> {
+    let offsets = [0, 1, 2].map(|x| {
+        let ([rows, cols], [_, row, col]) = (job.sides(x), job.strides[x]);
+        (0..rows * cols)
+            .map(|e| (e % rows) as isize * row + (e / rows) as isize * col)
+            .collect::<Vec<_>>()
+    });
+    // SAFETY: the offsets lie within an item, and each copy holds one.
+    Box::new(move || unsafe {
+        job.each_item(|item, _| {
+            for (x, factor) in [job.alpha, 1.0, 1.0].into_iter().enumerate() {
+                offsets[x]
+                    .iter()
+                    .enumerate()
+                    .for_each(|(e, &at)| *copies[x].add(e) = factor * *item[x].offset(at));
+            }
+            product(copies);
+            offsets[2]
+                .iter()
+                .enumerate()
+                .for_each(|(e, &at)| *item[2].offset(at) = *copies[2].add(e));
+        })
+    })
+}
+
+fn faer<'a>(job: Job) -> Way<'a> {
+    let ([m, n, k], [sa, sb, sc]) = (job.sizes, job.strides);
+    let accumulate = if job.beta == 0.0 { Accum::Replace } else { Accum::Add };
+    // SAFETY: the job's maker vouches for its operands.
+    Box::new(move || unsafe {
+        job.each_item(|[a, b, c], _| {
+            let (a, b) = (
+                MatRef::from_raw_parts(a, m, k, sa[1], sa[2]),
+                MatRef::from_raw_parts(b, k, n, sb[1], sb[2]),
+            );
+            let c = MatMut::from_raw_parts_mut(c, m, n, sc[1], sc[2]);
+            faer::linalg::matmul::matmul(c, accumulate, a, b, job.alpha, Par::Seq);
+        })
+    })
+}
+
+/// With a kept plan. Its alpha and beta have each other's meanings.
+fn nano_gemm<'a>(job: Job) -> Way<'a> {
+    let ([m, n, k], [sa, sb, sc]) = (job.sizes, job.strides);
+    let plan = match (sa[1], sc[1]) {
+        (1, 1) => nano_gemm::Plan::new_colmajor_lhs_and_dst_f64(m, n, k),
+        _ => nano_gemm::Plan::new_f64(m, n, k),
+    };
+    // SAFETY: the plan is for these sizes and strides, and the job's maker vouches for its operands.
+    Box::new(move || unsafe {
+        job.each_item(|[a, b, c], _| {
+            #[rustfmt::skip]
+            plan.execute_unchecked(
+                m, n, k, c, sc[1], sc[2], a, sa[1], sa[2], b, sb[1], sb[2], job.beta, job.alpha, false, false,
+            );
+        })
+    })
+}

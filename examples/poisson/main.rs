@@ -1,0 +1,107 @@
+//! Solves -Δu = 1, with u = 0 on the boundary, on a Gmsh mesh of tetrahedra or hexahedra.
+//!
+//! Element matrices come from batched GEMM, and conjugate gradients applies them by batched GEMV.
+
+mod assemble;
+mod element;
+mod mesh;
+mod solve;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use clap::{Parser, ValueEnum};
+use mesh::Mesh;
+use teamblas::{Cpu, Executor};
+
+const BUNDLED_MESH: &[u8] = include_bytes!("meshes/plate-tet4.msh");
+
+/// Solves -Δu = 1, with u = 0 on the boundary.
+#[derive(Parser)]
+struct Options {
+    /// A Gmsh 4.1 mesh of tet4 or hex8 cells [default: a bundled plate with a hole]
+    mesh: Option<PathBuf>,
+    #[arg(long, value_enum, default_value = "auto")]
+    backend: Backend,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Backend {
+    /// CUDA if it works here, and otherwise the CPU
+    Auto,
+    Cpu,
+    Cuda,
+}
+
+fn main() -> ExitCode {
+    match run(&Options::parse()) {
+        Ok(answers) => {
+            answers.iter().for_each(|(name, value)| println!("{name}: {value:.15e}"));
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+type Answers = [(&'static str, f64); 4];
+
+fn run(options: &Options) -> Result<Answers> {
+    let mesh = timed("read", || match &options.mesh {
+        Some(path) => Mesh::read(path).with_context(|| format!("cannot use {}", path.display())),
+        None => Mesh::parse(BUNDLED_MESH),
+    })?;
+    println!(
+        "mesh: {} nodes, {} {} cells",
+        mesh.points.len(),
+        mesh.cell_count(),
+        mesh.element.name
+    );
+
+    if options.backend != Backend::Cpu {
+        match open_gpu() {
+            Ok(gpu) => return poisson(&gpu, &mesh),
+            Err(error) if options.backend == Backend::Auto => {
+                println!("not using the GPU: {error}")
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    poisson(&Cpu::new(), &mesh)
+}
+
+#[cfg(feature = "cuda")]
+fn open_gpu() -> Result<teamblas::Cuda> {
+    Ok(teamblas::Cuda::new(0)?)
+}
+
+#[cfg(not(feature = "cuda"))]
+fn open_gpu() -> Result<Cpu> {
+    anyhow::bail!("built without the `cuda` feature")
+}
+
+fn poisson(exec: &impl Executor, mesh: &Mesh) -> Result<Answers> {
+    println!("backend: {exec}");
+    let geometry = timed("jacobians", || assemble::geometry(exec, mesh))?;
+    let system = timed("element matrices", || assemble::system(exec, mesh, &geometry))?;
+    let u = timed("solve", || solve::conjugate_gradients(exec, mesh, &system))?;
+    Ok([
+        ("volume", system.load.iter().sum()),
+        ("stiffness_trace", system.diagonal.iter().sum()),
+        ("integral_u", solve::dot(&system.load, &u)),
+        ("max_u", u.iter().copied().fold(0.0, f64::max)),
+    ])
+}
+
+fn timed<T>(phase: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    let start = Instant::now();
+    let result = work()?;
+    println!("time ({phase}): {:.2?}", start.elapsed());
+    Ok(result)
+}

@@ -1,0 +1,118 @@
+//! A mesh of one kind of cell, read from a Gmsh file.
+
+use std::collections::HashMap;
+use std::path::Path;
+
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use mshio::error::MshParserErrorKind;
+use mshio::{ElementType, MshParserError};
+
+use crate::element::Element;
+
+pub struct Mesh {
+    pub element: Element,
+    pub points: Vec<[f64; 3]>,
+    /// The nodes of all cells, one cell after another.
+    pub cell_nodes: Vec<usize>,
+}
+
+impl Mesh {
+    pub fn read(path: &Path) -> Result<Self> {
+        Self::parse(&std::fs::read(path)?)
+    }
+
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        let data = mshio::parse_msh_bytes(bytes).map_err(|error| explain(bytes, &error))?.data;
+        let nodes = data.nodes.context("the file has no $Nodes section; is it truncated?")?;
+        let elements =
+            data.elements.context("the file has no $Elements section; is it truncated?")?;
+
+        // mshio keeps the tags only if they have gaps. Otherwise they count up.
+        let (mut points, mut node_of_tag) = (Vec::new(), HashMap::new());
+        for block in nodes.node_blocks {
+            let start = points.len();
+            points.extend(block.nodes.iter().map(|node| [node.x, node.y, node.z]));
+            match block.node_tags {
+                Some(tags) => node_of_tag.extend(tags.into_iter().map(|(tag, i)| (tag, start + i))),
+                None => node_of_tag
+                    .extend((start..points.len()).map(|i| (nodes.min_node_tag + i as u64, i))),
+            }
+        }
+
+        let volumes: Vec<_> = elements
+            .element_blocks
+            .iter()
+            .filter(|b| b.entity_dim == 3 && !b.elements.is_empty())
+            .collect();
+        let kind = volumes.first().context("the mesh has no volume cells")?.element_type;
+        if let Some(other) = volumes.iter().find(|block| block.element_type != kind) {
+            bail!("unsupported mesh: it mixes {kind:?} and {:?} cells", other.element_type);
+        }
+        let element = match kind {
+            ElementType::Tet4 => Element::tet4(),
+            ElementType::Hex8 => Element::hex8(),
+            other => bail!("unsupported cells: expected Tet4 or Hex8, found {other:?}"),
+        };
+        let tags = volumes.iter().flat_map(|block| &block.elements).flat_map(|cell| &cell.nodes);
+        let node = |tag| {
+            node_of_tag
+                .get(tag)
+                .copied()
+                .with_context(|| format!("a cell names node {tag}, which is not in the file"))
+        };
+        let cell_nodes: Vec<_> = tags.map(node).collect::<Result<_>>()?;
+        ensure!(points.as_flattened().iter().all(|x| x.is_finite()), "a coordinate is not finite");
+        Ok(Self { element, points, cell_nodes })
+    }
+
+    pub fn cell_count(&self) -> usize {
+        self.cell_nodes.len() / self.element.nodes
+    }
+
+    /// For each node, whether it is in a cell and on no face that only one cell has.
+    pub fn interior(&self) -> Vec<bool> {
+        let mut cells_of_face = HashMap::<Vec<usize>, u32>::new();
+        for cell in self.cell_nodes.chunks(self.element.nodes) {
+            for face in self.element.faces {
+                let mut nodes: Vec<_> = face.iter().map(|&corner| cell[corner]).collect();
+                nodes.sort_unstable();
+                *cells_of_face.entry(nodes).or_default() += 1;
+            }
+        }
+        let mut interior = vec![false; self.points.len()];
+        self.cell_nodes.iter().for_each(|&node| interior[node] = true);
+        for (face, _) in cells_of_face.iter().filter(|&(_, &cells)| cells == 1) {
+            face.iter().for_each(|&node| interior[node] = false);
+        }
+        interior
+    }
+
+    /// Sums values given for each node of each cell into the mesh's nodes.
+    pub fn scatter(&self, by_cell: &[f64]) -> Vec<f64> {
+        let mut sums = vec![0.0; self.points.len()];
+        self.cell_nodes.iter().zip(by_cell).for_each(|(&node, value)| sums[node] += value);
+        sums
+    }
+}
+
+/// mshio's own message prints the rest of the file in hexadecimal.
+fn explain(bytes: &[u8], error: &MshParserError<&[u8]>) -> anyhow::Error {
+    let last_line = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
+    let cause = match error.first_msh_error() {
+        _ if !bytes.starts_with(b"$MeshFormat") => {
+            "not a Gmsh mesh: it does not start with $MeshFormat"
+        }
+        Some(MshParserErrorKind::UnsupportedMshVersion) => {
+            "unsupported format: save it as Gmsh version 4.1"
+        }
+        _ if !last_line.starts_with(b"$End") => "the file is truncated: it ends inside a section",
+        _ => "the file is damaged, truncated or unsupported",
+    };
+    let places: Vec<_> =
+        error.backtrace.iter().rev().filter_map(|(_, kind)| kind.context()).collect();
+    if places.is_empty() {
+        anyhow!(cause)
+    } else {
+        anyhow!("{cause} (reading {})", places.join(", "))
+    }
+}

@@ -1,0 +1,117 @@
+// GEMM on items that fit in shared memory. A block copies a group of whole items in, multiplies
+// them there and copies the results out, so global memory is read in long runs whatever the shape.
+//
+// The host defines:
+//   M, N, K, CONJUGATED[2]       the product
+//   NESTED                       whether there are two batch loops
+//   THREADS, GROUP               threads and items per block
+//   TEAM                         threads per item; all THREADS work as one if A is shared
+//   TENSOR, TILE_ROWS, TILE_COLS the register tile
+//   STAGE_C                      whether C goes through shared memory too
+// and for each of A, B and C:
+//   SHARED[3]                    one item serves the whole batch
+//   PACKED[3]                    the items are one run of global memory with no gaps
+//   ITEMS_FIRST[3]               the batch axis is the fast one
+//   COL_MAJOR[3]                 a line is a column, in global and in shared memory
+//   LINE_STRIDE[3], ITEM_STRIDE[3], START[3]   the layout in shared memory, in elements
+#include "copy.cuh"
+#include "gemm_args.cuh"
+#include "tile.cuh"
+
+namespace teamblas {
+
+using Tile = ChooseTile<TENSOR, T, TILE_ROWS, TILE_COLS>::Type;
+
+// The block's items of operand X in shared memory.
+template <int X>
+struct Stage {
+  static constexpr int ROWS = X == B ? K : M, COLS = X == A ? K : N, SIZE = ROWS * COLS;
+  static constexpr bool IS_SHARED = SHARED[X], IS_PACKED = PACKED[X], BY_ITEM = ITEMS_FIRST[X], BY_COLUMN = COL_MAJOR[X];
+  static constexpr bool IS_CONJUGATED = X != C && CONJUGATED[X % 2];
+  static constexpr int LEN = BY_COLUMN ? ROWS : COLS, LINES = SIZE / LEN;
+  static constexpr int LINE = LINE_STRIDE[X], ITEM = ITEM_STRIDE[X], OFFSET = START[X];
+
+  __device__ static Matrix<T, int, IS_CONJUGATED> matrix(int item) {
+    T* data = shared_memory<T>() + OFFSET + (IS_SHARED ? 0 : item * ITEM);
+    return {data, ROWS, COLS, BY_COLUMN ? 1 : LINE, BY_COLUMN ? LINE : 1};
+  }
+
+  // Where the group's element number `e` lies. Padding never splits a chunk.
+  __device__ static T* slot(unsigned e) {
+    return shared_memory<T>() + OFFSET + e + e / LEN * (LINE - LEN) + e / SIZE * (ITEM - LINES * LINE);
+  }
+
+  template <bool IN, class Unit>
+  __device__ static void move(T* shared, T* global) {
+    if (IN) start_copy((Unit*)shared, (Unit*)global);
+    else *(Unit*)global = *(Unit*)shared;
+  }
+
+  // Copies `count` items, from item `first` on, in or out.
+  template <bool IN>
+  __device__ static void copy(const Args& args, i64 first, unsigned count) {
+    if (IS_SHARED) first = 0, count = 1;
+    if constexpr (IS_PACKED) copy_run<IN>(args.first[X] + first * SIZE, count * SIZE);
+    else copy_strided<IN>(args, first, count);
+  }
+
+  template <bool IN>
+  __device__ static void copy_run(T* global, unsigned len) {
+    constexpr unsigned WIDTH = sizeof(Chunk) / sizeof(T);
+    unsigned in_chunks = (unsigned long long)global % sizeof(Chunk) == 0 ? len / WIDTH * WIDTH : 0;
+#pragma unroll 4
+    for (unsigned e = threadIdx.x * WIDTH; e < in_chunks; e += THREADS * WIDTH) move<IN, Chunk>(slot(e), global + e);
+#pragma unroll 2
+    for (unsigned e = in_chunks + threadIdx.x; e < len; e += THREADS) move<IN, T>(slot(e), global + e);
+  }
+
+  template <bool IN>
+  __device__ static void copy_strided(const Args& args, i64 first, unsigned count) {
+    T* start = args.item<X, NESTED>(first);
+    i64 along = BY_COLUMN ? args.row_stride<X>() : args.col_stride<X>();
+    i64 between = BY_COLUMN ? args.col_stride<X>() : args.row_stride<X>();
+    // With two batch loops, the inner one starts again `until_wrap` items into the group, and then
+    // every `period`. Both are capped, so that 32 bits hold them.
+    unsigned until_wrap = NESTED ? min(args.items.len - first % args.items.len, i64(GROUP)) : 0;
+    unsigned period = min(args.items.len, i64(GROUP));
+    i64 wrap_step = args.outer.steps[X] - args.items.len * args.items.steps[X];
+#pragma unroll 2
+    for (unsigned i = threadIdx.x; i < (BY_ITEM ? GROUP : count) * SIZE; i += THREADS) {
+      unsigned item = BY_ITEM ? i % GROUP : i / SIZE, within = BY_ITEM ? i / GROUP : i % SIZE;
+      if (BY_ITEM && item >= count) continue;
+      T* global = start + item * args.items.steps[X] + within / LEN * between + within % LEN * along;
+      if (NESTED && item >= until_wrap) global += (1 + (item - until_wrap) / period) * wrap_step;
+      move<IN, T>(slot(item * SIZE + within), global);
+    }
+  }
+};
+
+extern "C" __global__ void __launch_bounds__(THREADS) gemm_staged(const Args args) {
+  const T alpha = narrow<T>(args.alpha), beta = narrow<T>(args.beta);
+  const i64 first = args.block() * GROUP;
+  const unsigned count = min(args.count() - first, i64(GROUP));
+
+  Stage<A>::copy<true>(args, first, count);
+  Stage<B>::copy<true>(args, first, count);
+  if (STAGE_C && !is_zero(beta)) Stage<C>::copy<true>(args, first, count);
+  finish_copies();
+
+  if constexpr (Stage<A>::IS_SHARED && !Stage<B>::IS_SHARED) {
+    // In the last block the columns past `count` are junk, and are never copied out.
+    SideBySide b(Stage<B>::matrix(0), Stage<B>::ITEM, GROUP);
+    SideBySide c(Stage<C>::matrix(0), Stage<C>::ITEM, GROUP);
+    gemm_share<Tile>(threadIdx.x, THREADS, alpha, Stage<A>::matrix(0), b, beta, c);
+  } else if (unsigned item = threadIdx.x / TEAM, rank = threadIdx.x % TEAM; item < count) {
+    auto a = Stage<A>::matrix(item);
+    auto b = Stage<B>::matrix(item);
+    if constexpr (STAGE_C) gemm_share<Tile>(rank, TEAM, alpha, a, b, beta, Stage<C>::matrix(item));
+    else gemm_share<Tile>(rank, TEAM, alpha, a, b, beta, args.matrix<C>(args.item<C, NESTED>(first + item), M, N));
+  }
+
+  if constexpr (STAGE_C) {
+    __syncthreads();
+    Stage<C>::copy<false>(args, first, count);
+  }
+}
+
+}  // namespace teamblas

@@ -1,0 +1,46 @@
+// The four scalar types and the arithmetic that generic code needs on them.
+#pragma once
+
+namespace teamblas {
+
+// Laid out like Rust's `Complex<Real>`, and aligned so that one instruction moves it.
+template <class Real>
+struct alignas(2 * sizeof(Real)) Complex {
+  Real re, im;
+};
+
+using f32 = float;
+using f64 = double;
+using c32 = Complex<float>;
+using c64 = Complex<double>;
+
+template <class R> __device__ R conj(R x) { return x; }
+template <class R> __device__ Complex<R> conj(Complex<R> x) { return {x.re, -x.im}; }
+
+template <class R> __device__ bool is_zero(R x) { return x == 0; }
+template <class R> __device__ bool is_zero(Complex<R> x) { return x.re == 0 && x.im == 0; }
+
+template <class R>
+__device__ Complex<R> operator*(Complex<R> x, Complex<R> y) {
+  return {x.re * y.re - x.im * y.im, x.re * y.im + x.im * y.re};
+}
+
+// x * y + z
+template <class R> __device__ R mul_add(R x, R y, R z) { return fma(x, y, z); }
+template <class R>
+__device__ Complex<R> mul_add(Complex<R> x, Complex<R> y, Complex<R> z) {
+  return {fma(-x.im, y.im, fma(x.re, y.re, z.re)), fma(x.im, y.re, fma(x.re, y.im, z.im))};
+}
+
+// The host passes every scalar as a c64, which holds each of the four exactly.
+template <class R> __device__ void narrow(c64 wide, R& x) { x = R(wide.re); }
+template <class R> __device__ void narrow(c64 wide, Complex<R>& x) { x = {R(wide.re), R(wide.im)}; }
+
+template <class T>
+__device__ T narrow(c64 wide) {
+  T x;
+  narrow(wide, x);
+  return x;
+}
+
+}  // namespace teamblas

@@ -1,0 +1,148 @@
+// A tile of a product, held in registers: by one thread, or by a warp on the f64 tensor cores.
+//
+// Both kinds have the same interface. A tile is made from its index among the `count(m, n)` that
+// cover m x n, adds any number of products to itself, and is then stored. Past the edges of A and B
+// it rereads the last row or column, and it drops those results.
+#pragma once
+#include "matrix.cuh"
+
+namespace teamblas {
+
+__device__ constexpr int div_ceil(int x, int y) { return (x + y - 1) / y; }
+
+// c = alpha * sums + beta * c, where sums[i][j] belongs at (tile.row(i), tile.col(j)).
+// All loads come before any store, so that they are in flight together.
+template <class Tile, class T, int ROWS, int COLS, class C>
+__device__ __forceinline__ void update(const Tile& tile, T (&sums)[ROWS][COLS], T alpha, T beta, const C& c) {
+#pragma unroll
+  for (int j = 0; j < COLS; j++)
+#pragma unroll
+    for (int i = 0; i < ROWS; i++) sums[i][j] = alpha * sums[i][j];
+  if (!is_zero(beta)) {
+#pragma unroll
+    for (int j = 0; j < COLS; j++)
+#pragma unroll
+      for (int i = 0; i < ROWS; i++)
+        if (tile.row(i) < c.rows && tile.col(j) < c.cols)
+          sums[i][j] = mul_add(beta, c.at(tile.row(i), tile.col(j)), sums[i][j]);
+  }
+#pragma unroll
+  for (int j = 0; j < COLS; j++)
+#pragma unroll
+    for (int i = 0; i < ROWS; i++)
+      if (tile.row(i) < c.rows && tile.col(j) < c.cols) c.at(tile.row(i), tile.col(j)) = sums[i][j];
+}
+
+// ROWS x COLS entries for one thread. Tiles interleave, so neighbouring threads hold neighbouring
+// rows.
+template <class T, int ROWS, int COLS>
+struct ThreadTile {
+  static constexpr int THREADS = 1;
+  int down, across, first_row, first_col;
+  T sums[ROWS][COLS] = {};
+
+  __device__ static int count(int m, int n) { return div_ceil(m, ROWS) * div_ceil(n, COLS); }
+
+  __device__ ThreadTile(unsigned index, int m, int n)
+      : down(div_ceil(m, ROWS)), across(div_ceil(n, COLS)), first_row(index % down), first_col(index / down % across) {}
+
+  __device__ int row(int i) const { return first_row + i * down; }
+  __device__ int col(int j) const { return first_col + j * across; }
+
+  template <class A, class B>
+  __device__ __forceinline__ void add_product(const A& a, const B& b) {
+    constexpr int UNROLL = ROWS * COLS * sizeof(T) > 128 ? 2 : 8;
+#pragma unroll UNROLL
+    for (int l = 0; l < a.cols; l++) {
+      T column[ROWS];
+#pragma unroll
+      for (int i = 0; i < ROWS; i++) column[i] = a.get(min(row(i), a.rows - 1), l);
+#pragma unroll
+      for (int j = 0; j < COLS; j++) {
+        T factor = b.get(l, min(col(j), b.cols - 1));
+#pragma unroll
+        for (int i = 0; i < ROWS; i++) sums[i][j] = mul_add(column[i], factor, sums[i][j]);
+      }
+    }
+  }
+
+  template <class C>
+  __device__ __forceinline__ void store(T alpha, T beta, const C& c) { update(*this, sums, alpha, beta, c); }
+};
+
+// ROWS x COLS blocks of 8 x 8 for one whole warp, in full double precision. Needs sm_80.
+//
+// In each block, lane 4 g + t holds the sums at row g and columns 2 t and 2 t + 1. For each four
+// steps of k it supplies A(g, t) and B(t, g).
+template <class T, int ROWS, int COLS>
+struct WarpTile {
+  static constexpr int THREADS = 32;
+  int top, left, g, t;
+  f64 sums[ROWS][2 * COLS] = {};
+
+  __device__ static int count(int m, int n) { return div_ceil(m, 8 * ROWS) * div_ceil(n, 8 * COLS); }
+
+  __device__ WarpTile(unsigned index, int m, int n)
+      : top(index % div_ceil(m, 8 * ROWS) * 8 * ROWS),
+        left(index / div_ceil(m, 8 * ROWS) % div_ceil(n, 8 * COLS) * 8 * COLS),
+        g(threadIdx.x % 32 / 4),
+        t(threadIdx.x % 4) {}
+
+  __device__ int row(int i) const { return top + 8 * i + g; }
+  __device__ int col(int j) const { return left + 8 * (j / 2) + 2 * t + j % 2; }
+
+  template <class A, class B>
+  __device__ __forceinline__ void add_product(const A& a, const B& b) {
+    const int whole = a.cols / 4 * 4;
+#pragma unroll 4
+    for (int l = 0; l < whole; l += 4) step(a, b, l + t, true);
+    if (whole < a.cols) step(a, b, whole + t, whole + t < a.cols);
+  }
+
+  template <class C>
+  __device__ __forceinline__ void store(f64 alpha, f64 beta, const C& c) { update(*this, sums, alpha, beta, c); }
+
+ private:
+  template <class A, class B>
+  __device__ __forceinline__ void step(const A& a, const B& b, int l, bool within_k) {
+    f64 column[ROWS];
+#pragma unroll
+    for (int i = 0; i < ROWS; i++) column[i] = within_k ? a.get(min(row(i), a.rows - 1), l) : 0.0;
+#pragma unroll
+    for (int j = 0; j < COLS; j++) {
+      f64 factor = within_k ? b.get(l, min(left + 8 * j + g, b.cols - 1)) : 0.0;
+      // From sm_90, two blocks at once run twice as fast.
+      constexpr int PAIRED = __CUDA_ARCH__ >= 900 ? ROWS / 2 * 2 : 0;
+#if __CUDA_ARCH__ >= 900
+#pragma unroll
+      for (int i = 0; i < PAIRED; i += 2)
+        asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+            : "+d"(sums[i][2 * j]), "+d"(sums[i][2 * j + 1]), "+d"(sums[i + 1][2 * j]), "+d"(sums[i + 1][2 * j + 1])
+            : "d"(column[i]), "d"(column[i + 1]), "d"(factor));
+#endif
+#pragma unroll
+      for (int i = PAIRED; i < ROWS; i++)
+        asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+            : "+d"(sums[i][2 * j]), "+d"(sums[i][2 * j + 1])
+            : "d"(column[i]), "d"(factor));
+    }
+  }
+};
+
+// WarpTile if TENSOR, else ThreadTile.
+template <bool TENSOR, class T, int ROWS, int COLS> struct ChooseTile { using Type = ThreadTile<T, ROWS, COLS>; };
+template <class T, int ROWS, int COLS> struct ChooseTile<true, T, ROWS, COLS> { using Type = WarpTile<T, ROWS, COLS>; };
+
+// Member `rank` of `size` threads does its share of c = alpha * a * b + beta * c. It does not wait
+// for the others. With warp tiles, the threads must be whole warps.
+template <class Tile, class T, class A, class B, class C>
+__device__ __forceinline__ void gemm_share(unsigned rank, unsigned size, T alpha, const A& a, const B& b, T beta, const C& c) {
+#pragma unroll 1
+  for (unsigned index = rank / Tile::THREADS; index < Tile::count(c.rows, c.cols); index += size / Tile::THREADS) {
+    Tile tile(index, c.rows, c.cols);
+    tile.add_product(a, b);
+    tile.store(alpha, beta, c);
+  }
+}
+
+}  // namespace teamblas

@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# Times teamblas against its peers, after fetching those that are missing. Try --help.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/fetch.sh
+
+OPENBLAS=${OPENBLAS:-$(debian_file "$multiarch/openblas-serial/libopenblas.so.0" libopenblas0-serial)}
+export OPENBLAS OPENBLAS_NUM_THREADS=1
+# Debian's OpenBLAS takes a processor newer than itself for a very old one.
+if grep -q avx512f /proc/cpuinfo; then
+  export OPENBLAS_CORETYPE=${OPENBLAS_CORETYPE:-SkylakeX}
+fi
+
+# Debian's LIBXSMM is static only.
+export LIBXSMM=${LIBXSMM:-$tools/libxsmm.so}
+if [ ! -e "$LIBXSMM" ]; then
+  archive=$(debian_file usr/lib/libxsmm.a libxsmm-dev)
+  mkdir -p "$tools"
+  cc -shared -o "$LIBXSMM" -Wl,--whole-archive "$archive" -Wl,--no-whole-archive \
+    "${archive%.a}noblas.a" -lm -lpthread -ldl
+fi
+
+cargo bench --bench compare -- "$@"

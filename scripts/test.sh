@@ -1,0 +1,22 @@
+#!/usr/bin/env bash
+# Runs every test that this machine can, after fetching Netlib's BLAS and NVRTC if they are missing.
+# Arguments go to `cargo test`. With TEAMBLAS_REQUIRE=all, a missing GPU or instruction set fails.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+source scripts/fetch.sh
+
+blas=$(debian_file "$multiarch/blas/libblas.so.3" libblas3)
+export NETLIB_DIR=${blas%/blas/*}
+provide_nvrtc
+export TEAMBLAS_REQUIRE=netlib,${TEAMBLAS_REQUIRE:-}
+
+cargo test "$@"
+
+# The unit tests that plain `cargo test` ignores are named for what they need.
+wanted=(nvrtc_)
+if [[ $TEAMBLAS_REQUIRE =~ gpu|all ]] || nvidia-smi -L >/dev/null 2>&1; then
+  wanted+=(gpu_)
+else
+  echo 'SKIPPED the unit tests that need a GPU'
+fi
+cargo test "$@" --lib --example poisson -- --ignored "${wanted[@]}"

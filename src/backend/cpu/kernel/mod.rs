@@ -1,0 +1,87 @@
+//! The SIMD microkernels: generic bodies, and for each instruction set a table of their instances.
+
+mod dots;
+#[cfg(target_arch = "aarch64")]
+mod neon;
+mod portable;
+mod table;
+mod tile;
+mod transpose;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+pub(super) use table::{Family, Kernels};
+
+use super::Isa;
+use crate::scalar::{C64, ScalarKind};
+
+/// The steps of A, B and C along one loop, in bytes.
+pub(super) type Steps = [isize; 3];
+
+/// What all the tiles of one product have in common.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Geometry {
+    /// k.
+    pub(super) depth: usize,
+    pub(super) row_steps: Steps,
+    pub(super) col_steps: Steps,
+    pub(super) depth_steps: Steps,
+    /// How far the prefetch cursors move for each turn of the k loop.
+    pub(super) pace: Steps,
+    pub(super) conjugated: [bool; 2],
+}
+
+/// One call of a kernel: `count` tiles of one size, evenly spaced.
+pub(super) struct Sweep {
+    /// A, B and C at the corner of the first tile.
+    pub(super) first: [*mut u8; 3],
+    pub(super) steps: Steps,
+    pub(super) count: usize,
+    /// The rows of a tile, which may be fewer than its vectors hold.
+    pub(super) rows: usize,
+    /// Addresses to prefetch, which need not be valid. The kernel moves them on.
+    pub(super) cursors: [*mut u8; 3],
+    pub(super) alpha: C64,
+    pub(super) beta: C64,
+}
+
+/// A kernel body compiled for one instruction set.
+///
+/// # Safety
+/// The processor must have that instruction set. Every element of every tile, and the rows of A and
+/// columns of B that they need, must be valid, and the body's own rules on strides must hold.
+pub(super) type Kernel = unsafe fn(&Geometry, &mut Sweep);
+
+/// A kernel that is still generic over the instruction set.
+trait Body {
+    /// # Safety
+    /// As for [`Kernel`].
+    unsafe fn run(geometry: &Geometry, sweep: &mut Sweep);
+}
+
+/// Moves each of three pointers by its own number of bytes.
+#[inline(always)]
+pub(super) fn advance([a, b, c]: [*mut u8; 3], [da, db, dc]: Steps) -> [*mut u8; 3] {
+    [a.wrapping_offset(da), b.wrapping_offset(db), c.wrapping_offset(dc)]
+}
+
+/// `count` turns of a loop.
+#[inline(always)]
+pub(super) fn times([a, b, c]: Steps, count: usize) -> Steps {
+    let count = count as isize;
+    [a.wrapping_mul(count), b.wrapping_mul(count), c.wrapping_mul(count)]
+}
+
+#[inline]
+pub(super) fn kernels(isa: Isa, scalar: ScalarKind) -> &'static Kernels {
+    let by_scalar = match isa {
+        #[cfg(target_arch = "x86_64")]
+        Isa::Avx512 => &x86::avx512::KERNELS,
+        #[cfg(target_arch = "x86_64")]
+        Isa::Avx2 => &x86::avx2::KERNELS,
+        #[cfg(target_arch = "aarch64")]
+        Isa::Neon => &neon::KERNELS,
+        _ => &portable::KERNELS,
+    };
+    &by_scalar[scalar as usize]
+}

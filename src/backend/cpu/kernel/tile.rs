@@ -1,0 +1,278 @@
+//! The one GEMM microkernel: a tile of C, held in registers for the whole k loop.
+//!
+//! Each entry of C is one chain of multiply-adds in order of k, so its bits do not depend on the
+//! size of the tile, the width of the vectors or where in a tile it falls.
+
+#![allow(clippy::needless_range_loop)] // Index loops over constants are what unrolls reliably.
+
+use std::marker::PhantomData;
+
+use super::super::simd::{Real, Vector, prefetch};
+use super::{Body, Geometry, Sweep, advance};
+use crate::backend::problem::{A, B, C};
+use crate::scalar::{C64, Scalar};
+
+/// Vectors run down the columns of A and C, which must be contiguous. The rows must fill one
+/// vector. The last vector is moved back to end on the last row, and overlaps the one before.
+pub(super) const WHOLE: u8 = 0;
+/// As [`WHOLE`], for rows that fill only part of a single vector.
+pub(super) const MASKED: u8 = 1;
+/// Vectors run across items, which must be adjacent in A, B and C. The strides within an item are
+/// free, so a vector of one element serves any layout.
+pub(super) const ACROSS: u8 = 2;
+
+/// How far ahead of its loads a kernel that has no cursors prefetches, in bytes.
+const LOOK_AHEAD: isize = 1024;
+const LOOK_AHEAD_ACROSS: isize = 256;
+
+/// A tile of `MV` vectors by `NR` columns.
+///
+/// If `K` is not 0 it is the depth, and B must be column-major with no gaps. All of B is then at
+/// constant offsets, which is what tiny items need.
+pub(super) struct Tile<
+    V,
+    const COMPLEX: bool,
+    const MODE: u8,
+    const MV: usize,
+    const NR: usize,
+    const K: usize,
+>(PhantomData<V>);
+
+impl<
+    V: Vector,
+    const COMPLEX: bool,
+    const MODE: u8,
+    const MV: usize,
+    const NR: usize,
+    const K: usize,
+> Body for Tile<V, COMPLEX, MODE, MV, NR, K>
+{
+    #[inline(always)]
+    unsafe fn run(geometry: &Geometry, sweep: &mut Sweep) {
+        let geometry = *geometry;
+        let Sweep { mut first, steps, count, rows, mut cursors, alpha, beta } = *sweep;
+        let reals = rows * Self::PARTS;
+        // SAFETY: the caller vouches for the instruction set and for all `count` tiles.
+        unsafe {
+            let (alpha, beta) = (Factor::<V, COMPLEX>::new(alpha), Factor::<V, COMPLEX>::new(beta));
+            for _ in 0..count {
+                let sums = Self::multiply(&geometry, first, reals, &mut cursors);
+                Self::update(&geometry, first[C], reals, sums, &alpha, &beta);
+                first = advance(first, steps);
+            }
+        }
+        sweep.cursors = cursors;
+    }
+}
+
+impl<
+    V: Vector,
+    const COMPLEX: bool,
+    const MODE: u8,
+    const MV: usize,
+    const NR: usize,
+    const K: usize,
+> Tile<V, COMPLEX, MODE, MV, NR, K>
+{
+    const PARTS: usize = if COMPLEX { 2 } else { 1 };
+    const REAL: isize = size_of::<V::Real>() as isize;
+    const ELEMENT: isize = Self::REAL * Self::PARTS as isize;
+    const VECTOR: isize = Self::REAL * V::LANES as isize;
+
+    /// Where vector `i` of a column of A or C lies.
+    #[inline(always)]
+    fn vector_at(column: *mut u8, row_step: isize, i: usize, reals: usize) -> *mut V::Real {
+        let offset = match MODE {
+            ACROSS => i as isize * row_step,
+            _ if i > 0 && i == MV - 1 => reals as isize * Self::REAL - Self::VECTOR,
+            _ => i as isize * Self::VECTOR,
+        };
+        column.wrapping_offset(offset).cast()
+    }
+
+    /// # Safety
+    /// As for [`Body::run`]; `source` comes from `vector_at`.
+    #[inline(always)]
+    unsafe fn load(source: *const V::Real, reals: usize) -> V {
+        if MODE == ACROSS {
+            prefetch(source.cast::<u8>().wrapping_offset(LOOK_AHEAD_ACROSS));
+        }
+        // SAFETY: a whole vector is valid there, or in masked mode the first `reals` lanes.
+        unsafe { if MODE == MASKED { V::load_first(source, reals) } else { V::load(source) } }
+    }
+
+    /// The tile of `A * B`.
+    ///
+    /// # Safety
+    /// As for [`Body::run`].
+    #[inline(always)]
+    unsafe fn multiply(
+        geometry: &Geometry,
+        [mut a, mut b, c]: [*mut u8; 3],
+        reals: usize,
+        cursors: &mut [*mut u8; 3],
+    ) -> [[V; MV]; NR] {
+        let (depth, b_depth_step, b_col_step) = match K {
+            0 => (geometry.depth, geometry.depth_steps[B], geometry.col_steps[B]),
+            _ => (K, Self::ELEMENT, K as isize * Self::ELEMENT),
+        };
+        if K > 0 {
+            prefetch_ahead(a, (K * MV) as isize * Self::VECTOR);
+            prefetch_ahead(b, (K * NR) as isize * Self::ELEMENT);
+            prefetch_ahead(c, (NR * MV) as isize * Self::VECTOR);
+        }
+        // SAFETY: the loads stay within the tile's rows of A and columns of B.
+        unsafe {
+            // Complex numbers keep A times the real parts of B apart from A times the imaginary.
+            let mut by_real = [[V::splat(V::Real::ZERO); MV]; NR];
+            let mut by_imaginary = by_real;
+            for _ in 0..depth {
+                let mut column = by_real[0];
+                for i in 0..MV {
+                    column[i] =
+                        Self::load(Self::vector_at(a, geometry.row_steps[A], i, reals), reals);
+                }
+                for j in 0..NR {
+                    let entry = b.wrapping_offset(j as isize * b_col_step).cast::<V::Real>();
+                    let (real, imaginary) = match (MODE, COMPLEX) {
+                        (ACROSS, true) => {
+                            let entries = Self::load(entry, reals);
+                            (entries.real_parts(), entries.imaginary_parts())
+                        }
+                        (ACROSS, false) => (Self::load(entry, reals), column[0]),
+                        (_, true) => (V::splat(*entry), V::splat(*entry.add(1))),
+                        (_, false) => (V::splat(*entry), column[0]),
+                    };
+                    for i in 0..MV {
+                        by_real[j][i] = column[i].mul_add(real, by_real[j][i]);
+                        if COMPLEX {
+                            by_imaginary[j][i] = column[i].mul_add(imaginary, by_imaginary[j][i]);
+                        }
+                    }
+                }
+                a = a.wrapping_offset(geometry.depth_steps[A]);
+                b = b.wrapping_offset(b_depth_step);
+                if K == 0 && MODE != ACROSS {
+                    for cursor in *cursors {
+                        prefetch(cursor);
+                    }
+                    *cursors = advance(*cursors, geometry.pace);
+                }
+            }
+            if COMPLEX {
+                // With signs s and t for conjugation, (x + i s y)(u + i t v) is
+                // (xu - s t yv) + i (s yu + t xv).
+                let one = V::Real::ONE;
+                let s = if geometry.conjugated[A] { -one } else { one };
+                let t = if geometry.conjugated[B] { -one } else { one };
+                let (straight, crossed) = (V::pairs(one, s), V::pairs(-s * t, t));
+                for j in 0..NR {
+                    for i in 0..MV {
+                        let cross_terms = by_imaginary[j][i].swap_pairs().mul(crossed);
+                        by_real[j][i] = by_real[j][i].mul_add(straight, cross_terms);
+                    }
+                }
+            }
+            by_real
+        }
+    }
+
+    /// `C = alpha * tile + beta * C`. All of C is read before any is written, since vectors overlap.
+    ///
+    /// # Safety
+    /// As for [`Body::run`].
+    #[inline(always)]
+    unsafe fn update(
+        geometry: &Geometry,
+        c: *mut u8,
+        reals: usize,
+        mut tile: [[V; MV]; NR],
+        alpha: &Factor<V, COMPLEX>,
+        beta: &Factor<V, COMPLEX>,
+    ) {
+        let (row_step, col_step) = (geometry.row_steps[C], geometry.col_steps[C]);
+        // SAFETY: the loads and stores stay within the tile of C.
+        unsafe {
+            if !alpha.is_one {
+                for j in 0..NR {
+                    for i in 0..MV {
+                        tile[j][i] = alpha.times(tile[j][i]);
+                    }
+                }
+            }
+            if !beta.is_zero {
+                let mut column = c;
+                for j in 0..NR {
+                    for i in 0..MV {
+                        let old = Self::load(Self::vector_at(column, row_step, i, reals), reals);
+                        tile[j][i] = beta.times_plus(old, tile[j][i]);
+                    }
+                    column = column.wrapping_offset(col_step);
+                }
+            }
+            let mut column = c;
+            for j in 0..NR {
+                for i in 0..MV {
+                    let target = Self::vector_at(column, row_step, i, reals);
+                    if MODE == MASKED {
+                        tile[j][i].store_first(target, reals);
+                    } else {
+                        tile[j][i].store(target);
+                    }
+                }
+                column = column.wrapping_offset(col_step);
+            }
+        }
+    }
+}
+
+/// Prefetches `bytes` bytes, [`LOOK_AHEAD`] past `start`.
+#[inline(always)]
+fn prefetch_ahead(start: *const u8, bytes: isize) {
+    for line in 0..(bytes + 63) / 64 {
+        prefetch(start.wrapping_offset(LOOK_AHEAD + 64 * line));
+    }
+}
+
+/// Alpha or beta, ready to multiply vectors. Its methods have the safety rules of [`Vector`].
+struct Factor<V, const COMPLEX: bool> {
+    real: V,
+    /// `(-im, im)` in every pair.
+    imaginary: V,
+    is_zero: bool,
+    is_one: bool,
+}
+
+impl<V: Vector, const COMPLEX: bool> Factor<V, COMPLEX> {
+    #[inline(always)]
+    unsafe fn new(value: C64) -> Self {
+        let (re, im) = (V::Real::from_f64(value.re), V::Real::from_f64(value.im));
+        let is_real = !COMPLEX || value.im == 0.0;
+        // SAFETY: the caller vouches for the instruction set.
+        let (real, imaginary) = unsafe { (V::splat(re), V::pairs(-im, im)) };
+        Self {
+            real,
+            imaginary,
+            is_zero: is_real && value.re == 0.0,
+            is_one: is_real && value.re == 1.0,
+        }
+    }
+
+    #[inline(always)]
+    unsafe fn times(&self, x: V) -> V {
+        // SAFETY: the caller vouches for the instruction set.
+        unsafe { self.plus_imaginary_times(x, x.mul(self.real)) }
+    }
+
+    #[inline(always)]
+    unsafe fn times_plus(&self, x: V, addend: V) -> V {
+        // SAFETY: the caller vouches for the instruction set.
+        unsafe { self.plus_imaginary_times(x, x.mul_add(self.real, addend)) }
+    }
+
+    #[inline(always)]
+    unsafe fn plus_imaginary_times(&self, x: V, addend: V) -> V {
+        // SAFETY: the caller vouches for the instruction set.
+        if COMPLEX { unsafe { x.swap_pairs().mul_add(self.imaginary, addend) } } else { addend }
+    }
+}

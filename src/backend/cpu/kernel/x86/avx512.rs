@@ -1,0 +1,58 @@
+//! The kernels for AVX-512: 32 registers, and masks for columns shorter than a vector.
+
+use std::arch::x86_64::{__m256, __m256d, __m512, __m512d};
+
+use super::avx2;
+use crate::backend::cpu::kernel::table::{Family, Kernels, entry, family};
+use crate::backend::cpu::kernel::tile::{ACROSS, MASKED, Tile, WHOLE};
+use crate::backend::cpu::simd::Vector;
+
+entry!(#[target_feature(enable = "avx512f,avx512vl,avx512dq,avx2,fma")]);
+
+static F32X8_MASKED: Family = family!(real __m256, MASKED, [1 x 8], fixed);
+
+/// In the order of `ScalarKind`.
+pub(in crate::backend::cpu::kernel) static KERNELS: [Kernels; 4] = [
+    Kernels {
+        down: &[
+            (16, &family!(real __m512, WHOLE, [1 x 8, 2 x 10, 3 x 8, 4 x 6])),
+            (9, &family!(real __m512, MASKED, [1 x 10])),
+            (8, &avx2::F32X8),
+            (5, &F32X8_MASKED),
+            (4, &avx2::F32X4),
+            (3, &F32X8_MASKED),
+            (2, &avx2::F32X2),
+        ],
+        across: &family!(real __m512, ACROSS, [1 x 4, 2 x 4, 3 x 4, 4 x 4]),
+        ..avx2::KERNELS[0]
+    },
+    Kernels {
+        down: &[
+            (8, &family!(real __m512d, WHOLE, [1 x 8, 2 x 10, 3 x 8, 4 x 6], fixed)),
+            (5, &family!(real __m512d, MASKED, [1 x 8], fixed)),
+            (4, &avx2::F64X4),
+            (3, &family!(real __m256d, MASKED, [1 x 8], fixed)),
+            (2, &avx2::F64X2),
+        ],
+        across: &family!(real __m512d, ACROSS, [1 x 4, 2 x 4, 3 x 4, 4 x 4]),
+        ..avx2::KERNELS[1]
+    },
+    Kernels {
+        down: &[
+            (8, &family!(complex __m512, WHOLE, [1 x 8, 2 x 6, 3 x 4, 4 x 3])),
+            (5, &family!(complex __m512, MASKED, [1 x 8])),
+            (4, &avx2::C32X4),
+            (2, &avx2::C32X2),
+        ],
+        across: &family!(complex __m512, ACROSS, [1 x 3, 2 x 3, 3 x 3]),
+        ..avx2::KERNELS[2]
+    },
+    Kernels {
+        down: &[
+            (4, &family!(complex __m512d, WHOLE, [1 x 8, 2 x 6, 3 x 4, 4 x 3])),
+            (2, &avx2::C64X2),
+        ],
+        across: &family!(complex __m512d, ACROSS, [1 x 3, 2 x 3, 3 x 3]),
+        ..avx2::KERNELS[3]
+    },
+];

@@ -1,0 +1,39 @@
+//! The CPU backend's thresholds, each with the benchmark that checks it. The sizes of the register
+//! tiles are in the kernel tables.
+
+/// Items with more rows or columns than this go to faer, unless the other side is short enough to
+/// cut them into small items. `compare sizes`.
+pub(super) const SMALL_SIDE: usize = 128;
+
+/// Items deeper than this go to faer, since a panel of A would leave the L1 and L2. `compare sizes`.
+pub(super) const SMALL_DEPTH: usize = 512;
+
+/// The pieces that a long side is cut into: whole numbers of nearly every tile. `compare fem`.
+pub(super) const PIECE_ROWS: usize = 128;
+pub(super) const PIECE_COLS: usize = 120;
+
+/// The stack space for column-major copies of A. An A that needs more goes to faer.
+pub(super) const SCRATCH_BYTES: usize = 64 << 10;
+
+/// Items of several tiles are taken about this many bytes at a time, so that they stay in the L1
+/// from one tile to the next. `compare gemm`.
+pub(super) const CHUNK_BYTES: usize = 8 << 10;
+
+/// The same for vectors that run across items, where short runs would starve the memory system.
+/// `compare fem`.
+pub(super) const CHUNK_BYTES_ACROSS: usize = 128 << 10;
+
+/// The least distance at which the next items are prefetched. `compare gemm`, from memory.
+pub(super) const PREFETCH_BYTES: usize = 1 << 10;
+
+/// faer is given blocks of C with sides in this range: the largest that make `LARGE_BLOCKS` in all.
+/// They must not depend on the thread count, or the bits would. `cargo bench threads`.
+pub(super) const LARGE_BLOCK_SIDES: [usize; 3] = [384, 192, 96];
+pub(super) const LARGE_BLOCKS: usize = 64;
+
+/// Less work than this runs on the calling thread. `cargo bench threads`.
+pub(super) const PARALLEL_CYCLES: usize = 150_000;
+
+/// A task is at least this much work, and beyond that a thread gets about `TASKS_PER_THREAD`.
+pub(super) const TASK_CYCLES: usize = 25_000;
+pub(super) const TASKS_PER_THREAD: usize = 16;

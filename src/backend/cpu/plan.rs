@@ -1,0 +1,246 @@
+//! Choosing how to compute a batch of products, by rearranging its loops until a kernel fits.
+
+use std::fmt;
+use std::ops::Range;
+
+use super::kernel::{Kernels, Steps, advance, kernels, times};
+use super::large::Blocks;
+use super::tiling::Tiling;
+use super::{Cpu, Isa, limits};
+use crate::backend::problem::{A, B, C};
+use crate::backend::{Gemm, Loop};
+use crate::scalar::C64;
+
+/// The data of one run.
+#[derive(Clone, Copy)]
+pub(super) struct Operands {
+    pub(super) first: [*mut u8; 3],
+    pub(super) alpha: C64,
+    pub(super) beta: C64,
+}
+
+// SAFETY: threads that share these only read A and B, and each writes its own part of C.
+unsafe impl Sync for Operands {}
+
+impl Operands {
+    #[inline]
+    pub(super) fn moved(&self, bytes: Steps) -> Self {
+        Self { first: advance(self.first, bytes), ..*self }
+    }
+}
+
+#[derive(Debug)]
+#[allow(clippy::large_enum_variant)] // A box would allocate on every call.
+enum Method {
+    Small(Tiling),
+    Large(Blocks),
+}
+
+/// A batch of products with its kernels chosen.
+#[derive(Debug)]
+pub struct Plan {
+    isa: Isa,
+    /// Whether A and B have changed places.
+    transposed: bool,
+    problem: Gemm,
+    /// A third batch loop, outside the problem's own, for when one was made by cutting a side.
+    outermost: Loop,
+    /// What that cut left over.
+    rest: Option<Rest>,
+    method: Method,
+}
+
+/// The last few turns of a loop that was cut into equal pieces.
+#[derive(Clone, Copy, Debug)]
+struct Rest {
+    cut: Cut,
+    len: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Cut {
+    Rows,
+    Cols,
+    /// Into vectors of this many items.
+    Items(usize),
+}
+
+impl Plan {
+    pub(super) fn new(isa: Isa, problem: &Gemm) -> Self {
+        let kernels = kernels(isa, problem.scalar);
+        let (mut problem, mut transposed) = (*problem, false);
+        if problem.items.len > 1 {
+            absorb_shared_axis(&mut problem);
+        }
+        if problem.is_by_rows() {
+            (problem, transposed) = (problem.transposed(), true);
+        }
+
+        let (mut outermost, mut rest) = (Loop::ONCE, None);
+        let mut leave = |cut, len| rest = (len > 0).then_some(Rest { cut, len });
+        let lanes = kernels.across.lanes;
+        let tiling = if problem.items.len >= lanes && problem.items.steps == [1; 3] {
+            leave(Cut::Items(lanes), problem.items.len % lanes);
+            problem.items = pieces(problem.items, lanes);
+            Some(Tiling::across(&problem, kernels.across))
+        } else {
+            if let Some(cut) = long_side(&problem) {
+                let (side, piece) = match cut {
+                    Cut::Rows => (&mut problem.rows, limits::PIECE_ROWS),
+                    _ => (&mut problem.cols, limits::PIECE_COLS),
+                };
+                leave(cut, side.len % piece);
+                let pieces = pieces(*side, piece);
+                side.len = piece;
+                (outermost, problem.outer, problem.items) = (problem.outer, problem.items, pieces);
+            }
+            small_tiling(&problem, kernels)
+        };
+        let method = match tiling {
+            Some(tiling) => Method::Small(tiling),
+            None => Method::Large(Blocks::new(&problem, outermost.len)),
+        };
+        Self { isa, transposed, problem, outermost, rest, method }
+    }
+
+    /// # Safety
+    /// The operands must be valid for the problem that was planned.
+    pub(super) unsafe fn run(&self, cpu: &Cpu, mut operands: Operands) {
+        if self.transposed {
+            operands.first.swap(A, B);
+        }
+        let count = self.outermost.len * self.problem.count();
+        match &self.method {
+            Method::Small(tiling) => cpu.share_out(count, tiling.cycles, |range| {
+                // SAFETY: the ranges are disjoint and within the batch.
+                unsafe { self.run_items(tiling, &operands, range) }
+            }),
+            Method::Large(blocks) => {
+                cpu.share_out(count * blocks.per_item(), blocks.cycles, |range| {
+                    for task in range {
+                        let item = operands.moved(self.bytes_to(task / blocks.per_item()));
+                        // SAFETY: each block of each item is given to one task.
+                        unsafe { blocks.run(&self.problem, task % blocks.per_item(), &item) };
+                    }
+                })
+            }
+        }
+        if let Some(rest) = self.rest {
+            // SAFETY: passed on from the caller.
+            unsafe { self.run_rest(cpu, rest, &operands) };
+        }
+    }
+
+    /// # Safety
+    /// As for [`run`](Self::run), and no other thread may have these items.
+    #[inline]
+    unsafe fn run_items(&self, tiling: &Tiling, operands: &Operands, range: Range<usize>) {
+        let len = self.problem.items.len;
+        let mut next = range.start;
+        while next < range.end {
+            // A run of items ends where the inner batch loop does.
+            let (position, bytes) =
+                if next == 0 { (0, [0; 3]) } else { (next % len, self.bytes_to(next)) };
+            let count = (len - position).min(range.end - next);
+            // SAFETY: these are `count` consecutive items of the inner batch loop.
+            unsafe { tiling.run(&operands.moved(bytes), count) };
+            next += count;
+        }
+    }
+
+    /// Plans and runs what a cut left over. That costs too little to be worth keeping.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run), with A and B already exchanged.
+    unsafe fn run_rest(&self, cpu: &Cpu, Rest { cut, len }: Rest, operands: &Operands) {
+        let mut rest = self.problem;
+        let done = times(rest.items.offsets(rest.items.len), rest.scalar.bytes());
+        match cut {
+            Cut::Items(lanes) => {
+                rest.items =
+                    Loop { len, steps: rest.items.steps.map(|step| step / lanes as isize) };
+            }
+            Cut::Rows => {
+                (rest.rows.len, rest.items, rest.outer) = (len, rest.outer, self.outermost)
+            }
+            Cut::Cols => {
+                (rest.cols.len, rest.items, rest.outer) = (len, rest.outer, self.outermost)
+            }
+        }
+        // SAFETY: `rest` is the part of the planned problem that starts at `done`.
+        unsafe { Self::new(self.isa, &rest).run(cpu, operands.moved(done)) };
+    }
+
+    /// The offsets of an item, counted over all three batch loops.
+    fn bytes_to(&self, item: usize) -> Steps {
+        let count = self.problem.count();
+        let (outer, inner) =
+            (self.outermost.offsets(item / count), self.problem.item_offsets(item % count));
+        times([A, B, C].map(|operand| outer[operand] + inner[operand]), self.problem.scalar.bytes())
+    }
+}
+
+impl fmt::Display for Plan {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let scalar = self.problem.scalar.name();
+        match &self.method {
+            Method::Small(tiling) => write!(f, "{} {scalar} {tiling}", self.isa),
+            Method::Large(blocks) => write!(f, "faer {scalar} {blocks}"),
+        }
+    }
+}
+
+/// A batch axis that shares A is more columns of one product, and one that shares B more rows.
+/// Makes it so if it lines up with them, or else if it is the axis along which C is contiguous.
+fn absorb_shared_axis(problem: &mut Gemm) {
+    let Gemm { rows, cols, items, outer, .. } = problem;
+    for (shared, side) in [(A, cols), (B, rows)] {
+        if items.steps[shared] != 0 {
+            continue;
+        }
+        if let Some(merged) = items.merge(*side) {
+            (*side, *items, *outer) = (merged, *outer, Loop::ONCE);
+            return;
+        }
+        if items.steps[C] == 1 {
+            return std::mem::swap(side, items);
+        }
+    }
+}
+
+/// The side to cut, if the item is long on one side and otherwise small.
+#[inline]
+fn long_side(problem: &Gemm) -> Option<Cut> {
+    let [m, n, k] = problem.sizes();
+    match (m > limits::SMALL_SIDE, n > limits::SMALL_SIDE) {
+        _ if k > limits::SMALL_DEPTH => None,
+        (true, false) => Some(Cut::Rows),
+        (false, true) => Some(Cut::Cols),
+        _ => None,
+    }
+}
+
+/// The loop over the whole pieces of `whole`, each of `size` turns.
+fn pieces(whole: Loop, size: usize) -> Loop {
+    Loop { len: whole.len / size, steps: whole.offsets(size) }
+}
+
+/// Our own kernels for an item, unless it is large.
+#[inline]
+fn small_tiling(problem: &Gemm, kernels: &'static Kernels) -> Option<Tiling> {
+    let [m, n, k] = problem.sizes();
+    if m.max(n) > limits::SMALL_SIDE || k > limits::SMALL_DEPTH {
+        return None;
+    }
+    let [a_row, _, c_row] = problem.rows.steps;
+    let [a_col, b_row, _] = problem.depth.steps;
+    if let Some(dots) = kernels.dots.filter(|_| n == 1 && a_col == 1 && b_row == 1) {
+        return Some(Tiling::dots(problem, dots));
+    }
+    match kernels.down.iter().find(|&&(fewest_rows, _)| m >= fewest_rows && c_row == 1) {
+        Some((_, family)) if a_row == 1 => Some(Tiling::down(problem, family)),
+        Some((_, family)) if a_col == 1 => Tiling::down_a_copy(problem, family, kernels.transpose),
+        Some((_, family)) => Tiling::down_a_copy(problem, family, kernels.gather),
+        None => Some(Tiling::across(problem, kernels.single)),
+    }
+}

@@ -1,0 +1,151 @@
+//! The few vector operations that the kernels are written in, for each instruction set.
+//!
+//! Everything here is always inlined, so that it takes the target features of the entry point that
+//! uses it. Closures do not, which is why the kernels have none.
+
+#[cfg(target_arch = "aarch64")]
+mod neon;
+mod portable;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+pub(super) use portable::Lanes;
+#[cfg(target_arch = "x86_64")]
+pub(super) use x86::F32x2;
+
+use crate::scalar::Scalar;
+
+/// `f32` or `f64`.
+pub(super) trait Real: Scalar {
+    fn from_f64(value: f64) -> Self;
+    fn fused_mul_add(self, factor: Self, addend: Self) -> Self;
+}
+
+macro_rules! reals {
+    ($($real:ty),+) => {$(
+        impl Real for $real {
+            #[inline(always)]
+            fn from_f64(value: f64) -> Self {
+                value as $real
+            }
+            #[inline(always)]
+            fn fused_mul_add(self, factor: Self, addend: Self) -> Self {
+                self.mul_add(factor, addend)
+            }
+        }
+    )+};
+}
+reals!(f32, f64);
+
+/// The widest vector: sixteen `f32`.
+const MAX_LANES: usize = 16;
+
+/// A vector of real numbers. A complex number takes a pair of lanes, the real part first.
+///
+/// # Safety
+/// Every method needs the processor to have the vector's instruction set. Pointers must be valid
+/// for the lanes that are read or written, and need no more than the alignment of one lane.
+pub(super) trait Vector: Copy {
+    type Real: Real;
+    const LANES: usize;
+
+    unsafe fn splat(value: Self::Real) -> Self;
+    unsafe fn load(source: *const Self::Real) -> Self;
+    unsafe fn store(self, target: *mut Self::Real);
+    unsafe fn mul(self, factor: Self) -> Self;
+    /// `self * factor + addend`.
+    unsafe fn mul_add(self, factor: Self, addend: Self) -> Self;
+    /// Exchanges the lanes of each pair.
+    unsafe fn swap_pairs(self) -> Self;
+    /// Copies the first lane of each pair to both.
+    unsafe fn real_parts(self) -> Self;
+    /// Copies the second lane of each pair to both.
+    unsafe fn imaginary_parts(self) -> Self;
+
+    /// `first` and `second` in every pair.
+    #[inline(always)]
+    unsafe fn pairs(first: Self::Real, second: Self::Real) -> Self {
+        let lanes = [[first, second]; MAX_LANES / 2];
+        // SAFETY: the array is as long as any vector.
+        unsafe { Self::load(lanes.as_ptr().cast()) }
+    }
+
+    /// Reads only the first `count` lanes. The others are zero.
+    #[inline(always)]
+    unsafe fn load_first(source: *const Self::Real, count: usize) -> Self {
+        let mut lanes = [Self::Real::ZERO; MAX_LANES];
+        // SAFETY: `source` is valid for `count` lanes, and the array is as long as any vector.
+        unsafe {
+            for (i, lane) in lanes[..Self::LANES].iter_mut().enumerate() {
+                *lane = if i < count { *source.add(i) } else { Self::Real::ZERO };
+            }
+            Self::load(lanes.as_ptr())
+        }
+    }
+
+    /// Writes only the first `count` lanes.
+    #[inline(always)]
+    unsafe fn store_first(self, target: *mut Self::Real, count: usize) {
+        let mut lanes = [Self::Real::ZERO; MAX_LANES];
+        // SAFETY: the array is as long as any vector, and `target` is valid for `count` lanes.
+        unsafe {
+            self.store(lanes.as_mut_ptr());
+            target.copy_from_nonoverlapping(lanes.as_ptr(), count);
+        }
+    }
+
+    /// The sum of the lanes of each vector.
+    #[inline(always)]
+    unsafe fn sums(vectors: [Self; 4]) -> [Self::Real; 4] {
+        let mut sums = [Self::Real::ZERO; 4];
+        for (sum, vector) in sums.iter_mut().zip(vectors) {
+            let mut lanes = [Self::Real::ZERO; MAX_LANES];
+            // SAFETY: the array is as long as any vector.
+            unsafe { vector.store(lanes.as_mut_ptr()) };
+            let mut width = Self::LANES;
+            while width > 1 {
+                width /= 2;
+                for i in 0..width {
+                    lanes[i] = lanes[i] + lanes[i + width];
+                }
+            }
+            *sum = lanes[0];
+        }
+        sums
+    }
+}
+
+/// A vector of `N` lanes, `N` of which can be transposed in registers. Its safety rules are those
+/// of [`Vector`].
+pub(super) trait Square<const N: usize>: Vector {
+    unsafe fn transpose(rows: [Self; N]) -> [Self; N];
+}
+
+/// Asks for the cache line at `address`, which need not be valid.
+#[inline(always)]
+pub(super) fn prefetch(address: *const u8) {
+    // SAFETY: a prefetch reads nothing that the program can see and cannot fault, and every
+    // processor of these two architectures has it.
+    #[allow(unused_unsafe)]
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("prfm pldl1keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+        let _ = address;
+    }
+}
+
+/// Defines methods of [`Vector`] or [`Square`], each as one expression of intrinsics.
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+macro_rules! intrinsics {
+    ($(fn $name:ident($($parameters:tt)*) $(-> $output:ty)? = $body:expr;)+) => {$(
+        #[inline(always)]
+        unsafe fn $name($($parameters)*) $(-> $output)? {
+            // SAFETY: the trait's contract gives the instruction set and the valid pointers.
+            unsafe { $body }
+        }
+    )+};
+}
+#[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+use intrinsics;

@@ -1,0 +1,188 @@
+//! The x86-64 vectors. Those of 512 bits need AVX-512; the others need AVX2 and FMA.
+
+use std::arch::x86_64::*;
+
+use super::{Square, Vector, intrinsics};
+
+impl Vector for __m512d {
+    type Real = f64;
+    const LANES: usize = 8;
+    intrinsics! {
+        fn splat(value: f64) -> Self = _mm512_set1_pd(value);
+        fn load(source: *const f64) -> Self = _mm512_loadu_pd(source);
+        fn store(self, target: *mut f64) = _mm512_storeu_pd(target, self);
+        fn mul(self, factor: Self) -> Self = _mm512_mul_pd(self, factor);
+        fn mul_add(self, factor: Self, addend: Self) -> Self = _mm512_fmadd_pd(self, factor, addend);
+        fn swap_pairs(self) -> Self = _mm512_permute_pd::<0x55>(self);
+        fn real_parts(self) -> Self = _mm512_movedup_pd(self);
+        fn imaginary_parts(self) -> Self = _mm512_permute_pd::<0xff>(self);
+        fn load_first(source: *const f64, count: usize) -> Self =
+            _mm512_maskz_loadu_pd(first_bits(count) as u8, source);
+        fn store_first(self, target: *mut f64, count: usize) =
+            _mm512_mask_storeu_pd(target, first_bits(count) as u8, self);
+    }
+}
+
+impl Vector for __m512 {
+    type Real = f32;
+    const LANES: usize = 16;
+    intrinsics! {
+        fn splat(value: f32) -> Self = _mm512_set1_ps(value);
+        fn load(source: *const f32) -> Self = _mm512_loadu_ps(source);
+        fn store(self, target: *mut f32) = _mm512_storeu_ps(target, self);
+        fn mul(self, factor: Self) -> Self = _mm512_mul_ps(self, factor);
+        fn mul_add(self, factor: Self, addend: Self) -> Self = _mm512_fmadd_ps(self, factor, addend);
+        fn swap_pairs(self) -> Self = _mm512_permute_ps::<0xb1>(self);
+        fn real_parts(self) -> Self = _mm512_moveldup_ps(self);
+        fn imaginary_parts(self) -> Self = _mm512_movehdup_ps(self);
+        fn load_first(source: *const f32, count: usize) -> Self =
+            _mm512_maskz_loadu_ps(first_bits(count) as u16, source);
+        fn store_first(self, target: *mut f32, count: usize) =
+            _mm512_mask_storeu_ps(target, first_bits(count) as u16, self);
+    }
+}
+
+impl Vector for __m256d {
+    type Real = f64;
+    const LANES: usize = 4;
+    intrinsics! {
+        fn splat(value: f64) -> Self = _mm256_set1_pd(value);
+        fn load(source: *const f64) -> Self = _mm256_loadu_pd(source);
+        fn store(self, target: *mut f64) = _mm256_storeu_pd(target, self);
+        fn mul(self, factor: Self) -> Self = _mm256_mul_pd(self, factor);
+        fn mul_add(self, factor: Self, addend: Self) -> Self = _mm256_fmadd_pd(self, factor, addend);
+        fn swap_pairs(self) -> Self = _mm256_permute_pd::<0x5>(self);
+        fn real_parts(self) -> Self = _mm256_movedup_pd(self);
+        fn imaginary_parts(self) -> Self = _mm256_permute_pd::<0xf>(self);
+        fn load_first(source: *const f64, count: usize) -> Self =
+            _mm256_maskload_pd(source, first_words(2 * count));
+        fn store_first(self, target: *mut f64, count: usize) =
+            _mm256_maskstore_pd(target, first_words(2 * count), self);
+        fn sums([a, b, c, d]: [Self; 4]) -> [f64; 4] = {
+            let (ab, cd) = (_mm256_hadd_pd(a, b), _mm256_hadd_pd(c, d));
+            let crossed = _mm256_permute2f128_pd::<0x21>(ab, cd);
+            let sums = _mm256_add_pd(_mm256_blend_pd::<0xc>(ab, cd), crossed);
+            std::mem::transmute::<Self, [f64; 4]>(sums)
+        };
+    }
+}
+
+impl Square<4> for __m256d {
+    intrinsics! {
+        fn transpose([a, b, c, d]: [Self; 4]) -> [Self; 4] = {
+            let ac = [_mm256_permute2f128_pd::<0x20>(a, c), _mm256_permute2f128_pd::<0x31>(a, c)];
+            let bd = [_mm256_permute2f128_pd::<0x20>(b, d), _mm256_permute2f128_pd::<0x31>(b, d)];
+            [
+                _mm256_unpacklo_pd(ac[0], bd[0]),
+                _mm256_unpackhi_pd(ac[0], bd[0]),
+                _mm256_unpacklo_pd(ac[1], bd[1]),
+                _mm256_unpackhi_pd(ac[1], bd[1]),
+            ]
+        };
+    }
+}
+
+impl Vector for __m256 {
+    type Real = f32;
+    const LANES: usize = 8;
+    intrinsics! {
+        fn splat(value: f32) -> Self = _mm256_set1_ps(value);
+        fn load(source: *const f32) -> Self = _mm256_loadu_ps(source);
+        fn store(self, target: *mut f32) = _mm256_storeu_ps(target, self);
+        fn mul(self, factor: Self) -> Self = _mm256_mul_ps(self, factor);
+        fn mul_add(self, factor: Self, addend: Self) -> Self = _mm256_fmadd_ps(self, factor, addend);
+        fn swap_pairs(self) -> Self = _mm256_permute_ps::<0xb1>(self);
+        fn real_parts(self) -> Self = _mm256_moveldup_ps(self);
+        fn imaginary_parts(self) -> Self = _mm256_movehdup_ps(self);
+        fn load_first(source: *const f32, count: usize) -> Self =
+            _mm256_maskload_ps(source, first_words(count));
+        fn store_first(self, target: *mut f32, count: usize) =
+            _mm256_maskstore_ps(target, first_words(count), self);
+        fn sums([a, b, c, d]: [Self; 4]) -> [f32; 4] = {
+            let halves = _mm256_hadd_ps(_mm256_hadd_ps(a, b), _mm256_hadd_ps(c, d));
+            let sums = _mm_add_ps(_mm256_castps256_ps128(halves), _mm256_extractf128_ps::<1>(halves));
+            std::mem::transmute::<__m128, [f32; 4]>(sums)
+        };
+    }
+}
+
+impl Vector for __m128d {
+    type Real = f64;
+    const LANES: usize = 2;
+    intrinsics! {
+        fn splat(value: f64) -> Self = _mm_set1_pd(value);
+        fn load(source: *const f64) -> Self = _mm_loadu_pd(source);
+        fn store(self, target: *mut f64) = _mm_storeu_pd(target, self);
+        fn mul(self, factor: Self) -> Self = _mm_mul_pd(self, factor);
+        fn mul_add(self, factor: Self, addend: Self) -> Self = _mm_fmadd_pd(self, factor, addend);
+        fn swap_pairs(self) -> Self = _mm_permute_pd::<0x1>(self);
+        fn real_parts(self) -> Self = _mm_movedup_pd(self);
+        fn imaginary_parts(self) -> Self = _mm_permute_pd::<0x3>(self);
+    }
+}
+
+impl Vector for __m128 {
+    type Real = f32;
+    const LANES: usize = 4;
+    intrinsics! {
+        fn splat(value: f32) -> Self = _mm_set1_ps(value);
+        fn load(source: *const f32) -> Self = _mm_loadu_ps(source);
+        fn store(self, target: *mut f32) = _mm_storeu_ps(target, self);
+        fn mul(self, factor: Self) -> Self = _mm_mul_ps(self, factor);
+        fn mul_add(self, factor: Self, addend: Self) -> Self = _mm_fmadd_ps(self, factor, addend);
+        fn swap_pairs(self) -> Self = _mm_permute_ps::<0xb1>(self);
+        fn real_parts(self) -> Self = _mm_moveldup_ps(self);
+        fn imaginary_parts(self) -> Self = _mm_movehdup_ps(self);
+        fn load_first(source: *const f32, count: usize) -> Self =
+            _mm_maskload_ps(source, _mm256_castsi256_si128(first_words(count)));
+    }
+}
+
+impl Square<4> for __m128 {
+    intrinsics! {
+        fn transpose([mut a, mut b, mut c, mut d]: [Self; 4]) -> [Self; 4] = {
+            _MM_TRANSPOSE4_PS(&mut a, &mut b, &mut c, &mut d);
+            [a, b, c, d]
+        };
+    }
+}
+
+/// Two `f32` in the low half of a register.
+#[derive(Clone, Copy)]
+pub(in crate::backend::cpu) struct F32x2(__m128);
+
+impl Vector for F32x2 {
+    type Real = f32;
+    const LANES: usize = 2;
+    intrinsics! {
+        fn splat(value: f32) -> Self = Self(_mm_set1_ps(value));
+        fn load(source: *const f32) -> Self = Self(_mm_castsi128_ps(_mm_loadu_si64(source.cast())));
+        fn store(self, target: *mut f32) = _mm_storeu_si64(target.cast(), _mm_castps_si128(self.0));
+        fn mul(self, factor: Self) -> Self = Self(self.0.mul(factor.0));
+        fn mul_add(self, factor: Self, addend: Self) -> Self = Self(self.0.mul_add(factor.0, addend.0));
+        fn swap_pairs(self) -> Self = Self(self.0.swap_pairs());
+        fn real_parts(self) -> Self = Self(self.0.real_parts());
+        fn imaginary_parts(self) -> Self = Self(self.0.imaginary_parts());
+    }
+}
+
+/// An AVX-512 mask of the first `count` lanes.
+#[inline(always)]
+fn first_bits(count: usize) -> u32 {
+    (1 << count) - 1
+}
+
+/// An AVX mask of the first `count` 32-bit words.
+///
+/// # Safety
+/// The processor must have AVX2.
+#[inline(always)]
+unsafe fn first_words(count: usize) -> __m256i {
+    // SAFETY: the caller vouches for AVX2.
+    unsafe {
+        _mm256_cmpgt_epi32(
+            _mm256_set1_epi32(count as i32),
+            _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7),
+        )
+    }
+}

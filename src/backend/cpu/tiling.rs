@@ -1,0 +1,335 @@
+//! Covering small items with register tiles, and the loops that call the kernels.
+
+use std::fmt;
+use std::mem::MaybeUninit;
+
+use super::kernel::{Family, Geometry, Kernel, Steps, Sweep, advance, times};
+use super::limits;
+use super::plan::Operands;
+use crate::backend::Gemm;
+use crate::backend::problem::{A, B, C};
+
+/// Tiles of one size, side by side.
+#[derive(Clone, Copy, Debug)]
+struct Strip {
+    kernel: Kernel,
+    width: usize,
+    count: usize,
+}
+
+/// Rows of tiles of one height. Each is covered by tiles of at most two widths.
+#[derive(Clone, Copy, Debug)]
+struct Band {
+    height: usize,
+    count: usize,
+    strips: [Strip; 2],
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Style {
+    /// Vectors of this many lanes run down the columns.
+    Down(usize),
+    /// The same, and one kernel of constant depth does the whole item.
+    Fixed(usize),
+    /// Vectors run across this many items.
+    Across(usize),
+    Dots,
+}
+
+/// How A is copied to scratch, for tiles that need its columns contiguous.
+#[derive(Clone, Copy, Debug)]
+struct CopyOfA {
+    kernel: Kernel,
+    /// The steps of the original, in bytes.
+    row_step: isize,
+    depth_step: isize,
+    /// The size of one item's copy.
+    bytes: usize,
+}
+
+/// The kernels for the items of one batch loop.
+#[derive(Debug)]
+pub(super) struct Tiling {
+    style: Style,
+    geometry: Geometry,
+    rows: usize,
+    bands: [Band; 2],
+    copy: Option<CopyOfA>,
+    item_steps: Steps,
+    /// How many items are finished before the next are begun.
+    chunk: usize,
+    /// How many items ahead of a chunk's start the prefetching runs.
+    look_ahead: usize,
+    /// Roughly what one item costs.
+    pub(super) cycles: usize,
+}
+
+impl Tiling {
+    /// The columns of A and C must be contiguous, and the family must take this many rows.
+    #[inline]
+    pub(super) fn down(problem: &Gemm, family: &Family) -> Self {
+        let [m, n, k] = problem.sizes();
+        let b_is_packed =
+            problem.depth.steps[B] == 1 && (n == 1 || problem.cols.steps[B] == k as isize);
+        if m <= family.lanes
+            && b_is_packed
+            && let Some(depths) = family.fixed.get(n - 1)
+            && let Some(&Some(kernel)) = depths.get(k.wrapping_sub(1))
+        {
+            return Self::new(problem, Style::Fixed(family.lanes), whole_item(kernel, m, n));
+        }
+        Self::new(problem, Style::Down(family.lanes), cover(family, family.lanes, m, n))
+    }
+
+    /// As [`down`](Self::down), on a copy of A that `kernel` makes, if that fits in the scratch.
+    pub(super) fn down_a_copy(problem: &Gemm, family: &Family, kernel: Kernel) -> Option<Self> {
+        let [m, _, k] = problem.sizes();
+        let element = problem.scalar.bytes();
+        let column = m.next_multiple_of(family.lanes.max(4)) * element;
+        let bytes = column * k.next_multiple_of(4).max(4);
+        if bytes > limits::SCRATCH_BYTES {
+            return None;
+        }
+        let mut tiling = Self::down(problem, family);
+        let Geometry { row_steps, depth_steps, .. } = &mut tiling.geometry;
+        tiling.copy =
+            Some(CopyOfA { kernel, row_step: row_steps[A], depth_step: depth_steps[A], bytes });
+        (row_steps[A], depth_steps[A]) = (element as isize, column as isize);
+        if problem.items.steps[A] != 0 {
+            tiling.chunk = tiling.chunk.min(limits::CHUNK_BYTES / bytes).max(1);
+        }
+        Some(tiling)
+    }
+
+    /// An "item" of `problem` must be a vector's worth of adjacent ones.
+    pub(super) fn across(problem: &Gemm, family: &Family) -> Self {
+        let [m, n, _] = problem.sizes();
+        Self::new(problem, Style::Across(family.lanes), cover(family, 1, m, n))
+    }
+
+    /// There must be one column, and A and B must be contiguous along k.
+    pub(super) fn dots(problem: &Gemm, kernel: Kernel) -> Self {
+        Self::new(problem, Style::Dots, whole_item(kernel, problem.rows.len, 1))
+    }
+
+    #[inline(always)]
+    fn new(problem: &Gemm, style: Style, bands: [Band; 2]) -> Self {
+        let [m, n, k] = problem.sizes();
+        let element = problem.scalar.bytes();
+        let (item_lanes, chunk_bytes) = match style {
+            Style::Across(lanes) if lanes > 1 => (lanes, limits::CHUNK_BYTES_ACROSS),
+            _ => (1, limits::CHUNK_BYTES),
+        };
+        let bytes = (m * k)
+            .saturating_add(k * n)
+            .saturating_add(m * n)
+            .saturating_mul(element * item_lanes);
+        let multiplies = (m * n).saturating_mul(k).saturating_mul(element * item_lanes);
+        let mut tiling = Self {
+            style,
+            geometry: Geometry {
+                depth: k,
+                row_steps: times(problem.rows.steps, element),
+                col_steps: times(problem.cols.steps, element),
+                depth_steps: times(problem.depth.steps, element),
+                pace: [0; 3],
+                conjugated: problem.conjugated,
+            },
+            rows: m,
+            bands,
+            copy: None,
+            item_steps: times(problem.items.steps, element),
+            chunk: usize::MAX,
+            look_ahead: 0,
+            cycles: (multiplies / 96).max(bytes / 16).max(4),
+        };
+        if problem.items.len > 1 {
+            let tiles: usize =
+                bands.iter().map(|b| b.count * (b.strips[0].count + b.strips[1].count)).sum();
+            if tiles > 1 {
+                tiling.chunk = (chunk_bytes / bytes).max(1);
+            }
+            // The cursors cross one item in the time that one item takes.
+            let turns = tiles.saturating_mul(k).max(1) as isize;
+            tiling.geometry.pace = tiling.item_steps.map(|step| step / turns);
+            let chunk = if tiles > 1 { tiling.chunk } else { 1 };
+            tiling.look_ahead = chunk.max(3 * limits::PREFETCH_BYTES / bytes);
+        }
+        tiling
+    }
+
+    /// Computes `count` consecutive items.
+    ///
+    /// # Safety
+    /// They must be valid, and of the problem that this was made for.
+    #[inline]
+    pub(super) unsafe fn run(&self, operands: &Operands, count: usize) {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            match &self.copy {
+                Some(copy) => self.run_on_copies(copy, operands, count),
+                None => self.for_each_chunk(operands, count, |first, items, sweep| {
+                    self.run_tiles(first, self.item_steps, items, sweep);
+                }),
+            }
+        }
+    }
+
+    /// Out of line, so that only calls that need the scratch pay for so large a stack frame.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run).
+    #[inline(never)]
+    unsafe fn run_on_copies(&self, copy: &CopyOfA, operands: &Operands, count: usize) {
+        #[repr(align(64))]
+        struct Scratch(MaybeUninit<[u8; limits::SCRATCH_BYTES]>);
+        let mut scratch = Scratch(MaybeUninit::uninit());
+        let scratch = scratch.0.as_mut_ptr().cast::<u8>();
+
+        let [a_step, b_step, c_step] = self.item_steps;
+        let copy_step = if a_step == 0 { 0 } else { copy.bytes as isize };
+        let copying = Geometry {
+            row_steps: [copy.row_step, 0, 0],
+            depth_steps: [copy.depth_step, 0, self.geometry.depth_steps[A]],
+            ..self.geometry
+        };
+        let mut copied = false;
+        self.for_each_chunk(operands, count, |first, items, sweep| {
+            // An A that all items share is copied once.
+            if a_step != 0 || !copied {
+                (sweep.first, sweep.steps) =
+                    ([first[A], first[B], scratch], [a_step, 0, copy_step]);
+                (sweep.count, sweep.rows) = (if a_step == 0 { 1 } else { items }, self.rows);
+                // SAFETY: `chunk` was chosen so that the padded copies fit in the scratch.
+                unsafe { (copy.kernel)(&copying, sweep) };
+                copied = true;
+            }
+            // SAFETY: the geometry describes the copies, and B and C are the caller's.
+            unsafe {
+                self.run_tiles(
+                    [scratch, first[B], first[C]],
+                    [copy_step, b_step, c_step],
+                    items,
+                    sweep,
+                )
+            };
+        });
+    }
+
+    /// Calls `work` with the start and length of each chunk, and a sweep whose cursors are set.
+    #[inline(always)]
+    fn for_each_chunk(
+        &self,
+        operands: &Operands,
+        mut count: usize,
+        mut work: impl FnMut([*mut u8; 3], usize, &mut Sweep),
+    ) {
+        let Operands { mut first, alpha, beta } = *operands;
+        let mut sweep =
+            Sweep { first, steps: [0; 3], count: 0, rows: 0, cursors: first, alpha, beta };
+        while count > 0 {
+            let items = count.min(self.chunk);
+            sweep.cursors = advance(first, times(self.item_steps, self.look_ahead));
+            work(first, items, &mut sweep);
+            first = advance(first, times(self.item_steps, items));
+            count -= items;
+        }
+    }
+
+    /// # Safety
+    /// `items` items from `first`, `item_steps` apart, must be valid for the geometry.
+    #[inline(always)]
+    unsafe fn run_tiles(
+        &self,
+        first: [*mut u8; 3],
+        item_steps: Steps,
+        items: usize,
+        sweep: &mut Sweep,
+    ) {
+        let geometry = &self.geometry;
+        let mut row = 0;
+        for band in &self.bands {
+            for _ in 0..band.count {
+                let mut corner = advance(first, times(geometry.row_steps, row));
+                sweep.rows = band.height.min(self.rows - row);
+                for strip in band.strips.iter().take_while(|strip| strip.count > 0) {
+                    // The kernel takes the longer of the two loops.
+                    let along_strip = (strip.count, times(geometry.col_steps, strip.width));
+                    let along_batch = (items, item_steps);
+                    let (inner, (calls, call_steps)) = if strip.count > items {
+                        (along_strip, along_batch)
+                    } else {
+                        (along_batch, along_strip)
+                    };
+                    (sweep.count, sweep.steps) = inner;
+                    for call in 0..calls {
+                        sweep.first = advance(corner, times(call_steps, call));
+                        // SAFETY: the bands and strips cover the items exactly, and the kernels
+                        // come from the table of a supported instruction set.
+                        unsafe { (strip.kernel)(geometry, sweep) };
+                    }
+                    corner = advance(corner, times(along_strip.1, strip.count));
+                }
+                row += band.height;
+            }
+        }
+    }
+}
+
+impl fmt::Display for Tiling {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (rows, cols) = (self.bands[0].height.min(self.rows), self.bands[0].strips[0].width);
+        match self.style {
+            Style::Down(lanes) => write!(f, "{rows}x{cols} tiles, {lanes} lanes down columns")?,
+            Style::Fixed(lanes) => {
+                write!(
+                    f,
+                    "{rows}x{cols}x{} unrolled, {lanes} lanes down columns",
+                    self.geometry.depth
+                )?;
+            }
+            Style::Across(1) => write!(f, "{rows}x{cols} tiles, one element at a time")?,
+            Style::Across(lanes) => write!(f, "{rows}x{cols} tiles, {lanes} lanes across items")?,
+            Style::Dots => write!(f, "dot products, lanes along rows")?,
+        }
+        f.write_str(if self.copy.is_some() { ", input repacked" } else { "" })
+    }
+}
+
+#[inline]
+fn whole_item(kernel: Kernel, m: usize, n: usize) -> [Band; 2] {
+    let strips = [1, 0].map(|count| Strip { kernel, width: n, count });
+    [1, 0].map(|count| Band { height: m, count, strips })
+}
+
+/// Covers m x n with tiles as nearly equal as can be. A vector holds `vector_rows` rows.
+///
+/// Where rows take several vectors, so does every band, since families of whole vectors that must
+/// split at all have tiles of at least three. The last vector can therefore overlap its neighbour.
+#[inline]
+fn cover(family: &Family, vector_rows: usize, m: usize, n: usize) -> [Band; 2] {
+    let vectors = (m + vector_rows - 1) >> vector_rows.trailing_zeros();
+    split_evenly(vectors, family.tiles.len()).map(|(vectors, count)| {
+        let kernels = family.tiles[vectors - 1];
+        let strip = |(width, count)| Strip { kernel: kernels[width - 1], width, count };
+        Band {
+            height: vectors * vector_rows,
+            count,
+            strips: split_evenly(n, kernels.len()).map(strip),
+        }
+    })
+}
+
+/// Splits `total` into the fewest parts of at most `most`, as sizes and how many there are of each.
+/// The first count is not zero.
+#[inline]
+fn split_evenly(total: usize, most: usize) -> [(usize, usize); 2] {
+    if total <= most {
+        return [(total, 1), (total, 0)];
+    }
+    let parts = total.div_ceil(most);
+    match (total / parts, total % parts) {
+        (size, 0) => [(size, parts), (size, 0)],
+        (size, larger) => [(size + 1, larger), (size, parts - larger)],
+    }
+}

@@ -1,0 +1,27 @@
+//! The CUDA backend's thresholds. All were set on an H100 with `compare --backend cuda`, on the
+//! list that each names.
+
+/// The shared memory that a block of the staged kernel aims for, if its items are small enough.
+/// Many such blocks on a multiprocessor overlap each other's copies and arithmetic. `gemm`, `gemv`.
+pub(super) const GROUP_BYTES: usize = 16 << 10;
+
+/// An item must leave room for this many blocks on a multiprocessor to be staged. `sizes`.
+pub(super) const MIN_RESIDENT_BLOCKS: usize = 2;
+
+/// The threads in a block of the staged kernel. `gemm`.
+pub(super) const MIN_THREADS: usize = 128;
+pub(super) const MAX_THREADS: usize = 256;
+
+/// f64 products go to the tensor cores when both sides of C and k reach these. `gemm`, `fem`.
+pub(super) const TENSOR_SIDE: usize = 13;
+pub(super) const TENSOR_DEPTH: usize = 8;
+
+/// The bytes of sums that one thread may hold, and the longest side of its tile. `sizes`.
+pub(super) const THREAD_TILE_BYTES: usize = 256;
+pub(super) const THREAD_TILE_SIDE: usize = 8;
+
+/// The longest side of a warp's tile, in blocks of 8 x 8. `sizes`.
+pub(super) const WARP_TILE_SIDE: usize = 4;
+
+/// The across kernel takes items with no side longer than this, in batches of any length.
+pub(super) const ACROSS_SIDE: usize = 1024;

@@ -1,0 +1,74 @@
+//! Choosing the register tile of `kernels-cuda/tile.cuh`.
+
+use std::fmt;
+
+use super::limits;
+use crate::backend::cuda::driver::Card;
+use crate::backend::cuda::source::Source;
+use crate::scalar::ScalarKind;
+
+pub(super) const WARP: usize = 32;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Tile {
+    /// Whether a warp holds it, in blocks of 8 x 8, or one thread, in single entries.
+    pub(super) tensor: bool,
+    pub(super) rows: usize,
+    pub(super) cols: usize,
+}
+
+impl Tile {
+    /// Whether an m x n x k product should use the tensor cores.
+    pub(super) fn suits_tensor_cores(
+        card: Card,
+        scalar: ScalarKind,
+        [m, n, k]: [usize; 3],
+    ) -> bool {
+        scalar == ScalarKind::F64
+            && card.has_f64_tensor_cores()
+            && m.min(n) >= limits::TENSOR_SIDE
+            && k >= limits::TENSOR_DEPTH
+    }
+
+    /// The tile with which `threads` threads cover m x n soonest.
+    pub(super) fn best(
+        tensor: bool,
+        scalar: ScalarKind,
+        m: usize,
+        n: usize,
+        threads: usize,
+    ) -> Self {
+        let side = if tensor { limits::WARP_TILE_SIDE } else { limits::THREAD_TILE_SIDE };
+        let tiles =
+            (1..=side).flat_map(|rows| (1..=side).map(move |cols| Self { tensor, rows, cols }));
+        tiles
+            .filter(|tile| {
+                tensor || tile.rows * tile.cols * scalar.bytes() <= limits::THREAD_TILE_BYTES
+            })
+            .min_by_key(|tile| {
+                // For each step of k, a tile loads its rows and columns and multiplies them out.
+                let rounds = tile.threads_for(m, n).div_ceil(threads);
+                rounds * (2 * (tile.rows + tile.cols) + tile.rows * tile.cols)
+            })
+            .expect("a tile of 1 x 1 always fits")
+    }
+
+    /// The threads that cover m x n in one round.
+    pub(super) fn threads_for(&self, m: usize, n: usize) -> usize {
+        let (unit, threads) = if self.tensor { (8, WARP) } else { (1, 1) };
+        m.div_ceil(self.rows * unit) * n.div_ceil(self.cols * unit) * threads
+    }
+
+    pub(super) fn define(&self, source: Source) -> Source {
+        source.with("TENSOR", self.tensor).with("TILE_ROWS", self.rows).with("TILE_COLS", self.cols)
+    }
+}
+
+impl fmt::Display for Tile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.tensor {
+            true => write!(f, "{}x{} per warp on tensor cores", 8 * self.rows, 8 * self.cols),
+            false => write!(f, "{}x{} per thread", self.rows, self.cols),
+        }
+    }
+}

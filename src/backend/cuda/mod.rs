@@ -1,0 +1,219 @@
+//! The CUDA backend: kernels from `kernels-cuda/`, specialised through NVRTC and cached.
+
+mod compiler;
+mod cublas;
+mod disk_cache;
+mod driver;
+mod gemm;
+mod kernel;
+mod memory;
+mod source;
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::{Arc, OnceLock};
+
+use cudarc::driver::CudaStream;
+pub use memory::Device;
+
+use self::driver::{Card, Doing};
+use self::kernel::{Cache, Kernels};
+use self::memory::Allocation;
+use super::{Executor, Gemm, GemmCall};
+use crate::error::{Result, ensure, error};
+use crate::scalar::Scalar;
+use crate::sealed::Sealed;
+
+/// The executor for one stream of one NVIDIA GPU.
+///
+/// Operations are queued on the stream and return at once; their data stays on the device. The
+/// first use of a shape compiles its kernel. Clones share the stream.
+///
+/// ```no_run
+/// use teamblas::{Array, Cuda, gemm};
+///
+/// let gpu = Cuda::new(0)?;
+/// let a = Array::from_slice(&gpu, &[1.0; 900], (100, [3, 3]))?; // upload
+/// let mut c = Array::zeros(&gpu, (100, [3, 3]))?;
+/// gemm(&gpu, 1.0, a.view(), a.view(), 0.0, c.view_mut())?; // queued
+/// assert_eq!(c.to_vec()?, [3.0; 900]); // waits, and downloads
+/// # Ok::<(), teamblas::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Cuda(Arc<Queue>);
+
+/// What belongs to one stream.
+struct Queue {
+    gpu: Arc<Gpu>,
+    stream: Arc<CudaStream>,
+    /// Made when first wanted; `None` if cuBLAS does not load.
+    cublas: OnceLock<Option<Arc<cublas::Handle>>>,
+}
+
+/// What the streams of one [`Cuda::new`] share.
+struct Gpu {
+    name: String,
+    card: Card,
+    may_use_cublas: bool,
+    kernels: Kernels,
+    gemm_plans: Cache<Gemm, gemm::Plan>,
+}
+
+/// Settings for [`Cuda::with_options`].
+#[derive(Clone, Debug)]
+pub struct CudaOptions {
+    cache_dir: Option<PathBuf>,
+    cublas: bool,
+}
+
+impl Default for CudaOptions {
+    fn default() -> Self {
+        let chosen = std::env::var_os("TEAMBLAS_CACHE_DIR").map(PathBuf::from);
+        let cache_dir = chosen.or_else(|| Some(dirs::cache_dir()?.join("teamblas")));
+        Self { cache_dir: cache_dir.filter(|dir| !dir.as_os_str().is_empty()), cublas: true }
+    }
+}
+
+impl CudaOptions {
+    /// The folder that keeps compiled kernels between runs, or `None` to keep none.
+    ///
+    /// The default is `$TEAMBLAS_CACHE_DIR` (none if that is empty), or else `teamblas` in the
+    /// user's cache folder. Its files are run on the GPU, so only trusted users may write to it.
+    pub fn cache_dir(self, cache_dir: Option<PathBuf>) -> Self {
+        Self { cache_dir, ..self }
+    }
+
+    /// Whether items too large for shared memory may go to cuBLAS where it loads, as they do by
+    /// default. Otherwise they take our tiled kernel.
+    pub fn cublas(self, cublas: bool) -> Self {
+        Self { cublas, ..self }
+    }
+}
+
+impl Cuda {
+    /// Opens a new stream on device number `ordinal`, counted from 0.
+    ///
+    /// # Errors
+    /// [`NoDriver`](crate::ErrorKind::NoDriver), [`NoDevice`](crate::ErrorKind::NoDevice) or
+    /// [`NoNvrtc`](crate::ErrorKind::NoNvrtc), if that is missing. Nothing falls back to the CPU.
+    pub fn new(ordinal: usize) -> Result<Self> {
+        Self::with_options(ordinal, CudaOptions::default())
+    }
+
+    /// As [`new`](Self::new), with other settings than the default.
+    pub fn with_options(ordinal: usize, options: CudaOptions) -> Result<Self> {
+        let context = driver::open(ordinal)?;
+        let card = Card::of(&context)?;
+        Self::on_new_stream(Arc::new(Gpu {
+            name: context.name().doing("reading the device's name")?,
+            card,
+            may_use_cublas: options.cublas,
+            kernels: Kernels::new(context, card, options.cache_dir)?,
+            gemm_plans: Cache::new(),
+        }))
+    }
+
+    /// An executor for another stream of the same device, with the same settings and kernels.
+    ///
+    /// Work on different streams may overlap. An array can be used on any of them: a stream waits
+    /// for whatever others must first do to it.
+    pub fn new_stream(&self) -> Result<Self> {
+        Self::on_new_stream(self.0.gpu.clone())
+    }
+
+    fn on_new_stream(gpu: Arc<Gpu>) -> Result<Self> {
+        let stream = gpu.kernels.context().new_stream().doing("creating a stream")?;
+        Ok(Self(Arc::new(Queue { gpu, stream, cublas: OnceLock::new() })))
+    }
+
+    fn ordinal(&self) -> usize {
+        self.0.stream.context().ordinal()
+    }
+
+    fn cublas(&self) -> Option<&Arc<cublas::Handle>> {
+        let Queue { gpu, stream, cublas } = &*self.0;
+        cublas.get_or_init(|| gpu.may_use_cublas.then(|| cublas::Handle::new(stream))?).as_ref()
+    }
+}
+
+impl fmt::Display for Cuda {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "cuda (device {}, {})", self.ordinal(), self.0.gpu.name)
+    }
+}
+
+impl fmt::Debug for Cuda {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}
+
+impl Sealed for Cuda {}
+impl Executor for Cuda {
+    type Memory = Device;
+    type GemmKernel = gemm::Plan;
+
+    fn synchronize(&self) -> Result<()> {
+        self.0.stream.synchronize().doing("waiting for the stream")
+    }
+
+    fn zeros<T: Scalar>(&self, len: usize) -> Result<Allocation> {
+        let size = size_of::<T>();
+        let bytes = len.checked_mul(size).filter(|&bytes| isize::try_from(bytes).is_ok());
+        let too_many = || error!(OutOfMemory, "cannot allocate {len} elements of {size} bytes");
+        Allocation::zeros(&self.0.stream, bytes.ok_or_else(too_many)?)
+    }
+
+    fn check_owner(&self, operation: &str, operand: &str, owner: &Allocation) -> Result<()> {
+        let (expected, found) = (self.ordinal(), owner.ordinal);
+        ensure!(
+            expected == found,
+            WrongDevice,
+            "{operation}: operand {operand}: expected memory of device {expected}, found device {found}"
+        );
+        Ok(())
+    }
+
+    fn plan_gemm(&self, problem: &Gemm) -> Result<gemm::Plan> {
+        self.0.gpu.gemm_plans.get_or_make(problem, || gemm::Plan::new(self, problem))
+    }
+
+    unsafe fn run_gemm(&self, plan: &gemm::Plan, call: &GemmCall<Device>) -> Result<()> {
+        let [a, b, c] = call.owners;
+        // SAFETY: passed on from the caller.
+        memory::in_order(&self.0.stream, &[a, b], &[c], || unsafe { plan.run(self, call) })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::view::{Layout, View};
+    use crate::{Array, ErrorKind, gemm};
+
+    /// A machine with one GPU has no memory of another, so this relabels some.
+    #[test]
+    #[ignore = "needs a GPU"]
+    fn gpu_memory_of_another_device_is_refused() -> Result<()> {
+        let gpu = Cuda::new(0)?;
+        let mut elsewhere = gpu.zeros::<f64>(1)?;
+        elsewhere.ordinal = 1;
+        let (first, owner) = <Device as crate::Memory>::parts::<f64>(&elsewhere);
+        // SAFETY: the allocation holds one element.
+        let foreign =
+            unsafe { View::<_, _, Device>::from_parts(first, Layout::packed([])?, owner) };
+        let two = Array::from_slice(&gpu, &[2.0], [])?;
+        let mut c = Array::from_slice(&gpu, &[7.0], [])?;
+
+        let error = gemm(&gpu, 1.0, two.view(), foreign, 0.0, c.view_mut()).unwrap_err();
+        assert_eq!(error.kind(), ErrorKind::WrongDevice);
+        assert_eq!(
+            error.to_string(),
+            "gemm: operand B: expected memory of device 0, found device 1"
+        );
+        assert_eq!(c.to_vec()?, [7.0]);
+        gemm(&gpu, 1.0, two.view(), two.view(), 0.0, c.view_mut())?;
+        assert_eq!(c.to_vec()?, [4.0]);
+        Ok(())
+    }
+}

@@ -1,0 +1,62 @@
+//! The embedded CUDA files, and the constants that specialise one of them.
+
+use std::fmt::{Debug, Write};
+
+use crate::scalar::ScalarKind;
+
+macro_rules! embed {
+    ($($name:literal),+) => {
+        &[$(($name, include_str!(concat!("../../../kernels-cuda/", $name)))),+]
+    };
+}
+
+/// Every file of `kernels-cuda/`, by name.
+pub(super) const FILES: &[(&str, &str)] = embed!(
+    "copy.cuh",
+    "gemm_across.cu",
+    "gemm_args.cuh",
+    "gemm_scale.cu",
+    "gemm_staged.cu",
+    "gemm_tiled.cu",
+    "matrix.cuh",
+    "scalar.cuh",
+    "tile.cuh"
+);
+
+/// One kernel, ready to compile and launch.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) struct Source {
+    /// The name of the kernel function, and of its `.cu` file.
+    pub(super) name: &'static str,
+    constants: String,
+    pub(super) threads: usize,
+    pub(super) shared_bytes: usize,
+}
+
+impl Source {
+    pub(super) fn new(
+        name: &'static str,
+        scalar: ScalarKind,
+        threads: usize,
+        shared_bytes: usize,
+    ) -> Self {
+        let constants = format!("#define SCALAR {}\n", scalar.name());
+        Self { name, constants, threads, shared_bytes }.with("THREADS", threads)
+    }
+
+    /// Defines an integer, a truth value, or an array of either.
+    pub(super) fn with(mut self, name: &str, value: impl Debug) -> Self {
+        let value = format!("{value:?}");
+        let written = match value.strip_prefix('[').and_then(|list| list.strip_suffix(']')) {
+            Some(list) => writeln!(self.constants, "constexpr int {name}[] = {{{list}}};"),
+            None => writeln!(self.constants, "constexpr int {name} = {value};"),
+        };
+        written.expect("a String takes any text");
+        self
+    }
+
+    /// What is handed to the compiler.
+    pub(super) fn text(&self) -> String {
+        format!("{}#include \"{}.cu\"\n", self.constants, self.name)
+    }
+}

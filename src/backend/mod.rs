@@ -1,0 +1,90 @@
+//! The executors, and what an operation asks of them.
+
+mod cpu;
+#[cfg(feature = "cuda")]
+mod cuda;
+mod problem;
+mod reference;
+
+use std::fmt::{Debug, Display};
+
+pub use cpu::{Cpu, Isa};
+#[cfg(feature = "cuda")]
+pub use cuda::{Cuda, CudaOptions, Device};
+pub(crate) use problem::{Gemm, GemmCall, Loop};
+pub use reference::Reference;
+
+use crate::error::Result;
+use crate::scalar::Scalar;
+use crate::sealed::Sealed;
+use crate::view::Memory;
+
+/// Where operations run: [`Cpu`], `Cuda` or [`Reference`]. Sealed.
+///
+/// Executors are cheap to clone and can be shared between threads. They print as the backend and
+/// its hardware. Write a function once over `impl Executor`, and pick the executor at run time:
+///
+/// ```
+/// use teamblas::{Array, Cpu, Executor, Result, gemv};
+///
+/// fn row_sums(exec: &impl Executor, matrix: &[f64]) -> Result<Vec<f64>> {
+///     let a = Array::from_slice(exec, matrix, [2, 2])?;
+///     let ones = Array::from_slice(exec, &[1.0, 1.0], [2])?;
+///     let mut sums = Array::zeros(exec, [2])?;
+///     gemv(exec, 1.0, a.view(), ones.view(), 0.0, sums.view_mut())?;
+///     sums.to_vec()
+/// }
+///
+/// # #[cfg(feature = "cuda")] {
+/// let matrix = [1.0, 2.0, 3.0, 4.0];
+/// let sums = match teamblas::Cuda::new(0) {
+///     Ok(gpu) => row_sums(&gpu, &matrix)?,
+///     Err(_) => row_sums(&Cpu::new(), &matrix)?,
+/// };
+/// assert_eq!(sums, [3.0, 7.0]);
+/// # }
+/// # Ok::<(), teamblas::Error>(())
+/// ```
+pub trait Executor: Sealed + Clone + Debug + Display + Send + Sync + 'static {
+    /// The memory that this executor's operands live in.
+    type Memory: Memory;
+
+    /// Waits until all operations given to this executor have finished. Only CUDA has any that
+    /// outlast their call, and copying results to the host waits by itself.
+    fn synchronize(&self) -> Result<()> {
+        Ok(())
+    }
+
+    /// The kernel chosen for one problem. It prints as the kernel's description.
+    #[doc(hidden)]
+    type GemmKernel: Display + Send + Sync;
+
+    #[doc(hidden)]
+    fn zeros<T: Scalar>(&self, len: usize) -> Result<<Self::Memory as Memory>::Buffer<T>>;
+
+    /// Refuses an operand that this executor cannot reach.
+    #[doc(hidden)]
+    #[inline]
+    fn check_owner(
+        &self,
+        _operation: &str,
+        _operand: &str,
+        _owner: &<Self::Memory as Memory>::Owner,
+    ) -> Result<()> {
+        Ok(())
+    }
+
+    /// The output of `problem` is not empty. With a depth of 0 the kernel only scales it.
+    #[doc(hidden)]
+    fn plan_gemm(&self, problem: &Gemm) -> Result<Self::GemmKernel>;
+
+    /// # Safety
+    /// `kernel` must come from this executor, and `call` from live views that passed `check_owner`
+    /// and have the layout that was planned for.
+    #[doc(hidden)]
+    unsafe fn run_gemm(
+        &self,
+        kernel: &Self::GemmKernel,
+        call: &GemmCall<Self::Memory>,
+    ) -> Result<()>;
+}

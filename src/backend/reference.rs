@@ -1,0 +1,92 @@
+//! The plain-loop backend. It shares no arithmetic with the others, so that it can check them.
+
+use std::fmt;
+
+use super::problem::{A, B, C};
+use super::{Executor, Gemm, GemmCall};
+use crate::error::Result;
+use crate::scalar::{C64, Scalar, with_scalar};
+use crate::sealed::Sealed;
+use crate::view::{Host, HostBuffer};
+
+/// An executor of plain loops on the calling thread: slow, and easy to trust.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Reference;
+
+impl Reference {
+    /// The reference executor.
+    pub fn new() -> Self {
+        Self
+    }
+}
+
+impl fmt::Display for Reference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("reference")
+    }
+}
+
+#[derive(Debug)]
+pub struct PlainLoops(Gemm);
+
+impl fmt::Display for PlainLoops {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "reference {} loops", self.0.scalar.name())
+    }
+}
+
+impl Sealed for Reference {}
+impl Executor for Reference {
+    type Memory = Host;
+    type GemmKernel = PlainLoops;
+
+    fn zeros<T: Scalar>(&self, len: usize) -> Result<HostBuffer<T>> {
+        HostBuffer::zeros(len)
+    }
+
+    fn plan_gemm(&self, problem: &Gemm) -> Result<PlainLoops> {
+        Ok(PlainLoops(*problem))
+    }
+
+    unsafe fn run_gemm(
+        &self,
+        PlainLoops(problem): &PlainLoops,
+        call: &GemmCall<Host>,
+    ) -> Result<()> {
+        // SAFETY: the caller vouches for `call`, and `T` is the scalar type of its views.
+        with_scalar!(problem.scalar, T => unsafe { gemm::<T>(problem, call) });
+        Ok(())
+    }
+}
+
+/// # Safety
+/// The pointers of `call` must be valid for the loops of `problem`.
+unsafe fn gemm<T: Scalar>(problem: &Gemm, call: &GemmCall<Host>) {
+    let (alpha, beta) = (T::narrow(call.alpha), T::narrow(call.beta));
+    let [m, n, k] = problem.sizes();
+    for item in 0..problem.count() {
+        let start = problem.item_offsets(item);
+        let at = |operand: usize, i: usize, j: usize, l: usize| {
+            let offset = start[operand]
+                + i as isize * problem.rows.steps[operand]
+                + j as isize * problem.cols.steps[operand]
+                + l as isize * problem.depth.steps[operand];
+            call.first[operand].cast::<T>().wrapping_offset(offset)
+        };
+        for i in 0..m {
+            for j in 0..n {
+                let input = |operand: usize, l: usize| {
+                    // SAFETY: all indices are within their loops.
+                    let value = unsafe { *at(operand, i, j, l) };
+                    if problem.conjugated[operand] { value.conjugate() } else { value }
+                };
+                let sum = (0..k).fold(T::ZERO, |sum, l| sum + input(A, l) * input(B, l));
+                // SAFETY: the indices are within their loops, and C is borrowed exclusively.
+                let output = unsafe { &mut *at(C, i, j, 0) };
+                let kept = if call.beta == C64::ZERO { T::ZERO } else { beta * *output };
+                *output = alpha * sum + kept;
+            }
+        }
+    }
+}

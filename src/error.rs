@@ -1,0 +1,96 @@
+//! The crate's one error type.
+
+use std::fmt;
+
+/// The result of anything in this crate that can fail.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Why a call was refused or failed.
+///
+/// Match on [`kind`](Error::kind); print it for the operation, the operand, and what was expected
+/// and found. A refused call has written nothing, and its executor is still usable.
+#[derive(Clone)]
+pub struct Error(Box<(ErrorKind, String)>);
+
+/// The class of an [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// A view has the wrong number of axes, or an axis was named that it does not have.
+    Rank,
+    /// Extents do not agree.
+    Shape,
+    /// Batch axes do not agree in number or in length.
+    BatchCount,
+    /// A view or an index reaches outside its data.
+    OutOfBounds,
+    /// A size or an offset does not fit in an `isize`.
+    Overflow,
+    /// A writable view could reach one element by two indices.
+    Overlap,
+    /// The request cannot be met without copying.
+    Strides,
+    /// An operand is laid out differently from the one that the plan was made for.
+    PlanMismatch,
+    /// An operand lives on another device than the executor.
+    WrongDevice,
+    /// Host or device memory is exhausted.
+    OutOfMemory,
+    /// This processor does not have the instruction set that was asked for.
+    UnsupportedIsa,
+    /// The CUDA driver library is not installed.
+    NoDriver,
+    /// The CUDA driver finds no device of that number.
+    NoDevice,
+    /// The NVRTC library is not installed.
+    NoNvrtc,
+    /// NVRTC rejected a kernel. The message holds its log.
+    Compile,
+    /// The CUDA driver or cuBLAS reported a failure.
+    Cuda,
+}
+
+impl Error {
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn new(kind: ErrorKind, message: fmt::Arguments<'_>) -> Self {
+        Self(Box::new((kind, message.to_string())))
+    }
+
+    /// The class of this error.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.0
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.1)
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.kind())
+    }
+}
+
+impl std::error::Error for Error {}
+
+/// Makes an [`Error`] of the named kind from a format string.
+macro_rules! error {
+    ($kind:ident, $($message:tt)+) => {
+        $crate::error::Error::new($crate::error::ErrorKind::$kind, format_args!($($message)+))
+    };
+}
+
+/// Returns an [`Error`] of the named kind unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($error:tt)+) => {
+        if !$condition {
+            return Err($crate::error::error!($($error)+));
+        }
+    };
+}
+
+pub(crate) use {ensure, error};

@@ -1,0 +1,9 @@
+//! The batch-level operations: each checks its operands, lowers them and calls the backend.
+
+mod gemm;
+mod gemv;
+mod operand;
+mod product;
+
+pub use gemm::{GemmPlan, gemm};
+pub use gemv::{GemvPlan, gemv};

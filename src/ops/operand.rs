@@ -1,0 +1,94 @@
+//! A view as a batch of matrices, whatever its rank.
+
+use std::fmt;
+
+use crate::error::{Result, ensure, error};
+use crate::view::{Axis, Layout, Rank};
+
+/// The name of an operand and of its operation, for error messages.
+#[derive(Clone, Copy)]
+pub(crate) struct Role {
+    pub(crate) operation: &'static str,
+    pub(crate) operand: &'static str,
+}
+
+impl fmt::Display for Role {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: operand {}", self.operation, self.operand)
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Operand {
+    pub(crate) rows: Axis,
+    pub(crate) cols: Axis,
+    /// Those past `batch_rank` are [`Axis::UNIT`].
+    pub(crate) batch: [Axis; 2],
+    batch_rank: usize,
+    pub(crate) conjugated: bool,
+}
+
+impl Operand {
+    /// Rank 0 is 1 x 1 and rank 1 is a column. A higher rank than 2 is refused.
+    #[inline(always)]
+    pub(crate) fn new<R: Rank>(role: Role, layout: &Layout<R>, conjugated: bool) -> Result<Self> {
+        let (rows, cols) = match *layout.item_axes() {
+            [] => (Axis::UNIT, Axis::UNIT),
+            [rows] => (rows, Axis::UNIT),
+            [rows, cols] => (rows, cols),
+            ref axes => {
+                let (rank, layout) = (axes.len(), *layout);
+                return Err(error!(
+                    Rank,
+                    "{role}: expected items of rank 0, 1 or 2, found rank {rank} in {layout}"
+                ));
+            }
+        };
+        Ok(Self { rows, cols, batch: layout.batch, batch_rank: layout.batch_rank, conjugated })
+    }
+
+    /// `why` names the operands that the expected size comes from.
+    #[inline]
+    pub(crate) fn check_size(&self, role: Role, rows: usize, cols: usize, why: &str) -> Result<()> {
+        let (found_rows, found_cols) = (self.rows.len, self.cols.len);
+        ensure!(
+            (found_rows, found_cols) == (rows, cols),
+            Shape,
+            "{role}: expected {rows} x {cols} ({why}), found {found_rows} x {found_cols}"
+        );
+        Ok(())
+    }
+
+    /// An input has the batch axes of the output, or none.
+    #[inline]
+    pub(crate) fn check_batch(&self, role: Role, output: &Self) -> Result<()> {
+        let counts = |operand: &Self| (operand.batch_rank, operand.batch.map(|axis| axis.len));
+        ensure!(
+            self.batch_rank == 0 || counts(self) == counts(output),
+            BatchCount,
+            "{role}: expected the output's batch counts {:?} or no batch axes, found {:?}",
+            output.batch_counts(),
+            self.batch_counts()
+        );
+        Ok(())
+    }
+
+    fn batch_counts(&self) -> Vec<usize> {
+        self.batch[..self.batch_rank].iter().map(|axis| axis.len).collect()
+    }
+}
+
+impl fmt::Display for Operand {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { rows, cols, .. } = self;
+        let axes = self.batch[..self.batch_rank].iter().chain([rows, cols]);
+        let strides: Vec<_> = axes.map(|axis| axis.stride).collect();
+        let conjugated = if self.conjugated { ", conjugated" } else { "" };
+        let counts = self.batch_counts();
+        write!(
+            f,
+            "batch {counts:?} of {} x {}, strides {strides:?}{conjugated}",
+            rows.len, cols.len
+        )
+    }
+}

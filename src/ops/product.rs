@@ -1,0 +1,172 @@
+//! What GEMM and GEMV share: checking, lowering, the BLAS rules for zeros, and kept plans.
+
+use super::operand::{Operand, Role};
+use crate::backend::{Executor, Gemm, GemmCall, Loop};
+use crate::error::{Result, ensure};
+use crate::scalar::{C64, Scalar, ScalarKind};
+use crate::view::{Memory, Rank, View, ViewMut};
+
+/// What tells GEMM from GEMV.
+pub(crate) struct Operation {
+    pub(crate) name: &'static str,
+    pub(crate) operands: [&'static str; 3],
+    /// Whether the second input and the output must be single columns.
+    pub(crate) vectors: bool,
+    /// Where the expected sizes of the second input and of the output come from.
+    pub(crate) size_rules: [&'static str; 2],
+}
+
+impl Operation {
+    #[inline(always)]
+    fn role(&self, operand: usize) -> Role {
+        Role { operation: self.name, operand: self.operands[operand] }
+    }
+}
+
+/// The operands of one call, with their ranks and scalar type erased. It borrows the views, so its
+/// pointers are valid for its layouts.
+pub(crate) struct Product<'a, M: Memory> {
+    operation: &'static Operation,
+    scalar: ScalarKind,
+    operands: [Operand; 3],
+    call: GemmCall<'a, M>,
+}
+
+impl<'a, M: Memory> Product<'a, M> {
+    #[inline(always)]
+    pub(crate) fn new<T: Scalar>(
+        operation: &'static Operation,
+        alpha: T,
+        a: &View<'a, T, impl Rank, M>,
+        b: &View<'a, T, impl Rank, M>,
+        beta: T,
+        c: &ViewMut<'a, T, impl Rank, M>,
+    ) -> Result<Self> {
+        let complex = T::KIND.is_complex();
+        Ok(Self {
+            operation,
+            scalar: T::KIND,
+            operands: [
+                Operand::new(operation.role(0), &a.layout, complex && a.conjugated)?,
+                Operand::new(operation.role(1), &b.layout, complex && b.conjugated)?,
+                Operand::new(operation.role(2), &c.layout, false)?,
+            ],
+            call: GemmCall {
+                first: [a.first.cast_mut().cast(), b.first.cast_mut().cast(), c.first.cast()],
+                owners: [a.owner, b.owner, c.owner],
+                alpha: alpha.widen(),
+                beta: beta.widen(),
+            },
+        })
+    }
+
+    /// Checks the operands against each other, and describes the loops.
+    #[inline]
+    pub(crate) fn lower(&self) -> Result<Gemm> {
+        let (operation, [a, b, c]) = (self.operation, &self.operands);
+        let (m, k) = (a.rows.len, a.cols.len);
+        let n = if operation.vectors { 1 } else { b.cols.len };
+        b.check_size(operation.role(1), k, n, operation.size_rules[0])?;
+        c.check_size(operation.role(2), m, n, operation.size_rules[1])?;
+        a.check_batch(operation.role(0), c)?;
+        b.check_batch(operation.role(1), c)?;
+
+        let batch = |axis: usize| Loop {
+            len: c.batch[axis].len,
+            steps: [a.batch[axis].stride, b.batch[axis].stride, c.batch[axis].stride],
+        };
+        let (outer, items) = Gemm::order_batch(batch(0), batch(1));
+        Ok(Gemm {
+            scalar: self.scalar,
+            rows: Loop { len: m, steps: [a.rows.stride, 0, c.rows.stride] },
+            cols: Loop { len: n, steps: [0, b.cols.stride, c.cols.stride] },
+            depth: Loop { len: k, steps: [a.cols.stride, b.rows.stride, 0] },
+            items,
+            outer,
+            conjugated: [a.conjugated, b.conjugated],
+        })
+    }
+
+    #[inline]
+    fn check_owners(&self, exec: &impl Executor<Memory = M>) -> Result<()> {
+        let Operation { name, operands, .. } = self.operation;
+        (0..3).try_for_each(|i| exec.check_owner(name, operands[i], self.call.owners[i]))
+    }
+
+    /// Checks, plans and runs.
+    #[inline]
+    pub(crate) fn run(&self, exec: &impl Executor<Memory = M>) -> Result<()> {
+        let problem = self.lower()?;
+        self.check_owners(exec)?;
+        if !needs_kernel(&problem) || self.call.alpha == C64::ZERO {
+            return self.scale_output(exec, &problem);
+        }
+        match &exec.plan_gemm(&problem) {
+            // SAFETY: the kernel was planned for these operands, which have been checked.
+            Ok(kernel) => unsafe { exec.run_gemm(kernel, &self.call) },
+            Err(error) => Err(error.clone()),
+        }
+    }
+
+    /// `C = beta * C`, reading neither input. `problem` must be what `self` lowers to.
+    #[cold]
+    fn scale_output(&self, exec: &impl Executor<Memory = M>, problem: &Gemm) -> Result<()> {
+        if is_empty(problem) || self.call.beta == C64::ONE {
+            return Ok(());
+        }
+        let kernel = exec.plan_gemm(&problem.without_product())?;
+        // An infinite alpha must not meet the empty sum.
+        let call = GemmCall { alpha: C64::ONE, ..self.call };
+        // SAFETY: C has the layout that was planned for, and with no depth the inputs are not read.
+        unsafe { exec.run_gemm(&kernel, &call) }
+    }
+}
+
+#[inline]
+fn is_empty(problem: &Gemm) -> bool {
+    problem.rows.len == 0 || problem.cols.len == 0 || problem.count() == 0
+}
+
+#[inline]
+fn needs_kernel(problem: &Gemm) -> bool {
+    !is_empty(problem) && problem.depth.len > 0
+}
+
+/// A product that has been checked and given a kernel. Its users fix the scalar type.
+pub(super) struct ProductPlan<E: Executor> {
+    exec: E,
+    operands: [Operand; 3],
+    problem: Gemm,
+    kernel: Option<E::GemmKernel>,
+    pub(super) description: String,
+}
+
+impl<E: Executor> ProductPlan<E> {
+    pub(super) fn new(exec: &E, product: &Product<E::Memory>) -> Result<Self> {
+        let problem = product.lower()?;
+        product.check_owners(exec)?;
+        let kernel = needs_kernel(&problem).then(|| exec.plan_gemm(&problem)).transpose()?;
+        let description = match &kernel {
+            Some(kernel) => kernel.to_string(),
+            None => "none (an extent is 0)".into(),
+        };
+        Ok(Self { exec: exec.clone(), operands: product.operands, problem, kernel, description })
+    }
+
+    #[inline]
+    pub(super) fn run(&self, product: &Product<E::Memory>) -> Result<()> {
+        debug_assert_eq!(product.scalar, self.problem.scalar);
+        for (i, (planned, found)) in self.operands.iter().zip(&product.operands).enumerate() {
+            let role = product.operation.role(i);
+            ensure!(planned == found, PlanMismatch, "{role}: planned for {planned}; found {found}");
+        }
+        product.check_owners(&self.exec)?;
+        match &self.kernel {
+            // SAFETY: the operands have the scalar type and layout that were planned for.
+            Some(kernel) if product.call.alpha != C64::ZERO => unsafe {
+                self.exec.run_gemm(kernel, &product.call)
+            },
+            _ => product.scale_output(&self.exec, &self.problem),
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! Where data lives, and the host's storage.
+
+use std::fmt::Debug;
+
+use crate::error::{Result, error};
+use crate::scalar::Scalar;
+use crate::sealed::Sealed;
+
+/// Where the data of a view or array lives: [`Host`], or `Device` with the `cuda` feature. Sealed.
+pub trait Memory: Sealed + Copy + Debug + Send + Sync + 'static {
+    /// What an array holds.
+    #[doc(hidden)]
+    type Buffer<T: Scalar>: Send + Sync;
+    /// What a view remembers about the buffer that it points into.
+    #[doc(hidden)]
+    type Owner: Sync;
+
+    #[doc(hidden)]
+    fn parts<T: Scalar>(buffer: &Self::Buffer<T>) -> (*const T, &Self::Owner);
+    #[doc(hidden)]
+    fn parts_mut<T: Scalar>(buffer: &mut Self::Buffer<T>) -> (*mut T, &Self::Owner);
+
+    /// # Safety
+    /// `target` must be as long as the buffer.
+    #[doc(hidden)]
+    unsafe fn download<T: Scalar>(buffer: &Self::Buffer<T>, target: &mut [T]) -> Result<()>;
+    /// # Safety
+    /// `source` must be as long as the buffer.
+    #[doc(hidden)]
+    unsafe fn upload<T: Scalar>(buffer: &mut Self::Buffer<T>, source: &[T]) -> Result<()>;
+}
+
+/// Ordinary memory, for [`Cpu`](crate::Cpu) and [`Reference`](crate::Reference).
+#[derive(Clone, Copy, Debug)]
+pub enum Host {}
+
+/// A vector whose elements begin at `start`, which lets them begin on a cache line.
+#[derive(Debug)]
+pub struct HostBuffer<T> {
+    data: Vec<T>,
+    start: usize,
+}
+
+const CACHE_LINE: usize = 64;
+
+/// An empty vector with room for `len` elements, or an error where `Vec` would abort.
+pub(crate) fn host_vec<T>(len: usize) -> Result<Vec<T>> {
+    let mut data = Vec::new();
+    data.try_reserve_exact(len).map_err(|_| {
+        error!(
+            OutOfMemory,
+            "cannot allocate {len} elements of {} bytes on the host",
+            size_of::<T>()
+        )
+    })?;
+    Ok(data)
+}
+
+impl<T: Scalar> HostBuffer<T> {
+    pub(crate) fn zeros(len: usize) -> Result<Self> {
+        let mut data = host_vec::<T>(len + CACHE_LINE / size_of::<T>())?;
+        let start = data.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<T>();
+        data.resize(start + len, T::ZERO);
+        Ok(Self { data, start })
+    }
+
+    pub(crate) fn from_vec(data: Vec<T>) -> Self {
+        Self { data, start: 0 }
+    }
+
+    pub(crate) fn as_slice(&self) -> &[T] {
+        &self.data[self.start..]
+    }
+
+    pub(crate) fn as_mut_slice(&mut self) -> &mut [T] {
+        &mut self.data[self.start..]
+    }
+}
+
+impl Sealed for Host {}
+impl Memory for Host {
+    type Buffer<T: Scalar> = HostBuffer<T>;
+    type Owner = ();
+
+    fn parts<T: Scalar>(buffer: &HostBuffer<T>) -> (*const T, &()) {
+        (buffer.as_slice().as_ptr(), &())
+    }
+
+    fn parts_mut<T: Scalar>(buffer: &mut HostBuffer<T>) -> (*mut T, &()) {
+        (buffer.as_mut_slice().as_mut_ptr(), &())
+    }
+
+    unsafe fn download<T: Scalar>(buffer: &HostBuffer<T>, target: &mut [T]) -> Result<()> {
+        target.copy_from_slice(buffer.as_slice());
+        Ok(())
+    }
+
+    unsafe fn upload<T: Scalar>(buffer: &mut HostBuffer<T>, source: &[T]) -> Result<()> {
+        buffer.as_mut_slice().copy_from_slice(source);
+        Ok(())
+    }
+}

@@ -1,0 +1,63 @@
+//! A CPU call allocates nothing after the first of its shape, so it cannot be copying the batch.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use teamblas::{Cpu, Result, View, ViewMut, gemm};
+
+thread_local! {
+    static BYTES: Cell<usize> = const { Cell::new(0) };
+}
+
+struct Counting;
+
+// SAFETY: every request goes to the system's allocator unchanged.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        BYTES.set(BYTES.get() + layout.size());
+        // SAFETY: passed on from the caller.
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        // SAFETY: passed on from the caller.
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+/// The bytes that this thread allocates to make views and multiply them in several layouts.
+fn bytes_for(cpu: &Cpu, [m, n, k]: [usize; 3], count: usize) -> Result<usize> {
+    let (a, b, mut c) =
+        (vec![1.0; count * m * k], vec![1.0; count * k * n], vec![0.0; count * m * n]);
+    let before = BYTES.get();
+    let (by_rows, by_columns) =
+        (View::new(&a, (count, [m, k]))?, View::new(&a, (count, [k, m]))?.t());
+    for a in [by_rows, by_columns, by_rows.item(0)?] {
+        for b in [View::new(&b, (count, [k, n]))?, View::new(&b, (count, [n, k]))?.t()] {
+            gemm(cpu, 1.0, a, b, 0.5, ViewMut::new(&mut c, (count, [m, n]))?)?;
+        }
+    }
+    Ok(BYTES.get() - before)
+}
+
+#[test]
+fn a_small_call_allocates_nothing_even_the_first_time() -> Result<()> {
+    assert_eq!(bytes_for(&Cpu::new(), [4, 4, 4], 1)?, 0);
+    Ok(())
+}
+
+#[test]
+fn no_batch_allocates_after_the_first_call() -> Result<()> {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+        for (sizes, count) in
+            [([3, 3, 3], 100_000), ([27, 27, 81], 50), ([64, 1, 64], 100), ([150, 140, 130], 3)]
+        {
+            bytes_for(&Cpu::new(), sizes, 1)?;
+            assert_eq!(bytes_for(&Cpu::new(), sizes, count)?, 0, "{count} of {sizes:?}");
+        }
+        Ok(())
+    })
+}

@@ -1,0 +1,59 @@
+//! One suite, run on every backend and instruction set.
+//!
+//! Tests that this machine cannot run are reported as ignored, with the reason. `TEAMBLAS_REQUIRE`
+//! turns those into failures: it is `all`, or a list of `netlib`, `gpu` and `isa`.
+
+mod bad_input;
+mod case;
+mod cpu;
+#[cfg(feature = "cuda")]
+mod cuda;
+mod faults;
+mod harness;
+mod netlib;
+mod number;
+mod placement;
+mod sweeps;
+
+use harness::{Group, Missing, Suite};
+use teamblas::{C32, C64, Cpu, Executor, Isa, Reference};
+
+fn main() {
+    let mut suite = Suite::default();
+    let netlib = netlib::load().map_err(|why| Missing::new("netlib", why));
+    suite.group("netlib", netlib).add("joins_the_reference_in_every_sweep", netlib::multiplies);
+
+    every_backend(suite.group("reference", Ok(Reference::new())), 1500);
+    for isa in NATIVE_ISAS {
+        let cpu = Cpu::new().with_isa(*isa).map_err(|why| Missing::new("isa", why));
+        every_backend(suite.group(isa, cpu.clone()), usize::MAX);
+        cpu::add(suite.group(isa, cpu));
+    }
+    #[cfg(feature = "cuda")]
+    {
+        let gpu = teamblas::Cuda::new(0).map_err(|why| Missing::new("gpu", why));
+        // Nearly every case is a kernel to compile.
+        every_backend(suite.group("cuda", gpu.clone()), 60);
+        cuda::add(suite.group("cuda", gpu));
+        suite.group("cuda", Ok(())).add("says_what_is_missing", cuda::says_what_is_missing);
+    }
+    suite.run()
+}
+
+const NATIVE_ISAS: &[Isa] = if cfg!(target_arch = "x86_64") {
+    &[Isa::Avx512, Isa::Avx2, Isa::Portable]
+} else if cfg!(target_arch = "aarch64") {
+    &[Isa::Neon, Isa::Portable]
+} else {
+    &[Isa::Portable]
+};
+
+/// A sweep of more than `most_cases` is sampled.
+fn every_backend<E: Executor>(mut group: Group<E>, most_cases: usize) {
+    sweeps::add::<f32, E>(&mut group, most_cases);
+    sweeps::add::<f64, E>(&mut group, most_cases);
+    sweeps::add::<C32, E>(&mut group, most_cases);
+    sweeps::add::<C64, E>(&mut group, most_cases);
+    faults::add(&mut group);
+    bad_input::add(&mut group);
+}
