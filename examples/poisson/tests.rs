@@ -63,7 +63,7 @@ fn other_faults_are_named() {
         (cells, "1 1 1 1\n2 1 2 1\n1 1 3 4", "no volume cells"),
         (
             cells,
-            "2 2 1 2\n3 1 4 1\n1 1 3 4 9\n3 2 4 1\n2 4 3 7 9",
+            "2 2 1 2\n3 1 4 1\n1 1 3 4 9\n3 2 4 1\n2 3 4 7 9",
             "cell 2 of 2 is flat or inverted",
         ),
         ("1 3 4 9", "1 3 4 4", "flat or inverted"),
