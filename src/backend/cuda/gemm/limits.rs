@@ -5,6 +5,16 @@
 /// Many such blocks on a multiprocessor overlap each other's copies and arithmetic. `gemm`, `gemv`.
 pub(super) const GROUP_BYTES: usize = 16 << 10;
 
+/// A block's own items take at least this many times the bytes of an operand that all share. `fem`.
+pub(super) const WORK_PER_SHARED: usize = 5;
+
+/// Packed operands are padded in shared memory once both sides of C reach this. `gemm`.
+pub(super) const PADDED_SIDE: usize = 16;
+pub(super) const PADDED_TENSOR_SIDE: usize = 56;
+
+/// A staged item gets a warp for about this many blocks of 8 x 8. `gemm`, `fem`.
+pub(super) const BLOCKS_PER_WARP: usize = 8;
+
 /// An item must leave room for this many blocks on a multiprocessor to be staged. `sizes`.
 pub(super) const MIN_RESIDENT_BLOCKS: usize = 2;
 

@@ -45,19 +45,21 @@ impl Stage {
                 follows
             });
 
-        // Strides that are multiples of 64 bytes crowd into a few banks. The tensor cores read four
-        // entries of each of four lines at once, which spread best when lines are 4 mod 8 apart.
+        // Strides that are multiples of 64 bytes crowd into a few banks. But gaps slow the copy of a
+        // packed run by up to a quarter, so there they pay only if each entry is read many times.
         let bytes = problem.scalar.bytes();
-        let spread =
-            |len: usize| if (len * bytes).is_multiple_of(64) { len + CHUNK / bytes } else { len };
-        let line_stride = match along.len {
-            len if lines.len == 1 => len,
-            len if tensor && operand != C && len.is_multiple_of(2) => {
-                (len + 4).next_multiple_of(8) - 4
-            }
-            len => spread(len),
+        let reuse = problem.rows.len.min(problem.cols.len);
+        let (crowded, padding, least_reuse) = match tensor {
+            // They read four entries of each of four lines at once.
+            true => (128, 4, limits::PADDED_TENSOR_SIDE),
+            false => (64, CHUNK / bytes, limits::PADDED_SIDE),
         };
-        let item_stride = spread(line_stride * lines.len);
+        let spread =
+            |len: usize| if (len * bytes).is_multiple_of(crowded) { len + padding } else { len };
+        let pad_lines = lines.len > 1 && (!packed || reuse >= least_reuse);
+        let line_stride = if pad_lines { spread(along.len) } else { along.len };
+        let item_stride =
+            if packed { line_stride * lines.len } else { spread(line_stride * lines.len) };
         let items_first = !packed && is_batch_fastest(problem, operand);
         Self { shared, packed, items_first, column_major, line_stride, item_stride }
     }
@@ -85,7 +87,9 @@ pub(super) fn choose(problem: &Gemm, card: Card) -> Option<Choice> {
     let (fixed, per_item) = (total(true), total(false).max(1));
 
     // A shared operand is copied by every block, so a block should do a good deal besides.
-    let wanted = (limits::GROUP_BYTES / bytes).max(2 * fixed).min(room.checked_sub(fixed)?);
+    let wanted = (limits::GROUP_BYTES / bytes)
+        .max(limits::WORK_PER_SHARED * fixed)
+        .min(room.checked_sub(fixed)?);
     let max_threads = limits::MAX_THREADS;
     let most = match (side_by_side, tensor) {
         (true, _) => usize::MAX,
@@ -100,10 +104,15 @@ pub(super) fn choose(problem: &Gemm, card: Card) -> Option<Choice> {
     } else {
         limits::MIN_THREADS
     };
-    let budget = (aim / teams).max(if tensor { WARP } else { 1 });
+    let mut budget = (aim / teams).max(if tensor { WARP } else { 1 });
+    if tensor && !side_by_side {
+        // Small tiles would spend longer reading shared memory than the block spends on global.
+        budget =
+            budget.min(WARP * (m.div_ceil(8) * n.div_ceil(8)).div_ceil(limits::BLOCKS_PER_WARP));
+    }
     let tile = Tile::best(tensor, problem.scalar, m, width, budget);
     let team = tile.threads_for(m, width).min(budget);
-    let threads = (team * teams).next_multiple_of(WARP).max(limits::MIN_THREADS);
+    let threads = (team * teams).next_multiple_of(WARP).max(aim);
 
     let (mut starts, mut end) = ([0; 3], 0);
     for (start, stage) in starts.iter_mut().zip(staged) {
