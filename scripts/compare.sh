@@ -4,7 +4,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/fetch.sh
 
-OPENBLAS=${OPENBLAS:-$(debian_file "$multiarch/openblas-serial/libopenblas.so.0" libopenblas0-serial)}
+OPENBLAS=${OPENBLAS:-$(debian_library openblas-serial/libopenblas.so.0 libopenblas0-serial)}
 export OPENBLAS OPENBLAS_NUM_THREADS=1
 # Debian's OpenBLAS takes a processor newer than itself for a very old one.
 if grep -q avx512f /proc/cpuinfo; then

@@ -3,7 +3,6 @@
 # or Ubuntu. Whatever is fetched goes in target/tools, so nothing here needs root.
 
 tools=$PWD/target/tools
-multiarch=usr/lib/$(uname -m)-linux-gnu
 
 # Prints the path of a file, given from the root, out of the system or else out of these packages.
 debian_file() {
@@ -22,6 +21,11 @@ debian_file() {
     done
   fi
   echo "$tools/$file"
+}
+
+# The same for a file in the folder of this architecture's libraries.
+debian_library() {
+  debian_file "usr/lib/$(uname -m)-linux-gnu/$1" "${@:2}"
 }
 
 # Puts NVRTC on the loader's path, from NVIDIA's wheel unless the system has it.

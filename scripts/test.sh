@@ -5,7 +5,7 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/fetch.sh
 
-blas=$(debian_file "$multiarch/blas/libblas.so.3" libblas3)
+blas=$(debian_library blas/libblas.so.3 libblas3)
 export NETLIB_DIR=${blas%/blas/*}
 provide_nvrtc
 export TEAMBLAS_REQUIRE=netlib,${TEAMBLAS_REQUIRE:-}

@@ -87,4 +87,15 @@ pub trait Executor: Sealed + Clone + Debug + Display + Send + Sync + 'static {
         kernel: &Self::GemmKernel,
         call: &GemmCall<Self::Memory>,
     ) -> Result<()>;
+
+    /// Runs a problem that is too small to repay planning, or else returns false. The bits are those
+    /// that a plan would give.
+    ///
+    /// # Safety
+    /// As for `run_gemm`, for a `problem` of which no extent is 0.
+    #[doc(hidden)]
+    #[inline]
+    unsafe fn try_gemm_unplanned(&self, _problem: &Gemm, _call: &GemmCall<Self::Memory>) -> bool {
+        false
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::error::{Result, ensure, error};
+use crate::error::{Error, Result, error};
 use crate::view::{Axis, Layout, Rank};
 
 /// The name of an operand and of its operation, for error messages.
@@ -48,33 +48,54 @@ impl Operand {
     }
 
     /// `why` names the operands that the expected size comes from.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_size(&self, role: Role, rows: usize, cols: usize, why: &str) -> Result<()> {
-        let (found_rows, found_cols) = (self.rows.len, self.cols.len);
-        ensure!(
-            (found_rows, found_cols) == (rows, cols),
-            Shape,
-            "{role}: expected {rows} x {cols} ({why}), found {found_rows} x {found_cols}"
-        );
-        Ok(())
+        #[cold]
+        fn refusal(role: Role, [rows, cols]: [usize; 2], why: &str, found: [usize; 2]) -> Error {
+            error!(
+                Shape,
+                "{role}: expected {rows} x {cols} ({why}), found {} x {}", found[0], found[1]
+            )
+        }
+        let fits = self.rows.len == rows && self.cols.len == cols;
+        if fits {
+            Ok(())
+        } else {
+            Err(refusal(role, [rows, cols], why, [self.rows.len, self.cols.len]))
+        }
     }
 
     /// An input has the batch axes of the output, or none.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_batch(&self, role: Role, output: &Self) -> Result<()> {
-        let counts = |operand: &Self| (operand.batch_rank, operand.batch.map(|axis| axis.len));
-        ensure!(
-            self.batch_rank == 0 || counts(self) == counts(output),
-            BatchCount,
-            "{role}: expected the output's batch counts {:?} or no batch axes, found {:?}",
-            output.batch_counts(),
-            self.batch_counts()
-        );
-        Ok(())
+        #[cold]
+        fn refusal(role: Role, expected: Counts, found: Counts) -> Error {
+            error!(
+                BatchCount,
+                "{role}: expected the output's batch counts {expected} or no batch axes, found {found}"
+            )
+        }
+        let (expected, found) = (output.batch_counts(), self.batch_counts());
+        if self.batch_rank == 0 || found == expected {
+            Ok(())
+        } else {
+            Err(refusal(role, expected, found))
+        }
     }
 
-    fn batch_counts(&self) -> Vec<usize> {
-        self.batch[..self.batch_rank].iter().map(|axis| axis.len).collect()
+    #[inline(always)]
+    fn batch_counts(&self) -> Counts {
+        Counts(self.batch_rank, self.batch[0].len, self.batch[1].len)
+    }
+}
+
+/// The number of batch axes, and the lengths of the two that there may be.
+#[derive(Clone, Copy, PartialEq)]
+struct Counts(usize, usize, usize);
+
+impl fmt::Display for Counts {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}", &[self.1, self.2][..self.0])
     }
 }
 
@@ -85,10 +106,6 @@ impl fmt::Display for Operand {
         let strides: Vec<_> = axes.map(|axis| axis.stride).collect();
         let conjugated = if self.conjugated { ", conjugated" } else { "" };
         let counts = self.batch_counts();
-        write!(
-            f,
-            "batch {counts:?} of {} x {}, strides {strides:?}{conjugated}",
-            rows.len, cols.len
-        )
+        write!(f, "batch {counts} of {} x {}, strides {strides:?}{conjugated}", rows.len, cols.len)
     }
 }

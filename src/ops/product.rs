@@ -61,7 +61,7 @@ impl<'a, M: Memory> Product<'a, M> {
     }
 
     /// Checks the operands against each other, and describes the loops.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn lower(&self) -> Result<Gemm> {
         let (operation, [a, b, c]) = (self.operation, &self.operands);
         let (m, k) = (a.rows.len, a.cols.len);
@@ -94,32 +94,62 @@ impl<'a, M: Memory> Product<'a, M> {
     }
 
     /// Checks, plans and runs.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn run(&self, exec: &impl Executor<Memory = M>) -> Result<()> {
         let problem = self.lower()?;
         self.check_owners(exec)?;
-        if !needs_kernel(&problem) || self.call.alpha == C64::ZERO {
-            return self.scale_output(exec, &problem);
-        }
-        match &exec.plan_gemm(&problem) {
-            // SAFETY: the kernel was planned for these operands, which have been checked.
-            Ok(kernel) => unsafe { exec.run_gemm(kernel, &self.call) },
-            Err(error) => Err(error.clone()),
-        }
-    }
-
-    /// `C = beta * C`, reading neither input. `problem` must be what `self` lowers to.
-    #[cold]
-    fn scale_output(&self, exec: &impl Executor<Memory = M>, problem: &Gemm) -> Result<()> {
-        if is_empty(problem) || self.call.beta == C64::ONE {
+        let multiplies = needs_kernel(&problem) && self.call.alpha != C64::ZERO;
+        // SAFETY: the operands have been checked, and no extent is 0.
+        if multiplies && unsafe { exec.try_gemm_unplanned(&problem, &self.call) } {
             return Ok(());
         }
-        let kernel = exec.plan_gemm(&problem.without_product())?;
-        // An infinite alpha must not meet the empty sum.
-        let call = GemmCall { alpha: C64::ONE, ..self.call };
-        // SAFETY: C has the layout that was planned for, and with no depth the inputs are not read.
-        unsafe { exec.run_gemm(&kernel, &call) }
+        // Copies, so that the path above can keep the originals in registers.
+        let (problem, call) = (Gemm { ..problem }, GemmCall { ..self.call });
+        // SAFETY: as above.
+        unsafe {
+            if multiplies {
+                multiply(exec, &problem, &call)
+            } else {
+                scale_output(exec, &problem, &call)
+            }
+        }
     }
+}
+
+/// # Safety
+/// `problem` and `call` must come from one checked [`Product`], and no extent may be 0.
+#[inline(never)]
+unsafe fn multiply<E: Executor>(
+    exec: &E,
+    problem: &Gemm,
+    call: &GemmCall<E::Memory>,
+) -> Result<()> {
+    // By reference, since a kernel is too large to move cheaply.
+    match &exec.plan_gemm(problem) {
+        // SAFETY: the kernel was planned for these operands.
+        Ok(kernel) => unsafe { exec.run_gemm(kernel, call) },
+        Err(error) => Err(error.clone()),
+    }
+}
+
+/// `C = beta * C`, reading neither input.
+///
+/// # Safety
+/// `problem` and `call` must come from one checked [`Product`].
+#[cold]
+unsafe fn scale_output<E: Executor>(
+    exec: &E,
+    problem: &Gemm,
+    call: &GemmCall<E::Memory>,
+) -> Result<()> {
+    if is_empty(problem) || call.beta == C64::ONE {
+        return Ok(());
+    }
+    let kernel = exec.plan_gemm(&problem.without_product())?;
+    // An infinite alpha must not meet the empty sum.
+    let call = GemmCall { alpha: C64::ONE, ..*call };
+    // SAFETY: C has the layout that was planned for, and with no depth the inputs are not read.
+    unsafe { exec.run_gemm(&kernel, &call) }
 }
 
 #[inline]
@@ -166,7 +196,8 @@ impl<E: Executor> ProductPlan<E> {
             Some(kernel) if product.call.alpha != C64::ZERO => unsafe {
                 self.exec.run_gemm(kernel, &product.call)
             },
-            _ => product.scale_output(&self.exec, &self.problem),
+            // SAFETY: as above.
+            _ => unsafe { scale_output(&self.exec, &self.problem, &product.call) },
         }
     }
 }

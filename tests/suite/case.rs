@@ -17,6 +17,8 @@ pub struct Case {
     pub conjugated: [bool; 2],
     pub alpha: C64,
     pub beta: C64,
+    /// Whether it runs through a kept plan.
+    pub planned: bool,
     pub seed: u64,
 }
 
@@ -24,7 +26,16 @@ impl Case {
     /// `C = A * B`.
     pub fn new(sizes: [usize; 3], count: usize, layouts: [Layout; 3]) -> Self {
         let (alpha, beta) = (C64::ONE, C64::ZERO);
-        Self { sizes, batch: [1, count], layouts, conjugated: [false; 2], alpha, beta, seed: 0 }
+        Self {
+            sizes,
+            batch: [1, count],
+            layouts,
+            conjugated: [false; 2],
+            alpha,
+            beta,
+            planned: false,
+            seed: 0,
+        }
     }
 
     /// Whatever must not be read is NaN: all gaps, C if beta is 0, and A and B if alpha is.
@@ -62,9 +73,9 @@ pub struct Data<T> {
 }
 
 impl<T: Number> Data<T> {
-    /// The whole buffer of C afterwards, and the kernel. Odd seeds run through a kept plan.
+    /// The whole buffer of C afterwards, and the kernel.
     pub fn run(&self, exec: &impl Executor) -> Result<(Vec<T>, String)> {
-        let Case { sizes: [_, n, _], conjugated, seed, .. } = self.case;
+        let Case { sizes: [_, n, _], conjugated, planned, .. } = self.case;
         let (alpha, beta) = (T::of(self.case.alpha), T::of(self.case.beta));
         let upload = |x: usize| Array::from_slice(exec, &self.buffers[x], [self.buffers[x].len()]);
         let (inputs, mut output) = ([upload(0)?, upload(1)?], upload(2)?);
@@ -77,8 +88,8 @@ impl<T: Number> Data<T> {
         let mut c = output.strided_mut(place.offset, place.shape(), place.strides)?;
 
         let plan = GemmPlan::new(exec, a, b, c.view_mut())?;
-        match (seed % 2, n) {
-            (1, _) => plan.run(alpha, a, b, beta, c)?,
+        match (planned, n) {
+            (true, _) => plan.run(alpha, a, b, beta, c)?,
             (_, 1) => gemv(exec, alpha, a, b, beta, c)?,
             _ => gemm(exec, alpha, a, b, beta, c)?,
         }

@@ -15,6 +15,7 @@ use crate::sweeps::{COMMON, varied};
 pub fn add(mut group: Group<Cpu>) {
     add_tests!(group:
         every_thread_count_gives_the_same_bits,
+        a_kept_plan_gives_the_bits_of_a_single_call,
         common_layouts_are_vectorised,
         large_items_go_to_faer,
         a_given_pool_takes_large_work_and_is_not_woken_for_small,
@@ -51,11 +52,24 @@ fn every_thread_count_gives_the_same_bits(cpu: &Cpu) -> Result<()> {
     Ok(())
 }
 
+fn a_kept_plan_gives_the_bits_of_a_single_call(cpu: &Cpu) -> Result<()> {
+    let mut rng = Rng::with_seed(2);
+    for _ in 0..3000 {
+        let sizes = [rng.choice([9, 66]).unwrap(), 11, 12].map(|most| rng.usize(1..=most));
+        let layouts = rng.choice(COMMON).unwrap();
+        let case = varied(&mut rng, sizes, 1, layouts);
+        let [single, planned] =
+            [false, true].map(|planned| Case { planned, ..case }.data::<f64>().run(cpu));
+        assert!(single? == planned?, "{case:?}");
+    }
+    Ok(())
+}
+
 fn common_layouts_are_vectorised(cpu: &Cpu) -> Result<()> {
     fn kernels<T: Number>(cpu: &Cpu) -> Result<()> {
         for layouts in COMMON {
             for sizes in [[4, 4, 4], [5, 7, 6], [27, 27, 81], [10, 1, 10]] {
-                let kernel = Case::new(sizes, 32, layouts).data::<T>().check(cpu)?;
+                let kernel = Case::new(sizes, 80, layouts).data::<T>().check(cpu)?;
                 assert!(kernel.starts_with(&format!("{} {}", cpu.isa(), T::NAME)), "{kernel}");
                 assert!(kernel.contains("lanes"), "{sizes:?} in {layouts:?}: {kernel}");
                 assert_eq!(

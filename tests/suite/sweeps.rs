@@ -12,9 +12,10 @@ use crate::placement::Layout::{self, *};
 type Sweep = fn(&mut Rng) -> Vec<Case>;
 
 pub fn add<T: Number, E: Executor>(group: &mut Group<E>, most_cases: usize) {
-    let sweeps: [(&str, Sweep); 8] = [
+    let sweeps: [(&str, Sweep); 9] = [
         ("tile_edges", tile_edges),
         ("tiny_items", tiny_items),
+        ("long_batches_of_tiny_items", long_batches_of_tiny_items),
         ("vectors", vectors),
         ("layouts_and_conjugation", layouts_and_conjugation),
         ("alpha_and_beta", alpha_and_beta),
@@ -58,6 +59,7 @@ pub fn varied(rng: &mut Rng, sizes: [usize; 3], count: usize, layouts: [Layout; 
         conjugated: [rng.bool(), rng.bool()],
         alpha: FACTORS[rng.usize(1..4)],
         beta: FACTORS[rng.usize(..5)],
+        planned: rng.bool(),
         seed: rng.u64(..),
         ..Case::new(sizes, count, layouts)
     }
@@ -75,7 +77,8 @@ fn tile_edges(rng: &mut Rng) -> Vec<Case> {
     let (rows, cols) = ((1..=66).chain([79, 80, 81, 97]), (1..=13).chain([16, 17, 21, 33]));
     let case = |(m, n)| {
         let (k, layouts) = (rng.usize(1..=19), rng.choice(&COMMON[..5]).unwrap());
-        varied(rng, [m, n, k], 2, *layouts)
+        let count = rng.usize(1..=3);
+        varied(rng, [m, n, k], count, *layouts)
     };
     pairs(rows, cols).map(case).collect()
 }
@@ -87,6 +90,17 @@ fn tiny_items(rng: &mut Rng) -> Vec<Case> {
     pairs(pairs(1..=9, 1..=9), pairs(1..=9, [Columns, BatchFastest]).collect::<Vec<_>>())
         .map(case)
         .collect()
+}
+
+fn long_batches_of_tiny_items(rng: &mut Rng) -> Vec<Case> {
+    let case = |_| {
+        let (sizes, count) = ([6, 4, 5].map(|most| rng.usize(1..=most)), rng.usize(64..100));
+        let [a, b, c] = [&INPUTS[..], &INPUTS, &OUTPUTS].map(|layouts| {
+            rng.choice(layouts).copied().filter(|_| rng.u8(..8) > 0).unwrap_or(Random)
+        });
+        varied(rng, sizes, count, [a, b, c])
+    };
+    (0..1500).map(case).collect()
 }
 
 fn vectors(rng: &mut Rng) -> Vec<Case> {

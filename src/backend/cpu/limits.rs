@@ -12,16 +12,26 @@ pub(super) const SMALL_DEPTH: usize = 512;
 pub(super) const PIECE_ROWS: usize = 128;
 pub(super) const PIECE_COLS: usize = 120;
 
+/// A tile of this many vectors runs as fast as any larger one. `compare gemm`.
+pub(super) const BUSY_SUMS: usize = 16;
+
 /// The stack space for column-major copies of A. An A that needs more goes to faer.
 pub(super) const SCRATCH_BYTES: usize = 64 << 10;
 
 /// Items of several tiles are taken about this many bytes at a time, so that they stay in the L1
 /// from one tile to the next. `compare gemm`.
-pub(super) const CHUNK_BYTES: usize = 8 << 10;
+pub(super) const CHUNK_BYTES: usize = 16 << 10;
 
 /// The same for vectors that run across items, where short runs would starve the memory system.
 /// `compare fem`.
 pub(super) const CHUNK_BYTES_ACROSS: usize = 128 << 10;
+
+/// A batch of no more bytes than this is taken to be in the cache, and is not prefetched. `compare gemm`.
+pub(super) const CACHED_BYTES: usize = 512 << 10;
+
+/// A shorter run of items does not repay working out permutations. `compare gemm`.
+#[cfg(target_arch = "x86_64")]
+pub(super) const PERMUTED_ITEMS: usize = 64;
 
 /// The least distance at which the next items are prefetched. `compare gemm`, from memory.
 pub(super) const PREFETCH_BYTES: usize = 1 << 10;

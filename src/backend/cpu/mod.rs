@@ -4,8 +4,11 @@ mod isa;
 mod kernel;
 mod large;
 mod limits;
+#[cfg(target_arch = "x86_64")]
+mod permuted;
 mod plan;
 mod simd;
+mod single;
 mod tiling;
 
 use std::fmt;
@@ -132,9 +135,14 @@ impl Executor for Cpu {
 
     #[inline]
     unsafe fn run_gemm(&self, kernel: &plan::Plan, call: &GemmCall<Host>) -> Result<()> {
-        let GemmCall { first, alpha, beta, .. } = *call;
         // SAFETY: passed on from the caller.
-        unsafe { kernel.run(self, plan::Operands { first, alpha, beta }) };
+        unsafe { kernel.run(self, plan::Operands::of(call)) };
         Ok(())
+    }
+
+    #[inline(always)]
+    unsafe fn try_gemm_unplanned(&self, problem: &Gemm, call: &GemmCall<Host>) -> bool {
+        // SAFETY: passed on from the caller.
+        unsafe { single::try_run(self.isa, problem, plan::Operands::of(call)) }
     }
 }

@@ -5,11 +5,14 @@ use std::ops::Range;
 
 use super::kernel::{Kernels, Steps, advance, kernels, times};
 use super::large::Blocks;
+#[cfg(target_arch = "x86_64")]
+use super::permuted::Permuted;
 use super::tiling::Tiling;
 use super::{Cpu, Isa, limits};
 use crate::backend::problem::{A, B, C};
-use crate::backend::{Gemm, Loop};
+use crate::backend::{Gemm, GemmCall, Loop};
 use crate::scalar::C64;
+use crate::view::Host;
 
 /// The data of one run.
 #[derive(Clone, Copy)]
@@ -23,6 +26,11 @@ pub(super) struct Operands {
 unsafe impl Sync for Operands {}
 
 impl Operands {
+    #[inline(always)]
+    pub(super) fn of(call: &GemmCall<Host>) -> Self {
+        Self { first: call.first, alpha: call.alpha, beta: call.beta }
+    }
+
     #[inline]
     pub(super) fn moved(&self, bytes: Steps) -> Self {
         Self { first: advance(self.first, bytes), ..*self }
@@ -33,6 +41,8 @@ impl Operands {
 #[allow(clippy::large_enum_variant)] // A box would allocate on every call.
 enum Method {
     Small(Tiling),
+    #[cfg(target_arch = "x86_64")]
+    Permuted(Permuted),
     Large(Blocks),
 }
 
@@ -61,7 +71,7 @@ struct Rest {
 enum Cut {
     Rows,
     Cols,
-    /// Into vectors of this many items.
+    /// Into groups of this many items.
     Items(usize),
 }
 
@@ -79,6 +89,21 @@ impl Plan {
         let (mut outermost, mut rest) = (Loop::ONCE, None);
         let mut leave = |cut, len| rest = (len > 0).then_some(Rest { cut, len });
         let lanes = kernels.across.lanes;
+        #[cfg(target_arch = "x86_64")]
+        if problem.items.steps != [1; 3]
+            && let Some(permuted) = Permuted::new(isa, &problem, outgrows_cache(&problem))
+        {
+            leave(Cut::Items(permuted.group), problem.items.len % permuted.group);
+            problem.items = pieces(problem.items, permuted.group);
+            return Self {
+                isa,
+                transposed,
+                problem,
+                outermost,
+                rest,
+                method: Method::Permuted(permuted),
+            };
+        }
         let tiling = if problem.items.len >= lanes && problem.items.steps == [1; 3] {
             leave(Cut::Items(lanes), problem.items.len % lanes);
             problem.items = pieces(problem.items, lanes);
@@ -113,7 +138,16 @@ impl Plan {
         match &self.method {
             Method::Small(tiling) => cpu.share_out(count, tiling.cycles, |range| {
                 // SAFETY: the ranges are disjoint and within the batch.
-                unsafe { self.run_items(tiling, &operands, range) }
+                self.for_each_run(&operands, range, |first, count| unsafe {
+                    tiling.run(first, count)
+                })
+            }),
+            #[cfg(target_arch = "x86_64")]
+            Method::Permuted(permuted) => cpu.share_out(count, Permuted::CYCLES, |range| {
+                // SAFETY: as above.
+                self.for_each_run(&operands, range, |first, count| unsafe {
+                    permuted.run(first, count)
+                })
             }),
             Method::Large(blocks) => {
                 cpu.share_out(count * blocks.per_item(), blocks.cycles, |range| {
@@ -131,19 +165,21 @@ impl Plan {
         }
     }
 
-    /// # Safety
-    /// As for [`run`](Self::run), and no other thread may have these items.
+    /// Calls `work` with the start and length of each run of the inner batch loop within `range`.
     #[inline]
-    unsafe fn run_items(&self, tiling: &Tiling, operands: &Operands, range: Range<usize>) {
+    fn for_each_run(
+        &self,
+        operands: &Operands,
+        range: Range<usize>,
+        work: impl Fn(&Operands, usize),
+    ) {
         let len = self.problem.items.len;
         let mut next = range.start;
         while next < range.end {
-            // A run of items ends where the inner batch loop does.
             let (position, bytes) =
                 if next == 0 { (0, [0; 3]) } else { (next % len, self.bytes_to(next)) };
             let count = (len - position).min(range.end - next);
-            // SAFETY: these are `count` consecutive items of the inner batch loop.
-            unsafe { tiling.run(&operands.moved(bytes), count) };
+            work(&operands.moved(bytes), count);
             next += count;
         }
     }
@@ -185,6 +221,8 @@ impl fmt::Display for Plan {
         let scalar = self.problem.scalar.name();
         match &self.method {
             Method::Small(tiling) => write!(f, "{} {scalar} {tiling}", self.isa),
+            #[cfg(target_arch = "x86_64")]
+            Method::Permuted(permuted) => write!(f, "{} {scalar} {permuted}", self.isa),
             Method::Large(blocks) => write!(f, "faer {scalar} {blocks}"),
         }
     }
@@ -206,6 +244,13 @@ fn absorb_shared_axis(problem: &mut Gemm) {
             return std::mem::swap(side, items);
         }
     }
+}
+
+/// Whether the batch spans more memory than a core's cache is sure to hold.
+#[inline]
+pub(super) fn outgrows_cache(problem: &Gemm) -> bool {
+    let step: usize = problem.items.steps.iter().map(|step| step.unsigned_abs()).sum();
+    step.saturating_mul(problem.count()) > limits::CACHED_BYTES / problem.scalar.bytes()
 }
 
 /// The side to cut, if the item is long on one side and otherwise small.
@@ -232,15 +277,15 @@ fn small_tiling(problem: &Gemm, kernels: &'static Kernels) -> Option<Tiling> {
     if m.max(n) > limits::SMALL_SIDE || k > limits::SMALL_DEPTH {
         return None;
     }
-    let [a_row, _, c_row] = problem.rows.steps;
-    let [a_col, b_row, _] = problem.depth.steps;
-    if let Some(dots) = kernels.dots.filter(|_| n == 1 && a_col == 1 && b_row == 1) {
+    if let Some(dots) = kernels.dots_for(problem) {
         return Some(Tiling::dots(problem, dots));
     }
-    match kernels.down.iter().find(|&&(fewest_rows, _)| m >= fewest_rows && c_row == 1) {
-        Some((_, family)) if a_row == 1 => Some(Tiling::down(problem, family)),
-        Some((_, family)) if a_col == 1 => Tiling::down_a_copy(problem, family, kernels.transpose),
-        Some((_, family)) => Tiling::down_a_copy(problem, family, kernels.gather),
+    match kernels.down_for(problem) {
+        Some(family) if problem.rows.steps[A] == 1 => Some(Tiling::down(problem, family)),
+        Some(family) if problem.depth.steps[A] == 1 => {
+            Tiling::down_a_copy(problem, family, kernels.transpose[usize::from(m > 4)])
+        }
+        Some(family) => Tiling::down_a_copy(problem, family, kernels.gather),
         None => Some(Tiling::across(problem, kernels.single)),
     }
 }

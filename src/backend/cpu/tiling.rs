@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use super::kernel::{Family, Geometry, Kernel, Steps, Sweep, advance, times};
 use super::limits;
-use super::plan::Operands;
+use super::plan::{Operands, outgrows_cache};
 use crate::backend::Gemm;
 use crate::backend::problem::{A, B, C};
 
@@ -29,7 +29,7 @@ struct Band {
 enum Style {
     /// Vectors of this many lanes run down the columns.
     Down(usize),
-    /// The same, and one kernel of constant depth does the whole item.
+    /// The same, in kernels of constant depth.
     Fixed(usize),
     /// Vectors run across this many items.
     Across(usize),
@@ -68,25 +68,37 @@ impl Tiling {
     /// The columns of A and C must be contiguous, and the family must take this many rows.
     #[inline]
     pub(super) fn down(problem: &Gemm, family: &Family) -> Self {
-        let [m, n, k] = problem.sizes();
-        let b_is_packed =
-            problem.depth.steps[B] == 1 && (n == 1 || problem.cols.steps[B] == k as isize);
-        if m <= family.lanes
-            && b_is_packed
-            && let Some(depths) = family.fixed.get(n - 1)
-            && let Some(&Some(kernel)) = depths.get(k.wrapping_sub(1))
+        let [m, n, _] = problem.sizes();
+        let mut widths = (1..=n.min(family.fixed.len()))
+            .rev()
+            .filter(|&width| n.is_multiple_of(width) && (width > 2 || width == n));
+        if let Some((width, kernel)) =
+            widths.find_map(|width| Some((width, family.fixed_for(problem, width)?)))
         {
-            return Self::new(problem, Style::Fixed(family.lanes), whole_item(kernel, m, n));
+            return Self::new(
+                problem,
+                Style::Fixed(family.lanes),
+                one_strip(kernel, m, width, n / width),
+            );
         }
-        Self::new(problem, Style::Down(family.lanes), cover(family, family.lanes, m, n))
+        let bands = match family.halved_for(m) {
+            Some(kernels) => [1, 0].map(|count| Band {
+                height: m,
+                count,
+                strips: strips(kernels, m.div_ceil(family.lanes), n),
+            }),
+            None => cover(family, family.lanes, m, n),
+        };
+        Self::new(problem, Style::Down(family.lanes), bands)
     }
 
     /// As [`down`](Self::down), on a copy of A that `kernel` makes, if that fits in the scratch.
     pub(super) fn down_a_copy(problem: &Gemm, family: &Family, kernel: Kernel) -> Option<Self> {
         let [m, _, k] = problem.sizes();
         let element = problem.scalar.bytes();
-        let column = m.next_multiple_of(family.lanes.max(4)) * element;
-        let bytes = column * k.next_multiple_of(4).max(4);
+        let block = if m > 4 { 8 } else { 4 };
+        let column = m.next_multiple_of(family.lanes.max(block)) * element;
+        let bytes = column * k.next_multiple_of(block).max(block);
         if bytes > limits::SCRATCH_BYTES {
             return None;
         }
@@ -96,7 +108,8 @@ impl Tiling {
             Some(CopyOfA { kernel, row_step: row_steps[A], depth_step: depth_steps[A], bytes });
         (row_steps[A], depth_steps[A]) = (element as isize, column as isize);
         if problem.items.steps[A] != 0 {
-            tiling.chunk = tiling.chunk.min(limits::CHUNK_BYTES / bytes).max(1);
+            tiling.chunk = tiling.chunk.min(limits::CHUNK_BYTES / 2 / bytes).max(1);
+            tiling.look_ahead = tiling.look_ahead.max(tiling.chunk);
         }
         Some(tiling)
     }
@@ -109,7 +122,7 @@ impl Tiling {
 
     /// There must be one column, and A and B must be contiguous along k.
     pub(super) fn dots(problem: &Gemm, kernel: Kernel) -> Self {
-        Self::new(problem, Style::Dots, whole_item(kernel, problem.rows.len, 1))
+        Self::new(problem, Style::Dots, one_strip(kernel, problem.rows.len, 1, 1))
     }
 
     #[inline(always)]
@@ -127,14 +140,7 @@ impl Tiling {
         let multiplies = (m * n).saturating_mul(k).saturating_mul(element * item_lanes);
         let mut tiling = Self {
             style,
-            geometry: Geometry {
-                depth: k,
-                row_steps: times(problem.rows.steps, element),
-                col_steps: times(problem.cols.steps, element),
-                depth_steps: times(problem.depth.steps, element),
-                pace: [0; 3],
-                conjugated: problem.conjugated,
-            },
+            geometry: Geometry::of(problem),
             rows: m,
             bands,
             copy: None,
@@ -146,13 +152,16 @@ impl Tiling {
         if problem.items.len > 1 {
             let tiles: usize =
                 bands.iter().map(|b| b.count * (b.strips[0].count + b.strips[1].count)).sum();
-            if tiles > 1 {
+            // One kernel call takes all the items if its tiles are all that there are.
+            let one_call = bands[0].count + bands[1].count == 1 && bands[0].strips[1].count == 0;
+            if !one_call {
                 tiling.chunk = (chunk_bytes / bytes).max(1);
             }
             // The cursors cross one item in the time that one item takes.
+            tiling.geometry.prefetching = outgrows_cache(problem);
             let turns = tiles.saturating_mul(k).max(1) as isize;
             tiling.geometry.pace = tiling.item_steps.map(|step| step / turns);
-            let chunk = if tiles > 1 { tiling.chunk } else { 1 };
+            let chunk = if one_call { 1 } else { tiling.chunk };
             tiling.look_ahead = chunk.max(3 * limits::PREFETCH_BYTES / bytes);
         }
         tiling
@@ -199,7 +208,8 @@ impl Tiling {
             if a_step != 0 || !copied {
                 (sweep.first, sweep.steps) =
                     ([first[A], first[B], scratch], [a_step, 0, copy_step]);
-                (sweep.count, sweep.rows) = (if a_step == 0 { 1 } else { items }, self.rows);
+                (sweep.count, sweep.repeats) = (if a_step == 0 { 1 } else { items }, 1);
+                sweep.rows = self.rows;
                 // SAFETY: `chunk` was chosen so that the padded copies fit in the scratch.
                 unsafe { (copy.kernel)(&copying, sweep) };
                 copied = true;
@@ -224,9 +234,7 @@ impl Tiling {
         mut count: usize,
         mut work: impl FnMut([*mut u8; 3], usize, &mut Sweep),
     ) {
-        let Operands { mut first, alpha, beta } = *operands;
-        let mut sweep =
-            Sweep { first, steps: [0; 3], count: 0, rows: 0, cursors: first, alpha, beta };
+        let (mut first, mut sweep) = (operands.first, Sweep::new(*operands, 0));
         while count > 0 {
             let items = count.min(self.chunk);
             sweep.cursors = advance(first, times(self.item_steps, self.look_ahead));
@@ -253,21 +261,19 @@ impl Tiling {
                 let mut corner = advance(first, times(geometry.row_steps, row));
                 sweep.rows = band.height.min(self.rows - row);
                 for strip in band.strips.iter().take_while(|strip| strip.count > 0) {
-                    // The kernel takes the longer of the two loops.
                     let along_strip = (strip.count, times(geometry.col_steps, strip.width));
                     let along_batch = (items, item_steps);
-                    let (inner, (calls, call_steps)) = if strip.count > items {
+                    let (inner, outer) = if strip.count > 1 {
                         (along_strip, along_batch)
                     } else {
                         (along_batch, along_strip)
                     };
                     (sweep.count, sweep.steps) = inner;
-                    for call in 0..calls {
-                        sweep.first = advance(corner, times(call_steps, call));
-                        // SAFETY: the bands and strips cover the items exactly, and the kernels
-                        // come from the table of a supported instruction set.
-                        unsafe { (strip.kernel)(geometry, sweep) };
-                    }
+                    (sweep.repeats, sweep.repeat_steps) = outer;
+                    sweep.first = corner;
+                    // SAFETY: the bands and strips cover the items exactly, and the kernels
+                    // come from the table of a supported instruction set.
+                    unsafe { (strip.kernel)(geometry, sweep) };
                     corner = advance(corner, times(along_strip.1, strip.count));
                 }
                 row += band.height;
@@ -297,8 +303,8 @@ impl fmt::Display for Tiling {
 }
 
 #[inline]
-fn whole_item(kernel: Kernel, m: usize, n: usize) -> [Band; 2] {
-    let strips = [1, 0].map(|count| Strip { kernel, width: n, count });
+fn one_strip(kernel: Kernel, m: usize, width: usize, count: usize) -> [Band; 2] {
+    let strips = [count, 0].map(|count| Strip { kernel, width, count });
     [1, 0].map(|count| Band { height: m, count, strips })
 }
 
@@ -309,15 +315,28 @@ fn whole_item(kernel: Kernel, m: usize, n: usize) -> [Band; 2] {
 #[inline]
 fn cover(family: &Family, vector_rows: usize, m: usize, n: usize) -> [Band; 2] {
     let vectors = (m + vector_rows - 1) >> vector_rows.trailing_zeros();
-    split_evenly(vectors, family.tiles.len()).map(|(vectors, count)| {
-        let kernels = family.tiles[vectors - 1];
-        let strip = |(width, count)| Strip { kernel: kernels[width - 1], width, count };
-        Band {
-            height: vectors * vector_rows,
-            count,
-            strips: split_evenly(n, kernels.len()).map(strip),
-        }
+    // The tallest tiles are for GEMV alone.
+    let tallest = family
+        .tiles
+        .iter()
+        .take_while(|kernels| kernels.len() >= n.min(2))
+        .count()
+        .max(family.tiles.len().min(3));
+    split_evenly(vectors, tallest).map(|(vectors, count)| Band {
+        height: vectors * vector_rows,
+        count,
+        strips: strips(family.tiles[vectors - 1], vectors, n),
     })
+}
+
+/// Covers n columns with the kernels for 1, 2, ... columns of so many vectors. Tiles of one width
+/// take one call, so they win if they have enough sums to keep the processor busy.
+#[inline]
+fn strips(kernels: &[Kernel], vectors: usize, n: usize) -> [Strip; 2] {
+    let mut busy =
+        (1..=kernels.len()).rev().take_while(|width| width * vectors >= limits::BUSY_SUMS);
+    let widest = busy.find(|&width| n.is_multiple_of(width)).unwrap_or(kernels.len());
+    split_evenly(n, widest).map(|(width, count)| Strip { kernel: kernels[width - 1], width, count })
 }
 
 /// Splits `total` into the fewest parts of at most `most`, as sizes and how many there are of each.

@@ -12,70 +12,120 @@ use crate::scalar::Scalar;
 const LOOK_AHEAD: isize = 2048;
 
 /// A "tile" is a whole item of one column. A and B must be contiguous along k.
-pub(super) struct Dots<V>(PhantomData<V>);
+///
+/// If `VECTORS` is not 0, k must take exactly that many vectors, of which the last may be partial.
+pub(super) struct Dots<V, const VECTORS: usize>(PhantomData<V>);
 
-impl<V: Vector> Body for Dots<V> {
+impl<V: Vector, const VECTORS: usize> Body for Dots<V, VECTORS> {
     #[inline(always)]
     unsafe fn run(geometry: &Geometry, sweep: &mut Sweep) {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            match geometry.prefetching {
+                true => Self::sweep::<true>(geometry, sweep),
+                false => Self::sweep::<false>(geometry, sweep),
+            }
+        }
+    }
+}
+
+impl<V: Vector, const VECTORS: usize> Dots<V, VECTORS> {
+    /// # Safety
+    /// As for [`Body::run`].
+    #[inline(always)]
+    unsafe fn sweep<const PREFETCH: bool>(geometry: &Geometry, sweep: &Sweep) {
         let Sweep { mut first, steps, count, rows, .. } = *sweep;
-        let (alpha, beta) = (V::Real::from_f64(sweep.alpha.re), V::Real::from_f64(sweep.beta.re));
-        let Geometry { depth, row_steps, .. } = *geometry;
+        let factors = [V::Real::from_f64(sweep.alpha.re), V::Real::from_f64(sweep.beta.re)];
+        let Geometry { depth, row_steps: [a_step, _, y_step], .. } = *geometry;
+        let all_four = [0, a_step, 2 * a_step, 3 * a_step];
+        // Past the last row, the first of the group is summed again and the result dropped.
+        let left_over = [0, 1, 2, 3].map(|i| if i < rows % 4 { all_four[i] } else { 0 });
         for _ in 0..count {
-            let mut y = first[C];
-            for row in (0..rows).step_by(4) {
-                let mut starts = [std::ptr::null(); 4];
-                for i in 0..4 {
-                    // Past the last row, that row is summed again and the result dropped.
-                    let row = (row + i).min(rows - 1) as isize;
-                    starts[i] = first[A].wrapping_offset(row * row_steps[A]).cast_const().cast();
-                }
-                // SAFETY: the caller vouches for the instruction set, the rows of A, and x and y.
-                unsafe {
-                    let sums = four_dots::<V>(starts, first[B].cast(), depth);
-                    for i in 0..4 {
-                        if row + i < rows {
-                            let entry = y.cast::<V::Real>();
-                            let product = alpha * sums[i];
-                            *entry = if beta == V::Real::ZERO {
-                                product
-                            } else {
-                                product + beta * *entry
-                            };
-                            y = y.wrapping_offset(row_steps[C]);
-                        }
+            let (mut a, x, mut y) = (first[A], first[B].cast(), first[C]);
+            // SAFETY: the caller vouches for the instruction set, the rows of A, and x and y.
+            unsafe {
+                for _ in 0..rows / 4 {
+                    let sums = Self::four_dots::<PREFETCH>(a, all_four, x, depth);
+                    if y_step == size_of::<V::Real>() as isize {
+                        update(y, size_of::<V::Real>() as isize, sums, 4, factors);
+                    } else {
+                        update(y, y_step, sums, 4, factors);
                     }
+                    (a, y) = (a.wrapping_offset(4 * a_step), y.wrapping_offset(4 * y_step));
+                }
+                if rows % 4 > 0 {
+                    let sums = Self::four_dots::<PREFETCH>(a, left_over, x, depth);
+                    update(y, y_step, sums, rows % 4, factors);
                 }
             }
             first = advance(first, steps);
         }
     }
+
+    /// # Safety
+    /// As for [`Body::run`]; `x` and the rows at these offsets from `a` must hold `len` elements.
+    #[inline(always)]
+    unsafe fn four_dots<const PREFETCH: bool>(
+        a: *const u8,
+        offsets: [isize; 4],
+        x: *const V::Real,
+        len: usize,
+    ) -> [V::Real; 4] {
+        let whole = if VECTORS > 0 { VECTORS - 1 } else { (len - 1) / V::LANES };
+        let rest = len - whole * V::LANES;
+        // SAFETY: the whole vectors and the `rest` lanes after them make up `len` elements.
+        unsafe {
+            let mut sums = [V::splat(V::Real::ZERO); 4];
+            for vector in 0..whole {
+                let (at, factor) = (vector * V::LANES, V::load(x.add(vector * V::LANES)));
+                for i in 0..4 {
+                    let source = a.offset(offsets[i]).cast::<V::Real>().add(at);
+                    if PREFETCH {
+                        prefetch(source.cast::<u8>().wrapping_offset(LOOK_AHEAD));
+                    }
+                    sums[i] = V::load(source).mul_add(factor, sums[i]);
+                }
+            }
+            let (at, factor) = (whole * V::LANES, V::load_first(x.add(whole * V::LANES), rest));
+            for i in 0..4 {
+                let source = a.offset(offsets[i]).cast::<V::Real>().add(at);
+                if PREFETCH {
+                    prefetch(source.cast::<u8>().wrapping_offset(LOOK_AHEAD));
+                }
+                sums[i] = V::load_first(source, rest).mul_add(factor, sums[i]);
+            }
+            V::sums(sums)
+        }
+    }
 }
 
+/// `y = alpha * sums + beta * y`.
+///
 /// # Safety
-/// The processor must have the instruction set of `V`, and each pointer be valid for `len` reads.
+/// `y` must be valid for `count` elements, `step` bytes apart.
 #[inline(always)]
-unsafe fn four_dots<V: Vector>(
-    rows: [*const V::Real; 4],
-    x: *const V::Real,
-    len: usize,
-) -> [V::Real; 4] {
-    let (whole, rest) = (len - len % V::LANES, len % V::LANES);
-    // SAFETY: whole vectors end at `whole`, and the partial one at `len`.
+unsafe fn update<R: Real>(
+    y: *mut u8,
+    step: isize,
+    sums: [R; 4],
+    count: usize,
+    [alpha, beta]: [R; 2],
+) {
+    // SAFETY: passed on from the caller.
     unsafe {
-        let mut sums = [V::splat(V::Real::ZERO); 4];
-        for at in (0..whole).step_by(V::LANES) {
-            let factor = V::load(x.add(at));
+        if beta == R::ZERO {
             for i in 0..4 {
-                prefetch(rows[i].add(at).cast::<u8>().wrapping_offset(LOOK_AHEAD));
-                sums[i] = V::load(rows[i].add(at)).mul_add(factor, sums[i]);
+                if i < count {
+                    *y.offset(i as isize * step).cast::<R>() = alpha * sums[i];
+                }
+            }
+        } else {
+            for i in 0..4 {
+                if i < count {
+                    let entry = y.offset(i as isize * step).cast::<R>();
+                    *entry = alpha * sums[i] + beta * *entry;
+                }
             }
         }
-        if rest > 0 {
-            let factor = V::load_first(x.add(whole), rest);
-            for i in 0..4 {
-                sums[i] = V::load_first(rows[i].add(whole), rest).mul_add(factor, sums[i]);
-            }
-        }
-        V::sums(sums)
     }
 }

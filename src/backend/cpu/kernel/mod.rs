@@ -1,8 +1,11 @@
 //! The SIMD microkernels: generic bodies, and for each instruction set a table of their instances.
 
 mod dots;
+#[cfg(target_arch = "x86_64")]
+mod halved;
 #[cfg(target_arch = "aarch64")]
 mod neon;
+mod parts;
 mod portable;
 mod table;
 mod tile;
@@ -13,6 +16,8 @@ mod x86;
 pub(super) use table::{Family, Kernels};
 
 use super::Isa;
+use super::plan::Operands;
+use crate::backend::Gemm;
 use crate::scalar::{C64, ScalarKind};
 
 /// The steps of A, B and C along one loop, in bytes.
@@ -28,7 +33,37 @@ pub(super) struct Geometry {
     pub(super) depth_steps: Steps,
     /// How far the prefetch cursors move for each turn of the k loop.
     pub(super) pace: Steps,
+    /// Off for a batch that fits in the cache, where it only takes the place of loads.
+    pub(super) prefetching: bool,
     pub(super) conjugated: [bool; 2],
+}
+
+impl Geometry {
+    /// With no prefetching.
+    #[inline(always)]
+    pub(super) fn of(problem: &Gemm) -> Self {
+        let element = problem.scalar.bytes();
+        Self {
+            depth: problem.depth.len,
+            row_steps: times(problem.rows.steps, element),
+            col_steps: times(problem.cols.steps, element),
+            depth_steps: times(problem.depth.steps, element),
+            pace: [0; 3],
+            prefetching: false,
+            conjugated: problem.conjugated,
+        }
+    }
+
+    /// One turn's prefetching.
+    #[inline(always)]
+    fn prefetch(&self, cursors: &mut [*mut u8; 3]) {
+        if self.prefetching {
+            for cursor in *cursors {
+                super::simd::prefetch(cursor);
+            }
+            *cursors = advance(*cursors, self.pace);
+        }
+    }
 }
 
 /// One call of a kernel: `count` tiles of one size, evenly spaced.
@@ -37,12 +72,33 @@ pub(super) struct Sweep {
     pub(super) first: [*mut u8; 3],
     pub(super) steps: Steps,
     pub(super) count: usize,
+    /// Tile kernels do all that this many times, this far apart. For others it must be 1.
+    pub(super) repeats: usize,
+    pub(super) repeat_steps: Steps,
     /// The rows of a tile, which may be fewer than its vectors hold.
     pub(super) rows: usize,
     /// Addresses to prefetch, which need not be valid. The kernel moves them on.
     pub(super) cursors: [*mut u8; 3],
     pub(super) alpha: C64,
     pub(super) beta: C64,
+}
+
+impl Sweep {
+    /// One tile.
+    #[inline(always)]
+    pub(super) fn new(Operands { first, alpha, beta }: Operands, rows: usize) -> Self {
+        Self {
+            first,
+            steps: [0; 3],
+            count: 1,
+            repeats: 1,
+            repeat_steps: [0; 3],
+            rows,
+            cursors: first,
+            alpha,
+            beta,
+        }
+    }
 }
 
 /// A kernel body compiled for one instruction set.

@@ -1,6 +1,8 @@
 //! The form of a kernel table, and the macros that fill one in.
 
 use super::Kernel;
+use crate::backend::Gemm;
+use crate::backend::problem::{A, B, C};
 
 /// The tile kernels of one vector type and mode.
 #[derive(Debug)]
@@ -9,8 +11,31 @@ pub(in crate::backend::cpu) struct Family {
     pub(in crate::backend::cpu) lanes: usize,
     /// The kernel for `v` vectors by `n` columns is `tiles[v - 1][n - 1]`.
     pub(in crate::backend::cpu) tiles: &'static [&'static [Kernel]],
+    /// The same for `v` and a half vectors.
+    pub(in crate::backend::cpu) halved: &'static [&'static [Kernel]],
     /// Kernels of one vector and constant depth: `fixed[n - 1][k - 1]`, where there is one.
     pub(in crate::backend::cpu) fixed: &'static [[Option<Kernel>; MAX_FIXED]],
+}
+
+impl Family {
+    /// The kernels for `m` rows, if those end in the first half of a vector and there are any.
+    #[inline(always)]
+    pub(in crate::backend::cpu) fn halved_for(&self, m: usize) -> Option<&'static [Kernel]> {
+        let halves = (2 * m - 1) >> self.lanes.trailing_zeros();
+        self.halved.get((halves / 2).wrapping_sub(1)).copied().filter(|_| halves.is_multiple_of(2))
+    }
+
+    /// The kernel of constant depth for n columns of `problem`, if there is one.
+    #[inline(always)]
+    pub(in crate::backend::cpu) fn fixed_for(&self, problem: &Gemm, n: usize) -> Option<Kernel> {
+        let Gemm { rows, cols, depth, .. } = problem;
+        let b_is_packed =
+            depth.steps[B] == 1 && (cols.len == 1 || cols.steps[B] == depth.len as isize);
+        if rows.len > self.lanes || !b_is_packed {
+            return None;
+        }
+        *self.fixed.get(n - 1)?.get(depth.len.wrapping_sub(1))?
+    }
 }
 
 pub(super) const MAX_FIXED: usize = 8;
@@ -25,11 +50,32 @@ pub(in crate::backend::cpu) struct Kernels {
     pub(in crate::backend::cpu) across: &'static Family,
     /// One element at a time, for any strides.
     pub(in crate::backend::cpu) single: &'static Family,
-    pub(in crate::backend::cpu) dots: Option<Kernel>,
-    /// Copies an A of contiguous rows.
-    pub(in crate::backend::cpu) transpose: Kernel,
+    /// Dot products, each with the greatest depth that it takes. The first that fits is used.
+    pub(in crate::backend::cpu) dots: &'static [(usize, Kernel)],
+    /// Copy an A of contiguous rows: one of up to 4 rows, and one of more.
+    pub(in crate::backend::cpu) transpose: [Kernel; 2],
     /// Copies any A.
     pub(in crate::backend::cpu) gather: Kernel,
+}
+
+impl Kernels {
+    /// The family that runs down the columns of C, if they are contiguous and long enough.
+    #[inline(always)]
+    pub(in crate::backend::cpu) fn down_for(&self, problem: &Gemm) -> Option<&'static Family> {
+        let rows = &problem.rows;
+        let (_, family) = self.down.iter().find(|(fewest_rows, _)| rows.len >= *fewest_rows)?;
+        (rows.steps[C] == 1).then_some(family)
+    }
+
+    /// The dot products, if there is one column and both inputs are contiguous along k.
+    #[inline(always)]
+    pub(in crate::backend::cpu) fn dots_for(&self, problem: &Gemm) -> Option<Kernel> {
+        let Gemm { cols, depth, .. } = problem;
+        if cols.len > 1 || depth.steps[A] != 1 || depth.steps[B] != 1 {
+            return None;
+        }
+        self.dots.iter().find(|(most, _)| depth.len <= *most).map(|&(_, kernel)| kernel)
+    }
 }
 
 /// Defines `entry`, which compiles a body with the given attributes.
@@ -51,17 +97,22 @@ macro_rules! entry {
 /// A [`Family`] compiled through the `entry` in scope.
 ///
 /// The list gives, for 1, 2, ... vectors, the most columns that the registers hold. `fixed` adds
-/// kernels of constant depth.
+/// kernels of constant depth. `halved` gives just that field.
 macro_rules! family {
+    (halved $vector:ty, [$($mv:literal x $nr:tt),+]) => {
+        &[$(family!(@columns $nr [] (halved $vector, $mv))),+]
+    };
     (real $($rest:tt)+) => { family!(@ false, $($rest)+) };
     (complex $($rest:tt)+) => { family!(@ true, $($rest)+) };
     (@ $complex:literal, $vector:ty, $mode:ident, [$($mv:literal x $nr:tt),+] $(, $fixed:ident)?) => {
         Family {
             lanes: <$vector as Vector>::LANES / if $complex { 2 } else { 1 },
             tiles: &[$(family!(@columns $nr [] ($vector, $complex, $mode, $mv))),+],
+            halved: &[],
             fixed: family!(@fixed $($fixed)? ($vector, $complex, $mode, 1)),
         }
     };
+    (@kernel (halved $vector:ty, $mv:literal) $n:tt $k:tt) => { entry::<Halved<$vector, $mv, $n>> };
     (@kernel ($vector:ty, $complex:literal, $mode:ident, $mv:literal) $n:tt $k:tt) => {
         entry::<Tile<$vector, $complex, $mode, $mv, $n, $k>>
     };
@@ -79,7 +130,8 @@ macro_rules! family {
     (@columns 10 [$($n:tt)*] $tile:tt) => { family!(@columns 9 [10 $($n)*] $tile) };
 
     (@fixed $tile:tt) => { &[] };
-    // Every B of up to 4 x 4, and up to 8 those that are vectors or square.
+    // Every B of up to 4 x 4, up to 8 those that are vectors, square or 8 wide, and the 8 x 3 of a
+// hexahedron's Jacobian.
     (@fixed fixed $tile:tt) => {
         &[
             family!(@depths $tile 1 [_ 2 3 4 5 6 7 8]),
@@ -89,7 +141,7 @@ macro_rules! family {
             family!(@depths $tile 5 [_ _ _ _ 5 _ _ _]),
             family!(@depths $tile 6 [_ _ _ _ _ 6 _ _]),
             family!(@depths $tile 7 [_ _ _ _ _ _ 7 _]),
-            family!(@depths $tile 8 [_ _ _ _ _ _ _ 8]),
+            family!(@depths $tile 8 [_ 2 3 4 5 6 7 8]),
         ]
     };
     (@depths $tile:tt $n:tt [$($k:tt)+]) => { [$(family!(@depth $tile $n $k)),+] };

@@ -7,10 +7,11 @@
 
 use std::marker::PhantomData;
 
-use super::super::simd::{Real, Vector, prefetch};
+use super::super::simd::{Vector, prefetch};
+use super::parts::{Factor, RowOfB};
 use super::{Body, Geometry, Sweep, advance};
 use crate::backend::problem::{A, B, C};
-use crate::scalar::{C64, Scalar};
+use crate::scalar::Scalar;
 
 /// Vectors run down the columns of A and C, which must be contiguous. The rows must fill one
 /// vector. The last vector is moved back to end on the last row, and overlaps the one before.
@@ -50,15 +51,19 @@ impl<
     #[inline(always)]
     unsafe fn run(geometry: &Geometry, sweep: &mut Sweep) {
         let geometry = *geometry;
-        let Sweep { mut first, steps, count, rows, mut cursors, alpha, beta } = *sweep;
+        let Sweep { first: mut start, steps, count, rows, mut cursors, alpha, beta, .. } = *sweep;
         let reals = rows * Self::PARTS;
         // SAFETY: the caller vouches for the instruction set and for all `count` tiles.
         unsafe {
             let (alpha, beta) = (Factor::<V, COMPLEX>::new(alpha), Factor::<V, COMPLEX>::new(beta));
-            for _ in 0..count {
-                let sums = Self::multiply(&geometry, first, reals, &mut cursors);
-                Self::update(&geometry, first[C], reals, sums, &alpha, &beta);
-                first = advance(first, steps);
+            for _ in 0..sweep.repeats {
+                let mut first = start;
+                start = advance(start, sweep.repeat_steps);
+                for _ in 0..count {
+                    let sums = Self::multiply(&geometry, first, reals, &mut cursors);
+                    Self::update(&geometry, first[C], reals, sums, &alpha, &beta);
+                    first = advance(first, steps);
+                }
             }
         }
         sweep.cursors = cursors;
@@ -108,7 +113,7 @@ impl<
     #[inline(always)]
     unsafe fn multiply(
         geometry: &Geometry,
-        [mut a, mut b, c]: [*mut u8; 3],
+        [mut a, b, c]: [*mut u8; 3],
         reals: usize,
         cursors: &mut [*mut u8; 3],
     ) -> [[V; MV]; NR] {
@@ -116,7 +121,7 @@ impl<
             0 => (geometry.depth, geometry.depth_steps[B], geometry.col_steps[B]),
             _ => (K, Self::ELEMENT, K as isize * Self::ELEMENT),
         };
-        if K > 0 {
+        if K > 0 && geometry.prefetching {
             prefetch_ahead(a, (K * MV) as isize * Self::VECTOR);
             prefetch_ahead(b, (K * NR) as isize * Self::ELEMENT);
             prefetch_ahead(c, (NR * MV) as isize * Self::VECTOR);
@@ -126,14 +131,15 @@ impl<
             // Complex numbers keep A times the real parts of B apart from A times the imaginary.
             let mut by_real = [[V::splat(V::Real::ZERO); MV]; NR];
             let mut by_imaginary = by_real;
-            for _ in 0..depth {
+            let mut row = RowOfB::new(b, b_col_step);
+            for l in 0..depth as isize {
                 let mut column = by_real[0];
                 for i in 0..MV {
                     column[i] =
                         Self::load(Self::vector_at(a, geometry.row_steps[A], i, reals), reals);
                 }
                 for j in 0..NR {
-                    let entry = b.wrapping_offset(j as isize * b_col_step).cast::<V::Real>();
+                    let entry = row.entry::<V::Real>(j);
                     let (real, imaginary) = match (MODE, COMPLEX) {
                         (ACROSS, true) => {
                             let entries = Self::load(entry, reals);
@@ -151,12 +157,13 @@ impl<
                     }
                 }
                 a = a.wrapping_offset(geometry.depth_steps[A]);
-                b = b.wrapping_offset(b_depth_step);
+                if K > 0 {
+                    row = RowOfB::new(b.wrapping_offset((l + 1) * b_depth_step), b_col_step);
+                } else {
+                    row.step(b_depth_step);
+                }
                 if K == 0 && MODE != ACROSS {
-                    for cursor in *cursors {
-                        prefetch(cursor);
-                    }
-                    *cursors = advance(*cursors, geometry.pace);
+                    geometry.prefetch(cursors);
                 }
             }
             if COMPLEX {
@@ -193,14 +200,14 @@ impl<
         let (row_step, col_step) = (geometry.row_steps[C], geometry.col_steps[C]);
         // SAFETY: the loads and stores stay within the tile of C.
         unsafe {
-            if !alpha.is_one {
+            if !alpha.is_one() {
                 for j in 0..NR {
                     for i in 0..MV {
                         tile[j][i] = alpha.times(tile[j][i]);
                     }
                 }
             }
-            if !beta.is_zero {
+            if !beta.is_zero() {
                 let mut column = c;
                 for j in 0..NR {
                     for i in 0..MV {
@@ -231,48 +238,5 @@ impl<
 fn prefetch_ahead(start: *const u8, bytes: isize) {
     for line in 0..(bytes + 63) / 64 {
         prefetch(start.wrapping_offset(LOOK_AHEAD + 64 * line));
-    }
-}
-
-/// Alpha or beta, ready to multiply vectors. Its methods have the safety rules of [`Vector`].
-struct Factor<V, const COMPLEX: bool> {
-    real: V,
-    /// `(-im, im)` in every pair.
-    imaginary: V,
-    is_zero: bool,
-    is_one: bool,
-}
-
-impl<V: Vector, const COMPLEX: bool> Factor<V, COMPLEX> {
-    #[inline(always)]
-    unsafe fn new(value: C64) -> Self {
-        let (re, im) = (V::Real::from_f64(value.re), V::Real::from_f64(value.im));
-        let is_real = !COMPLEX || value.im == 0.0;
-        // SAFETY: the caller vouches for the instruction set.
-        let (real, imaginary) = unsafe { (V::splat(re), V::pairs(-im, im)) };
-        Self {
-            real,
-            imaginary,
-            is_zero: is_real && value.re == 0.0,
-            is_one: is_real && value.re == 1.0,
-        }
-    }
-
-    #[inline(always)]
-    unsafe fn times(&self, x: V) -> V {
-        // SAFETY: the caller vouches for the instruction set.
-        unsafe { self.plus_imaginary_times(x, x.mul(self.real)) }
-    }
-
-    #[inline(always)]
-    unsafe fn times_plus(&self, x: V, addend: V) -> V {
-        // SAFETY: the caller vouches for the instruction set.
-        unsafe { self.plus_imaginary_times(x, x.mul_add(self.real, addend)) }
-    }
-
-    #[inline(always)]
-    unsafe fn plus_imaginary_times(&self, x: V, addend: V) -> V {
-        // SAFETY: the caller vouches for the instruction set.
-        if COMPLEX { unsafe { x.swap_pairs().mul_add(self.imaginary, addend) } } else { addend }
     }
 }

@@ -1,13 +1,13 @@
 //! Copying A into column-major scratch, for layouts whose columns are not contiguous.
 //!
 //! A "tile" is a whole item of A, and it is copied to where the sweep has C. The copy's rows and
-//! columns must have room up to the next multiple of 4.
+//! columns must have room up to the next multiple of the block, which is at most 8.
 
 #![allow(clippy::needless_range_loop)] // Index loops over constants are what unrolls reliably.
 
 use std::marker::PhantomData;
 
-use super::super::simd::Square;
+use super::super::simd::{Square, opaque};
 use super::{Body, Geometry, Sweep, advance};
 use crate::backend::problem::{A, C};
 use crate::scalar::Scalar;
@@ -18,36 +18,38 @@ pub(super) struct Transpose<V, const N: usize>(PhantomData<V>);
 impl<V: Square<N>, const N: usize> Body for Transpose<V, N> {
     #[inline(always)]
     unsafe fn run(geometry: &Geometry, sweep: &mut Sweep) {
-        let Sweep { mut first, steps, count, rows, .. } = *sweep;
+        let Sweep { first, steps, count, rows, .. } = *sweep;
         let (row_step, copy_step) = (geometry.row_steps[A], geometry.depth_steps[C]);
-        let (whole, rest) = (geometry.depth - geometry.depth % N, geometry.depth % N);
-        for _ in 0..count {
-            for row in (0..rows).step_by(N) {
-                let mut sources = [std::ptr::null::<V::Real>(); N];
-                for i in 0..N {
-                    // Past the last row, that row is copied again, into the padding.
-                    let row = (row + i).min(rows - 1) as isize;
-                    sources[i] = first[A].wrapping_offset(row * row_step).cast_const().cast();
-                }
-                let mut target = first[C].cast::<V::Real>().wrapping_add(row);
+        let (blocks, rest) = (geometry.depth / N, geometry.depth % N);
+        for row in (0..rows).step_by(N) {
+            let mut offsets = [0; N];
+            for i in 0..N {
+                // Past the last row, that row is copied again, into the padding.
+                offsets[i] = (row + i).min(rows - 1) as isize * row_step;
+            }
+            let mut item = first;
+            for _ in 0..count {
+                let (mut source, mut target) =
+                    (item[A].cast::<V::Real>(), item[C].cast::<V::Real>().wrapping_add(row));
                 // SAFETY: the loads stay within rows of A, and the stores within the padded copy.
                 unsafe {
                     let mut block = [V::splat(V::Real::ZERO); N];
-                    for at in (0..whole).step_by(N) {
+                    for _ in 0..blocks {
                         for i in 0..N {
-                            block[i] = V::load(sources[i].add(at));
+                            block[i] = V::load(source.byte_offset(offsets[i]));
                         }
                         store_transposed(block, &mut target, copy_step);
+                        source = opaque(source.wrapping_add(N));
                     }
                     if rest > 0 {
                         for i in 0..N {
-                            block[i] = V::load_first(sources[i].add(whole), rest);
+                            block[i] = V::load_first(source.byte_offset(offsets[i]), rest);
                         }
                         store_transposed(block, &mut target, copy_step);
                     }
                 }
+                item = advance(item, steps);
             }
-            first = advance(first, steps);
         }
     }
 }

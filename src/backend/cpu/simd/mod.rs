@@ -121,6 +121,18 @@ pub(super) trait Square<const N: usize>: Vector {
     unsafe fn transpose(rows: [Self; N]) -> [Self; N];
 }
 
+/// A vector that can be filled from two places. Its safety rules are those of [`Vector`].
+#[cfg(target_arch = "x86_64")]
+pub(super) trait Halves: Vector {
+    /// Reads half a vector into both halves.
+    unsafe fn load_twice(source: *const Self::Real) -> Self;
+    /// The low half of `self` and the high half of `other`.
+    unsafe fn blend(self, other: Self) -> Self;
+    /// `self += x * y`, in a form that the optimiser cannot move to another register.
+    unsafe fn add_product(&mut self, x: Self, y: Self);
+    unsafe fn store_half(self, high: bool, target: *mut Self::Real);
+}
+
 /// Asks for the cache line at `address`, which need not be valid.
 #[inline(always)]
 pub(super) fn prefetch(address: *const u8) {
@@ -136,6 +148,18 @@ pub(super) fn prefetch(address: *const u8) {
     }
 }
 
+/// Returns `value`, of which the optimiser then knows nothing.
+#[inline(always)]
+pub(super) fn opaque<T>(mut value: *mut T) -> *mut T {
+    // SAFETY: the template is empty.
+    #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
+    #[allow(clippy::pointers_in_nomem_asm_block)]
+    unsafe {
+        std::arch::asm!("/* {0} */", inout(reg) value, options(pure, nomem, nostack, preserves_flags));
+    }
+    value
+}
+
 /// Defines methods of [`Vector`] or [`Square`], each as one expression of intrinsics.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! intrinsics {
@@ -148,4 +172,4 @@ macro_rules! intrinsics {
     )+};
 }
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
-use intrinsics;
+pub(super) use intrinsics;

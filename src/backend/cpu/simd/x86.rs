@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{Square, Vector, intrinsics};
+use super::{Halves, Square, Vector, intrinsics};
 
 impl Vector for __m512d {
     type Real = f64;
@@ -20,6 +20,60 @@ impl Vector for __m512d {
             _mm512_maskz_loadu_pd(first_bits(count) as u8, source);
         fn store_first(self, target: *mut f64, count: usize) =
             _mm512_mask_storeu_pd(target, first_bits(count) as u8, self);
+        fn sums([a, b, c, d]: [Self; 4]) -> [f64; 4] = {
+            let ab = _mm512_add_pd(_mm512_unpacklo_pd(a, b), _mm512_unpackhi_pd(a, b));
+            let cd = _mm512_add_pd(_mm512_unpacklo_pd(c, d), _mm512_unpackhi_pd(c, d));
+            let even = _mm512_permutex2var_pd(ab, _mm512_setr_epi64(0, 1, 8, 9, 4, 5, 12, 13), cd);
+            let odd = _mm512_permutex2var_pd(ab, _mm512_setr_epi64(2, 3, 10, 11, 6, 7, 14, 15), cd);
+            let halves = _mm512_add_pd(even, odd);
+            let sums = _mm256_add_pd(_mm512_castpd512_pd256(halves), _mm512_extractf64x4_pd::<1>(halves));
+            std::mem::transmute::<__m256d, [f64; 4]>(sums)
+        };
+    }
+}
+
+impl Halves for __m512d {
+    intrinsics! {
+        fn load_twice(source: *const f64) -> Self = _mm512_broadcast_f64x4(_mm256_loadu_pd(source));
+        fn blend(self, other: Self) -> Self = {
+            // The optimiser would make this a shuffle, for which there are fewer units.
+            let mask = super::opaque(std::ptr::without_provenance_mut::<u8>(0xf0)).addr();
+            _mm512_mask_blend_pd(mask as u8, self, other)
+        };
+        fn store_half(self, high: bool, target: *mut f64) = _mm256_storeu_pd(
+            target,
+            if high { _mm512_extractf64x4_pd::<1>(self) } else { _mm512_castpd512_pd256(self) },
+        );
+    }
+
+    #[inline]
+    #[target_feature(enable = "avx512f")]
+    unsafe fn add_product(&mut self, x: Self, y: Self) {
+        // SAFETY: the trait's contract gives the instruction set, and only registers are touched.
+        unsafe {
+            std::arch::asm!("vfmadd231pd {}, {}, {}", inout(zmm_reg) *self, in(zmm_reg) x, in(zmm_reg) y, options(nomem, nostack, preserves_flags));
+        }
+    }
+}
+
+impl Square<8> for __m512d {
+    intrinsics! {
+        fn transpose(rows: [Self; 8]) -> [Self; 8] = {
+            // Each round takes the even and the odd pairs of lanes of two vectors, at first lanes.
+            let (mut from, mut to) = (rows, rows);
+            for i in 0..4 {
+                to[i] = _mm512_unpacklo_pd(from[2 * i], from[2 * i + 1]);
+                to[i + 4] = _mm512_unpackhi_pd(from[2 * i], from[2 * i + 1]);
+            }
+            for _ in 0..2 {
+                from = to;
+                for i in 0..4 {
+                    to[i] = _mm512_shuffle_f64x2::<0x88>(from[2 * i], from[2 * i + 1]);
+                    to[i + 4] = _mm512_shuffle_f64x2::<0xdd>(from[2 * i], from[2 * i + 1]);
+                }
+            }
+            to
+        };
     }
 }
 

@@ -3,12 +3,19 @@
 use std::arch::x86_64::{__m256, __m256d, __m512, __m512d};
 
 use super::avx2;
+use crate::backend::cpu::kernel::dots::Dots;
+use crate::backend::cpu::kernel::halved::Halved;
 use crate::backend::cpu::kernel::table::{Family, Kernels, entry, family};
 use crate::backend::cpu::kernel::tile::{ACROSS, MASKED, Tile, WHOLE};
+use crate::backend::cpu::kernel::transpose::Transpose;
 use crate::backend::cpu::simd::Vector;
 
 entry!(#[target_feature(enable = "avx512f,avx512vl,avx512dq,avx2,fma")]);
 
+static F64X8: Family = Family {
+    halved: family!(halved __m512d, [1 x 10, 2 x 10, 3 x 6]),
+    ..family!(real __m512d, WHOLE, [1 x 8, 2 x 10, 3 x 8, 4 x 6, 5 x 1, 6 x 1, 7 x 1, 8 x 1], fixed)
+};
 static F32X8_MASKED: Family = family!(real __m256, MASKED, [1 x 8], fixed);
 
 /// In the order of `ScalarKind`.
@@ -28,13 +35,22 @@ pub(in crate::backend::cpu::kernel) static KERNELS: [Kernels; 4] = [
     },
     Kernels {
         down: &[
-            (8, &family!(real __m512d, WHOLE, [1 x 8, 2 x 10, 3 x 8, 4 x 6], fixed)),
+            (8, &F64X8),
             (5, &family!(real __m512d, MASKED, [1 x 8], fixed)),
             (4, &avx2::F64X4),
             (3, &family!(real __m256d, MASKED, [1 x 8], fixed)),
             (2, &avx2::F64X2),
         ],
         across: &family!(real __m512d, ACROSS, [1 x 4, 2 x 4, 3 x 4, 4 x 4]),
+        dots: &[
+            (4, entry::<Dots<__m256d, 1>>),
+            (8, entry::<Dots<__m512d, 1>>),
+            (16, entry::<Dots<__m512d, 2>>),
+            (24, entry::<Dots<__m512d, 3>>),
+            (32, entry::<Dots<__m512d, 4>>),
+            (usize::MAX, entry::<Dots<__m512d, 0>>),
+        ],
+        transpose: [entry::<Transpose<__m256d, 4>>, entry::<Transpose<__m512d, 8>>],
         ..avx2::KERNELS[1]
     },
     Kernels {

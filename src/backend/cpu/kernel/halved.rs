@@ -1,0 +1,137 @@
+//! A tile whose last vector of rows would be at most half full. That vector holds those rows of two
+//! columns instead, which saves up to a quarter of the multiply-adds. For real numbers.
+//!
+//! The bits are those of [`Tile`](super::tile::Tile).
+
+#![allow(clippy::needless_range_loop)] // Index loops over constants are what unrolls reliably.
+
+use std::marker::PhantomData;
+
+use super::super::simd::Halves;
+use super::parts::{Factor, RowOfB};
+use super::{Body, Geometry, Sweep, advance};
+use crate::backend::problem::{A, B, C};
+use crate::scalar::Scalar;
+
+/// `MV` whole vectors and a half, by `NR` columns. The columns of A and C must be contiguous. The
+/// half is moved back to end on the last row.
+pub(super) struct Halved<V, const MV: usize, const NR: usize>(PhantomData<V>);
+
+impl<V: Halves, const MV: usize, const NR: usize> Body for Halved<V, MV, NR> {
+    #[inline(always)]
+    unsafe fn run(geometry: &Geometry, sweep: &mut Sweep) {
+        let geometry = *geometry;
+        let Sweep { first: mut start, steps, count, rows, mut cursors, alpha, beta, .. } = *sweep;
+        let half = rows - V::LANES / 2;
+        // SAFETY: the caller vouches for the instruction set and for all `count` tiles.
+        unsafe {
+            let (alpha, beta) = (Factor::<V, false>::new(alpha), Factor::<V, false>::new(beta));
+            for _ in 0..sweep.repeats {
+                let mut first = start;
+                start = advance(start, sweep.repeat_steps);
+                for _ in 0..count {
+                    let sums = Self::multiply(&geometry, first, half, &mut cursors);
+                    Self::update(&geometry, first[C], half, sums, &alpha, &beta);
+                    first = advance(first, steps);
+                }
+            }
+        }
+        sweep.cursors = cursors;
+    }
+}
+
+/// The whole vectors of each column, and the halves, of which the even entries are used.
+type Sums<V, const MV: usize, const NR: usize> = ([[V; MV]; NR], [V; NR]);
+
+impl<V: Halves, const MV: usize, const NR: usize> Halved<V, MV, NR> {
+    /// The tile of `A * B`. The half starts at row `half`, and an odd last column is its own partner.
+    ///
+    /// # Safety
+    /// As for [`Body::run`].
+    #[inline(always)]
+    unsafe fn multiply(
+        geometry: &Geometry,
+        first: [*mut u8; 3],
+        half: usize,
+        cursors: &mut [*mut u8; 3],
+    ) -> Sums<V, MV, NR> {
+        // SAFETY: the loads stay within the tile's rows of A and columns of B.
+        unsafe {
+            let zero = V::splat(V::Real::ZERO);
+
+            let (mut wholes, mut halves) = ([[zero; MV]; NR], [zero; NR]);
+            let (mut a, mut b) = (first[A], RowOfB::new(first[B], geometry.col_steps[B]));
+            for _ in 0..geometry.depth {
+                let mut column = [zero; MV];
+                for i in 0..MV {
+                    column[i] = V::load(a.cast::<V::Real>().add(i * V::LANES));
+                }
+                let (last_rows, mut previous) =
+                    (V::load_twice(a.cast::<V::Real>().add(half)), zero);
+                for j in 0..NR {
+                    let entry = V::splat(*b.entry(j));
+                    for i in 0..MV {
+                        wholes[j][i].add_product(column[i], entry);
+                    }
+                    if j % 2 == 1 {
+                        halves[j - 1].add_product(last_rows, previous.blend(entry));
+                    } else if j == NR - 1 {
+                        halves[j].add_product(last_rows, entry);
+                    }
+                    previous = entry;
+                }
+                a = a.wrapping_offset(geometry.depth_steps[A]);
+                b.step(geometry.depth_steps[B]);
+                geometry.prefetch(cursors);
+            }
+            (wholes, halves)
+        }
+    }
+
+    /// `C = alpha * sums + beta * C`. All of C is read before any is written, since the half overlaps.
+    ///
+    /// # Safety
+    /// As for [`Body::run`].
+    #[inline(always)]
+    unsafe fn update(
+        geometry: &Geometry,
+        c: *mut u8,
+        half: usize,
+        (mut wholes, mut halves): Sums<V, MV, NR>,
+        alpha: &Factor<V, false>,
+        beta: &Factor<V, false>,
+    ) {
+        // SAFETY: the loads and stores stay within the tile of C.
+        unsafe {
+            let mut columns = [c.cast::<V::Real>(); NR];
+            for j in 1..NR {
+                columns[j] = columns[j - 1].wrapping_byte_offset(geometry.col_steps[C]);
+            }
+            if !alpha.is_one() {
+                for j in 0..NR {
+                    for i in 0..MV {
+                        wholes[j][i] = alpha.times(wholes[j][i]);
+                    }
+                    halves[j] = alpha.times(halves[j]);
+                }
+            }
+            if !beta.is_zero() {
+                for j in 0..NR {
+                    for i in 0..MV {
+                        wholes[j][i] =
+                            beta.times_plus(V::load(columns[j].add(i * V::LANES)), wholes[j][i]);
+                    }
+                    let high = V::load_twice(columns[(j + 1).min(NR - 1)].add(half));
+                    halves[j] =
+                        beta.times_plus(V::load_twice(columns[j].add(half)).blend(high), halves[j]);
+                }
+            }
+            for j in 0..NR {
+                for i in 0..MV {
+                    wholes[j][i].store(columns[j].add(i * V::LANES));
+                }
+                halves[j - j % 2].store_half(j % 2 == 1, columns[j].add(half));
+            }
+        }
+    }
+}

@@ -1,0 +1,79 @@
+//! What the tile kernels have in common.
+
+use super::super::simd::{Real, Vector, opaque};
+use crate::scalar::C64;
+
+/// One row of a tile of B, of up to 10 columns.
+pub(super) struct RowOfB {
+    /// Columns 0 and 5. From each, x86 can address five columns with two more registers.
+    fives: [*mut u8; 2],
+    col_step: isize,
+}
+
+impl RowOfB {
+    #[inline(always)]
+    pub(super) fn new(first: *mut u8, col_step: isize) -> Self {
+        Self { fives: [first, first.wrapping_offset(5 * col_step)], col_step }
+    }
+
+    #[inline(always)]
+    pub(super) fn entry<R>(&self, column: usize) -> *const R {
+        self.fives[column / 5].wrapping_offset((column % 5) as isize * self.col_step).cast()
+    }
+
+    /// Moves to the next row. If the optimiser could follow this, it would find the columns by a
+    /// chain of additions, which then limits the k loop.
+    #[inline(always)]
+    pub(super) fn step(&mut self, bytes: isize) {
+        let [low, high] = self.fives;
+        self.fives = [opaque(low.wrapping_offset(bytes)), opaque(high.wrapping_offset(bytes))];
+    }
+}
+
+/// Alpha or beta, ready to multiply vectors. Its methods have the safety rules of [`Vector`].
+pub(super) struct Factor<V, const COMPLEX: bool> {
+    real: V,
+    /// `(-im, im)` in every pair.
+    imaginary: V,
+    /// The bits of the value if it is real, with -0 as 0. Integers are cheaper to compare.
+    bits: u64,
+}
+
+impl<V: Vector, const COMPLEX: bool> Factor<V, COMPLEX> {
+    #[inline(always)]
+    pub(super) unsafe fn new(value: C64) -> Self {
+        let (re, im) = (V::Real::from_f64(value.re), V::Real::from_f64(value.im));
+        let is_real = !COMPLEX || value.im == 0.0;
+        // SAFETY: the caller vouches for the instruction set.
+        let (real, imaginary) = unsafe { (V::splat(re), V::pairs(-im, im)) };
+        Self { real, imaginary, bits: if is_real { (value.re + 0.0).to_bits() } else { u64::MAX } }
+    }
+
+    #[inline(always)]
+    pub(super) fn is_zero(&self) -> bool {
+        self.bits == 0
+    }
+
+    #[inline(always)]
+    pub(super) fn is_one(&self) -> bool {
+        self.bits == 1_f64.to_bits()
+    }
+
+    #[inline(always)]
+    pub(super) unsafe fn times(&self, x: V) -> V {
+        // SAFETY: the caller vouches for the instruction set.
+        unsafe { self.plus_imaginary_times(x, x.mul(self.real)) }
+    }
+
+    #[inline(always)]
+    pub(super) unsafe fn times_plus(&self, x: V, addend: V) -> V {
+        // SAFETY: the caller vouches for the instruction set.
+        unsafe { self.plus_imaginary_times(x, x.mul_add(self.real, addend)) }
+    }
+
+    #[inline(always)]
+    unsafe fn plus_imaginary_times(&self, x: V, addend: V) -> V {
+        // SAFETY: the caller vouches for the instruction set.
+        if COMPLEX { unsafe { x.swap_pairs().mul_add(self.imaginary, addend) } } else { addend }
+    }
+}
