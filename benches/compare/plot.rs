@@ -16,7 +16,7 @@ const COLOURS: [RGBColor; 5] = [
 ];
 
 pub fn draw(path: &Path, tables: &[Table]) -> Result<()> {
-    let page = SVGBackend::new(path, (1100, 320 * tables.len() as u32)).into_drawing_area();
+    let page = SVGBackend::new(path, (1400, 320 * tables.len() as u32)).into_drawing_area();
     page.fill(&WHITE)?;
     for (table, area) in tables.iter().zip(page.split_evenly((tables.len(), 1))) {
         let most = table

@@ -5,6 +5,8 @@ mod dots;
 mod halved;
 #[cfg(target_arch = "aarch64")]
 mod neon;
+#[cfg(target_arch = "x86_64")]
+mod paired;
 mod parts;
 mod portable;
 mod table;

@@ -1,6 +1,8 @@
 //! What the tile kernels have in common.
 
-use super::super::simd::{Real, Vector, opaque};
+use super::super::simd::{Real, Vector, opaque, prefetch};
+use super::Steps;
+use crate::backend::cpu::limits::PREFETCH_BYTES;
 use crate::scalar::C64;
 
 /// One row of a tile of B, of up to 10 columns.
@@ -27,6 +29,16 @@ impl RowOfB {
     pub(super) fn step(&mut self, bytes: isize) {
         let [low, high] = self.fives;
         self.fives = [opaque(low.wrapping_offset(bytes)), opaque(high.wrapping_offset(bytes))];
+    }
+}
+
+/// Prefetches so many bytes of each operand, some way past these addresses.
+#[inline(always)]
+pub(super) fn prefetch_ahead(first: [*mut u8; 3], bytes: Steps) {
+    for (start, bytes) in first.into_iter().zip(bytes) {
+        for line in 0..(bytes as usize).div_ceil(64) {
+            prefetch(start.wrapping_add(PREFETCH_BYTES + 64 * line));
+        }
     }
 }
 

@@ -8,10 +8,10 @@
 use std::marker::PhantomData;
 
 use super::super::simd::{Vector, prefetch};
-use super::parts::{Factor, RowOfB};
+use super::parts::{Factor, RowOfB, prefetch_ahead};
 use super::{Body, Geometry, Sweep, advance};
 use crate::backend::problem::{A, B, C};
-use crate::scalar::Scalar;
+use crate::scalar::{C64, Scalar};
 
 /// Vectors run down the columns of A and C, which must be contiguous. The rows must fill one
 /// vector. The last vector is moved back to end on the last row, and overlaps the one before.
@@ -22,8 +22,7 @@ pub(super) const MASKED: u8 = 1;
 /// free, so a vector of one element serves any layout.
 pub(super) const ACROSS: u8 = 2;
 
-/// How far ahead of its loads a kernel that has no cursors prefetches, in bytes.
-const LOOK_AHEAD: isize = 1024;
+/// How far ahead of its loads a kernel prefetches when its vectors run across items, in bytes.
 const LOOK_AHEAD_ACROSS: isize = 256;
 
 /// A tile of `MV` vectors by `NR` columns.
@@ -50,23 +49,15 @@ impl<
 {
     #[inline(always)]
     unsafe fn run(geometry: &Geometry, sweep: &mut Sweep) {
-        let geometry = *geometry;
-        let Sweep { first: mut start, steps, count, rows, mut cursors, alpha, beta, .. } = *sweep;
-        let reals = rows * Self::PARTS;
-        // SAFETY: the caller vouches for the instruction set and for all `count` tiles.
+        // SAFETY: passed on from the caller.
         unsafe {
-            let (alpha, beta) = (Factor::<V, COMPLEX>::new(alpha), Factor::<V, COMPLEX>::new(beta));
-            for _ in 0..sweep.repeats {
-                let mut first = start;
-                start = advance(start, sweep.repeat_steps);
-                for _ in 0..count {
-                    let sums = Self::multiply(&geometry, first, reals, &mut cursors);
-                    Self::update(&geometry, first[C], reals, sums, &alpha, &beta);
-                    first = advance(first, steps);
-                }
+            // On a tiny item even the tests of alpha and beta show, so the usual case has its own loop.
+            if K > 0 && sweep.alpha == C64::ONE && sweep.beta == C64::ZERO {
+                Self::sweep(geometry, sweep, C64::ONE, C64::ZERO);
+            } else {
+                Self::sweep(geometry, sweep, sweep.alpha, sweep.beta);
             }
         }
-        sweep.cursors = cursors;
     }
 }
 
@@ -83,6 +74,29 @@ impl<
     const REAL: isize = size_of::<V::Real>() as isize;
     const ELEMENT: isize = Self::REAL * Self::PARTS as isize;
     const VECTOR: isize = Self::REAL * V::LANES as isize;
+
+    /// # Safety
+    /// As for [`Body::run`].
+    #[inline(always)]
+    unsafe fn sweep(geometry: &Geometry, sweep: &mut Sweep, alpha: C64, beta: C64) {
+        let geometry = *geometry;
+        let Sweep { first: mut start, steps, count, rows, mut cursors, .. } = *sweep;
+        let reals = rows * Self::PARTS;
+        // SAFETY: the caller vouches for the instruction set and for all the tiles.
+        unsafe {
+            let (alpha, beta) = (Factor::<V, COMPLEX>::new(alpha), Factor::<V, COMPLEX>::new(beta));
+            for _ in 0..sweep.repeats {
+                let mut first = start;
+                for _ in 0..count {
+                    let sums = Self::multiply(&geometry, first, reals, &mut cursors);
+                    Self::update(&geometry, first[C], reals, sums, &alpha, &beta);
+                    first = advance(first, steps);
+                }
+                start = advance(start, sweep.repeat_steps);
+            }
+        }
+        sweep.cursors = cursors;
+    }
 
     /// Where vector `i` of a column of A or C lies.
     #[inline(always)]
@@ -122,9 +136,8 @@ impl<
             _ => (K, Self::ELEMENT, K as isize * Self::ELEMENT),
         };
         if K > 0 && geometry.prefetching {
-            prefetch_ahead(a, (K * MV) as isize * Self::VECTOR);
-            prefetch_ahead(b, (K * NR) as isize * Self::ELEMENT);
-            prefetch_ahead(c, (NR * MV) as isize * Self::VECTOR);
+            let (k, n) = (K as isize, NR as isize);
+            prefetch_ahead([a, b, c], [k * Self::VECTOR, k * n * Self::ELEMENT, n * Self::VECTOR]);
         }
         // SAFETY: the loads stay within the tile's rows of A and columns of B.
         unsafe {
@@ -230,13 +243,5 @@ impl<
                 column = column.wrapping_offset(col_step);
             }
         }
-    }
-}
-
-/// Prefetches `bytes` bytes, [`LOOK_AHEAD`] past `start`.
-#[inline(always)]
-fn prefetch_ahead(start: *const u8, bytes: isize) {
-    for line in 0..(bytes + 63) / 64 {
-        prefetch(start.wrapping_offset(LOOK_AHEAD + 64 * line));
     }
 }

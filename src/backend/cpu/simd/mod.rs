@@ -130,6 +130,8 @@ pub(super) trait Halves: Vector {
     unsafe fn blend(self, other: Self) -> Self;
     /// `self += x * y`, in a form that the optimiser cannot move to another register.
     unsafe fn add_product(&mut self, x: Self, y: Self);
+    /// Lane `low` in all of the low half, and lane `high` in all of the high half.
+    unsafe fn spread(self, low: usize, high: usize) -> Self;
     unsafe fn store_half(self, high: bool, target: *mut Self::Real);
 }
 

@@ -40,6 +40,10 @@ impl Halves for __m512d {
             let mask = super::opaque(std::ptr::without_provenance_mut::<u8>(0xf0)).addr();
             _mm512_mask_blend_pd(mask as u8, self, other)
         };
+        fn spread(self, low: usize, high: usize) -> Self = {
+            let (low, high) = (low as i64, high as i64);
+            _mm512_permutexvar_pd(_mm512_setr_epi64(low, low, low, low, high, high, high, high), self)
+        };
         fn store_half(self, high: bool, target: *mut f64) = _mm256_storeu_pd(
             target,
             if high { _mm512_extractf64x4_pd::<1>(self) } else { _mm512_castpd512_pd256(self) },

@@ -3,8 +3,10 @@
 use std::arch::x86_64::{__m256, __m256d, __m512, __m512d};
 
 use super::avx2;
+use crate::backend::cpu::kernel::Kernel;
 use crate::backend::cpu::kernel::dots::Dots;
 use crate::backend::cpu::kernel::halved::Halved;
+use crate::backend::cpu::kernel::paired::Paired;
 use crate::backend::cpu::kernel::table::{Family, Kernels, entry, family};
 use crate::backend::cpu::kernel::tile::{ACROSS, MASKED, Tile, WHOLE};
 use crate::backend::cpu::kernel::transpose::Transpose;
@@ -16,6 +18,27 @@ static F64X8: Family = Family {
     halved: family!(halved __m512d, [1 x 10, 2 x 10, 3 x 6]),
     ..family!(real __m512d, WHOLE, [1 x 8, 2 x 10, 3 x 8, 4 x 6, 5 x 1, 6 x 1, 7 x 1, 8 x 1], fixed)
 };
+/// Exactly four rows: AVX2's kernels, but two columns to a vector where B is small and even.
+static F64X4: Family = Family {
+    fixed: &{
+        let mut fixed = *avx2::F64X4.fixed.first_chunk::<8>().unwrap();
+        [fixed[1][1], fixed[1][2], fixed[1][3]] = paired::<1>();
+        [fixed[3][1], fixed[3][2], fixed[3][3]] = paired::<2>();
+        [fixed[7][1], fixed[7][2], fixed[7][3]] = paired::<4>();
+        fixed
+    },
+    ..avx2::F64X4
+};
+
+/// For depths 2, 3 and 4.
+const fn paired<const PAIRS: usize>() -> [Option<Kernel>; 3] {
+    [
+        Some(entry::<Paired<__m512d, PAIRS, 2>>),
+        Some(entry::<Paired<__m512d, PAIRS, 3>>),
+        Some(entry::<Paired<__m512d, PAIRS, 4>>),
+    ]
+}
+
 static F32X8_MASKED: Family = family!(real __m256, MASKED, [1 x 8], fixed);
 
 /// In the order of `ScalarKind`.
@@ -37,7 +60,7 @@ pub(in crate::backend::cpu::kernel) static KERNELS: [Kernels; 4] = [
         down: &[
             (8, &F64X8),
             (5, &family!(real __m512d, MASKED, [1 x 8], fixed)),
-            (4, &avx2::F64X4),
+            (4, &F64X4),
             (3, &family!(real __m256d, MASKED, [1 x 8], fixed)),
             (2, &avx2::F64X2),
         ],
