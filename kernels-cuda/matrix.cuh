@@ -4,8 +4,6 @@
 
 namespace teamblas {
 
-using i64 = long long;
-
 // Sizes and strides that are constants where the view is made fold into the code that uses it.
 // `Stride` is `int` in shared memory and `i64` in global memory.
 template <class T, class Stride, bool CONJUGATED = false>

@@ -9,6 +9,11 @@ struct alignas(2 * sizeof(Real)) Complex {
   Real re, im;
 };
 
+using i32 = int;
+using i64 = long long;
+using u8 = unsigned char;
+using u32 = unsigned;
+using u64 = unsigned long long;
 using f32 = float;
 using f64 = double;
 using c32 = Complex<float>;
@@ -19,6 +24,17 @@ template <class R> __device__ Complex<R> conj(Complex<R> x) { return {x.re, -x.i
 
 template <class R> __device__ bool is_zero(R x) { return x == 0; }
 template <class R> __device__ bool is_zero(Complex<R> x) { return x.re == 0 && x.im == 0; }
+
+template <class R> __device__ bool operator==(Complex<R> x, Complex<R> y) { return x.re == y.re && x.im == y.im; }
+template <class R> __device__ Complex<R> operator-(Complex<R> x) { return {-x.re, -x.im}; }
+template <class R> __device__ Complex<R> operator+(Complex<R> x, Complex<R> y) { return {x.re + y.re, x.im + y.im}; }
+template <class R> __device__ Complex<R> operator-(Complex<R> x, Complex<R> y) { return {x.re - y.re, x.im - y.im}; }
+
+template <class R>
+__device__ Complex<R> operator/(Complex<R> x, Complex<R> y) {
+  R norm = y.re * y.re + y.im * y.im;
+  return {(x.re * y.re + x.im * y.im) / norm, (x.im * y.re - x.re * y.im) / norm};
+}
 
 template <class R>
 __device__ Complex<R> operator*(Complex<R> x, Complex<R> y) {
@@ -32,7 +48,16 @@ __device__ Complex<R> mul_add(Complex<R> x, Complex<R> y, Complex<R> z) {
   return {fma(-x.im, y.im, fma(x.re, y.re, z.re)), fma(x.im, y.re, fma(x.re, y.im, z.im))};
 }
 
-// The host passes every scalar as a c64, which holds each of the four exactly.
+// A number of any type, from the bytes that the host passed.
+template <class T>
+__device__ T from_words(u64 low, u64 high) {
+  const u64 words[] = {low, high};
+  T x;
+  memcpy(&x, words, sizeof(T));
+  return x;
+}
+
+// The host passes alpha and beta as c64, which holds each of the four exactly.
 template <class R> __device__ void narrow(c64 wide, R& x) { x = R(wide.re); }
 template <class R> __device__ void narrow(c64 wide, Complex<R>& x) { x = {R(wide.re), R(wide.im)}; }
 

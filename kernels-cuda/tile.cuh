@@ -49,9 +49,8 @@ struct ThreadTile {
   __device__ int row(int i) const { return first_row + i * down; }
   __device__ int col(int j) const { return first_col + j * across; }
 
-  template <class A, class B>
+  template <int UNROLL = (ROWS * COLS * sizeof(T) > 128 ? 2 : 8), class A, class B>
   __device__ __forceinline__ void add_product(const A& a, const B& b) {
-    constexpr int UNROLL = ROWS * COLS * sizeof(T) > 128 ? 2 : 8;
 #pragma unroll UNROLL
     for (int l = 0; l < a.cols; l++) {
       T column[ROWS];

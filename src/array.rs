@@ -4,7 +4,7 @@ use std::fmt;
 
 use crate::backend::Executor;
 use crate::error::{Result, ensure};
-use crate::scalar::Scalar;
+use crate::scalar::Element;
 use crate::view::{
     Dynamic, Host, HostBuffer, Layout, Memory, Rank, Shape, View, ViewMut, host_vec,
 };
@@ -22,13 +22,13 @@ use crate::view::{
 /// assert_eq!(batch.to_vec()?, [1.0, 2.0, 3.0, 4.0]);
 /// # Ok::<(), teamblas::Error>(())
 /// ```
-pub struct Array<T: Scalar, R: Rank = Dynamic, M: Memory = Host> {
+pub struct Array<T: Element, R: Rank = Dynamic, M: Memory = Host> {
     /// Packed, and of exactly as many elements as `buffer`.
     layout: Layout<R>,
     buffer: M::Buffer<T>,
 }
 
-impl<T: Scalar, R: Rank, M: Memory> Array<T, R, M> {
+impl<T: Element, R: Rank, M: Memory> Array<T, R, M> {
     /// Allocates zeros in the memory of `exec`.
     pub fn zeros(exec: &impl Executor<Memory = M>, shape: impl Shape<Rank = R>) -> Result<Self> {
         let layout = Layout::packed(shape)?;
@@ -74,7 +74,7 @@ impl<T: Scalar, R: Rank, M: Memory> Array<T, R, M> {
     /// As [`copy_to_slice`](Self::copy_to_slice), into a new vector.
     pub fn to_vec(&self) -> Result<Vec<T>> {
         let mut values = host_vec(self.len())?;
-        values.resize(self.len(), T::ZERO);
+        values.resize(self.len(), T::default());
         self.copy_to_slice(&mut values)?;
         Ok(values)
     }
@@ -126,7 +126,7 @@ impl<T: Scalar, R: Rank, M: Memory> Array<T, R, M> {
     }
 }
 
-impl<T: Scalar, R: Rank> Array<T, R> {
+impl<T: Element, R: Rank> Array<T, R> {
     /// Takes over row-major `data` without copying it.
     pub fn from_vec(data: Vec<T>, shape: impl Shape<Rank = R>) -> Result<Self> {
         let layout = Layout::covering(shape, data.len())?;
@@ -144,7 +144,7 @@ impl<T: Scalar, R: Rank> Array<T, R> {
     }
 }
 
-impl<T: Scalar, R: Rank, M: Memory> fmt::Debug for Array<T, R, M> {
+impl<T: Element, R: Rank, M: Memory> fmt::Debug for Array<T, R, M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Array").field(&self.layout).finish()
     }

@@ -40,6 +40,10 @@ macro_rules! on_host {
 #[doc = on_host!("compile_fail,E0382", "let c = y.view_mut(); let twins = (c, c);")]
 #[doc = on_host!("compile_fail,E0599", "y.view_mut().broadcast(0, 2)?;")]
 #[doc = on_host!("compile_fail,E0505", "let c = y.view_mut(); drop(y); gemm(&cpu, 1.0, x.view(), x.view(), 0.0, c)?;")]
+///
+/// A team's scratch cannot outlive its item, and its closure cannot write what all teams share.
+#[doc = on_host!("compile_fail,E0521", "let kept = std::sync::Mutex::new(None); for_each_team(&cpu, 1, Scratch::<f64, _>::new([1])?, |_, t| Result::Ok(*kept.lock().unwrap() = Some(t)))?;")]
+#[doc = on_host!("compile_fail,E0596", "for_each_team(&cpu, 1, (), |team, ()| team.scale(2.0, y.view_mut()))?;")]
 struct RanksAndAliasing;
 
 #[cfg(feature = "cuda")]

@@ -32,6 +32,12 @@ pub enum ErrorKind {
     Strides,
     /// An operand is laid out differently from the one that the plan was made for.
     PlanMismatch,
+    /// An argument is missing, or is of the wrong kind or element type.
+    Argument,
+    /// A team size or a league is out of range.
+    Policy,
+    /// A team or a chain needs more shared memory than the device has.
+    Scratch,
     /// An operand lives on another device than the executor.
     WrongDevice,
     /// Host or device memory is exhausted.
@@ -55,6 +61,12 @@ impl Error {
     #[inline(never)]
     pub(crate) fn new(kind: ErrorKind, message: fmt::Arguments<'_>) -> Self {
         Self(Box::new((kind, message.to_string())))
+    }
+
+    /// Says where it happened.
+    #[cold]
+    pub(crate) fn within(self, place: fmt::Arguments<'_>) -> Self {
+        Self::new(self.kind(), format_args!("{place}: {self}"))
     }
 
     /// The class of this error.

@@ -7,26 +7,42 @@
 #![doc = include_str!("../examples/quickstart.rs")]
 //! ```
 //!
+//! To do several things to each item in one pass, record a [`Chain`], or write a closure for
+//! [`for_each_team`].
+//!
 //! Everything is checked before anything is written, in release builds too. Results repeat bit for
 //! bit from run to run and for every thread count, on one backend and instruction set.
 
+mod argument;
 mod array;
 mod backend;
 mod error;
+mod fused;
 mod ops;
+mod reducer;
 mod scalar;
+mod team;
 mod view;
 
 #[cfg(doctest)]
 mod compile_fail;
 
+pub use argument::{Argument, Scratch};
 pub use array::Array;
-pub use backend::{Cpu, Executor, Isa, Reference};
+pub use backend::{Cpu, Executor, Isa, Reference, Schedule};
 #[cfg(feature = "cuda")]
 pub use backend::{Cuda, CudaOptions, Device};
 pub use error::{Error, ErrorKind, Result};
+pub use fused::{Chain, FusedKernel, IndexMap, Item, Term};
 pub use ops::{GemmPlan, GemvPlan, gemm, gemv};
-pub use scalar::{C32, C64, Scalar};
+pub use reducer::{Max, Min, MinLoc, Ordered, Reducer, Scan, Sum};
+pub use scalar::{C32, C64, Element, Scalar};
+#[cfg(feature = "cuda")]
+pub use team::{DeviceReducer, TeamKernel};
+pub use team::{
+    Items, RangePolicy, Team, TeamPolicy, for_each_team, parallel_for, parallel_reduce,
+    parallel_scan,
+};
 pub use view::{
     Dynamic, Host, MatrixRank, Memory, PositiveRank, Rank, Shape, Static, View, ViewMut,
 };

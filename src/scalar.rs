@@ -12,16 +12,39 @@ pub type C32 = Complex<f32>;
 /// A complex number of two `f64`.
 pub type C64 = Complex<f64>;
 
+/// What arrays and scratch can hold: a [`Scalar`], `i32`, `i64`, `u8`, `u32` or `u64`. Sealed.
+pub trait Element: Sealed + Copy + Debug + Default + PartialEq + Send + Sync + 'static {
+    #[doc(hidden)]
+    const ELEMENT: ElementKind;
+    #[doc(hidden)]
+    #[inline]
+    fn conjugate(self) -> Self {
+        self
+    }
+}
+
+/// An element type as a value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ElementKind {
+    /// The same in CUDA C++.
+    pub(crate) name: &'static str,
+    pub(crate) bytes: usize,
+}
+
+macro_rules! elements {
+    ($($type:ident),+) => {$(
+        impl Sealed for $type {}
+        impl Element for $type {
+            const ELEMENT: ElementKind = ElementKind { name: stringify!($type), bytes: size_of::<Self>() };
+        }
+    )+};
+}
+elements!(f32, f64, i32, i64, u8, u32, u64);
+
 /// A number that operations work on: `f32`, `f64`, [`C32`] or [`C64`]. Sealed.
 pub trait Scalar:
-    Sealed
-    + Copy
-    + Debug
-    + Default
-    + PartialEq
-    + Send
-    + Sync
-    + 'static
+    Element
+    + num_traits::Zero
     + Add<Output = Self>
     + Sub<Output = Self>
     + Mul<Output = Self>
@@ -41,8 +64,6 @@ pub trait Scalar:
     /// Undoes `widen`.
     #[doc(hidden)]
     fn narrow(value: C64) -> Self;
-    #[doc(hidden)]
-    fn conjugate(self) -> Self;
 }
 
 /// A scalar type as a value, so that planning code is compiled once for all four.
@@ -97,7 +118,6 @@ pub(crate) use with_scalar;
 
 macro_rules! real_and_complex {
     ($real:ty, $real_kind:ident, $complex_kind:ident) => {
-        impl Sealed for $real {}
         impl Scalar for $real {
             const ZERO: Self = 0.0;
             const ONE: Self = 1.0;
@@ -110,13 +130,17 @@ macro_rules! real_and_complex {
             fn narrow(value: C64) -> Self {
                 value.re as $real
             }
-            #[inline]
-            fn conjugate(self) -> Self {
-                self
-            }
         }
 
         impl Sealed for Complex<$real> {}
+        impl Element for Complex<$real> {
+            const ELEMENT: ElementKind =
+                ElementKind { name: ScalarKind::$complex_kind.name(), bytes: size_of::<Self>() };
+            #[inline]
+            fn conjugate(self) -> Self {
+                self.conj()
+            }
+        }
         impl Scalar for Complex<$real> {
             const ZERO: Self = Self::new(0.0, 0.0);
             const ONE: Self = Self::new(1.0, 0.0);
@@ -128,10 +152,6 @@ macro_rules! real_and_complex {
             #[inline]
             fn narrow(value: C64) -> Self {
                 Self::new(value.re as $real, value.im as $real)
-            }
-            #[inline]
-            fn conjugate(self) -> Self {
-                self.conj()
             }
         }
     };

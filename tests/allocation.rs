@@ -3,7 +3,7 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use teamblas::{Cpu, Result, View, ViewMut, gemm};
+use teamblas::{Chain, Cpu, Result, Scratch, View, ViewMut, for_each_team, gemm};
 
 thread_local! {
     static BYTES: Cell<usize> = const { Cell::new(0) };
@@ -47,6 +47,33 @@ fn bytes_for(cpu: &Cpu, [m, n, k]: [usize; 3], count: usize) -> Result<usize> {
 fn a_small_call_allocates_nothing_even_the_first_time() -> Result<()> {
     assert_eq!(bytes_for(&Cpu::new(), [4, 4, 4], 1)?, 0);
     Ok(())
+}
+
+#[test]
+fn a_chain_allocates_nothing_after_its_first_run_and_teams_nothing_per_item() -> Result<()> {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+        let (cpu, chain, count) = (Cpu::new(), Chain::<f64>::new(), 10_000);
+        let x = chain.input("x", [3, 3]);
+        chain.output("y", x.matmul(x).matmul(x) * x);
+        let (kernel, x, mut y) = (chain.compile(&cpu)?, vec![1.0; 9 * count], vec![0.0; 9 * count]);
+        let mut bytes = |count: usize| {
+            let (x, mut y) = (
+                View::new(&x[..9 * count], (count, [3, 3]))?,
+                ViewMut::new(&mut y[..9 * count], (count, [3, 3]))?,
+            );
+            let start = BYTES.get();
+            kernel.run([x.into(), y.view_mut().into()])?;
+            let middle = BYTES.get();
+            for_each_team(&cpu, count, (x, y, Scratch::new([3, 3])?), |team, (x, y, mut t)| {
+                team.gemm(1.0, x, x, 0.0, t.view_mut())?;
+                team.gemm(1.0, t.view(), x.t(), 0.0, y)
+            })?;
+            Result::Ok((middle - start, BYTES.get() - middle))
+        };
+        let (_, for_teams) = bytes(2)?;
+        assert_eq!(bytes(count)?, (0, for_teams));
+        Ok(())
+    })
 }
 
 #[test]

@@ -47,3 +47,14 @@ pub fn check_agreement(who: &str, found: &[f64], expected: &[f64]) -> anyhow::Re
     );
     Ok(())
 }
+
+/// A contestant whose work runs on `exec`.
+#[allow(dead_code)] // Not every program that shares this file has one.
+pub fn runner<'a>(
+    exec: &'a impl teamblas::Executor,
+    mut work: impl FnMut() -> teamblas::Result<()> + 'a,
+) -> Runner<'a> {
+    Box::new(move |repeats| {
+        (0..repeats).try_for_each(|_| work()).and_then(|()| exec.synchronize()).unwrap()
+    })
+}

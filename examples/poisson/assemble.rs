@@ -3,6 +3,7 @@
 use anyhow::{Result, ensure};
 use teamblas::{Array, Executor, GemmPlan, Memory, Static, gemm, gemv};
 
+use crate::inverse::invert;
 use crate::mesh::Mesh;
 
 /// What the integrals need at each point of each cell.
@@ -85,14 +86,4 @@ pub fn system<E: Executor>(
         entries.chunks(nodes * nodes).flat_map(|matrix| matrix.iter().step_by(nodes + 1));
     let diagonal = mesh.scatter(&diagonals.copied().collect::<Vec<_>>());
     Ok(System { matrices, diagonal, load: mesh.scatter(&loads.to_vec()?) })
-}
-
-/// The inverse and determinant of a row-major 3 x 3 matrix.
-fn invert(matrix: &[f64]) -> ([[f64; 3]; 3], f64) {
-    let at = |i: usize, j: usize| matrix[i % 3 * 3 + j % 3];
-    let cofactor = |i: usize, j: usize| {
-        at(i + 1, j + 1) * at(i + 2, j + 2) - at(i + 1, j + 2) * at(i + 2, j + 1)
-    };
-    let determinant: f64 = (0..3).map(|j| at(0, j) * cofactor(0, j)).sum();
-    ([0, 1, 2].map(|i| [0, 1, 2].map(|j| cofactor(j, i) / determinant)), determinant)
 }

@@ -3,7 +3,11 @@
 //! Element matrices come from batched GEMM, and conjugate gradients applies them by batched GEMV.
 
 mod assemble;
+#[path = "../common/backend.rs"]
+mod backend;
 mod element;
+#[path = "../common/inverse.rs"]
+mod inverse;
 mod mesh;
 mod solve;
 #[cfg(test)]
@@ -14,7 +18,8 @@ use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use clap::{Parser, ValueEnum};
+use backend::Backend;
+use clap::Parser;
 use mesh::Mesh;
 use teamblas::{Cpu, Executor};
 
@@ -27,14 +32,6 @@ struct Options {
     mesh: Option<PathBuf>,
     #[arg(long, value_enum, default_value = "auto")]
     backend: Backend,
-}
-
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
-enum Backend {
-    /// CUDA if it works here, and otherwise the CPU
-    Auto,
-    Cpu,
-    Cuda,
 }
 
 fn main() -> ExitCode {
@@ -64,26 +61,10 @@ fn run(options: &Options) -> Result<Answers> {
         mesh.element.name
     );
 
-    if options.backend != Backend::Cpu {
-        match open_gpu() {
-            Ok(gpu) => return poisson(&gpu, &mesh),
-            Err(error) if options.backend == Backend::Auto => {
-                println!("not using the GPU: {error}")
-            }
-            Err(error) => return Err(error),
-        }
+    match options.backend.gpu()? {
+        Some(gpu) => poisson(&gpu, &mesh),
+        None => poisson(&Cpu::new(), &mesh),
     }
-    poisson(&Cpu::new(), &mesh)
-}
-
-#[cfg(feature = "cuda")]
-fn open_gpu() -> Result<teamblas::Cuda> {
-    Ok(teamblas::Cuda::new(0)?)
-}
-
-#[cfg(not(feature = "cuda"))]
-fn open_gpu() -> Result<Cpu> {
-    anyhow::bail!("built without the `cuda` feature")
 }
 
 fn poisson(exec: &impl Executor, mesh: &Mesh) -> Result<Answers> {

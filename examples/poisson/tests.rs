@@ -22,7 +22,7 @@ fn the_cpu_agrees_with_scikit_fem() {
 #[cfg(feature = "cuda")]
 #[ignore = "needs a GPU"]
 fn gpu_agrees_with_scikit_fem() {
-    both_plates_are_solved(&open_gpu().unwrap());
+    both_plates_are_solved(&teamblas::Cuda::new(0).unwrap());
 }
 
 /// One tetrahedron, and a node that it does not use. The tags have gaps and are out of order.

@@ -4,18 +4,24 @@ mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
 mod problem;
+pub(crate) mod program;
 mod reference;
 
 use std::fmt::{Debug, Display};
 
-pub use cpu::{Cpu, Isa};
+pub(crate) use cpu::Repeated;
+pub use cpu::{Cpu, Isa, Schedule};
 #[cfg(feature = "cuda")]
 pub use cuda::{Cuda, CudaOptions, Device};
+#[cfg(feature = "cuda")]
+pub(crate) use cuda::{PASS_ENTRIES, PASSES, TeamLaunch};
 pub(crate) use problem::{Gemm, GemmCall, Loop};
 pub use reference::Reference;
 
+use self::program::Program;
+use crate::argument::Argument;
 use crate::error::Result;
-use crate::scalar::Scalar;
+use crate::scalar::Element;
 use crate::sealed::Sealed;
 use crate::view::Memory;
 
@@ -59,8 +65,28 @@ pub trait Executor: Sealed + Clone + Debug + Display + Send + Sync + 'static {
     #[doc(hidden)]
     type GemmKernel: Display + Send + Sync;
 
+    /// A chain as this executor runs it. It prints as that.
     #[doc(hidden)]
-    fn zeros<T: Scalar>(&self, len: usize) -> Result<<Self::Memory as Memory>::Buffer<T>>;
+    type ChainKernel: Display + Send + Sync;
+
+    #[doc(hidden)]
+    fn compile_chain(&self, program: &Program) -> Result<Self::ChainKernel>;
+
+    /// # Safety
+    /// `kernel` must be what this executor compiled from `program`. The arguments must have been
+    /// checked against its parameters for `count` items, which is not 0, and nothing else may be using
+    /// those that are writable.
+    #[doc(hidden)]
+    unsafe fn run_chain(
+        &self,
+        program: &Program,
+        kernel: &Self::ChainKernel,
+        count: usize,
+        arguments: &[Argument<Self::Memory>],
+    ) -> Result<()>;
+
+    #[doc(hidden)]
+    fn zeros<T: Element>(&self, len: usize) -> Result<<Self::Memory as Memory>::Buffer<T>>;
 
     /// Refuses an operand that this executor cannot reach.
     #[doc(hidden)]

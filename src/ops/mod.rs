@@ -7,3 +7,9 @@ mod product;
 
 pub use gemm::{GemmPlan, gemm};
 pub use gemv::{GemvPlan, gemv};
+pub(crate) use {
+    gemm::GEMM,
+    gemv::GEMV,
+    operand::{Operand, Role},
+    product::{Key, Product},
+};

@@ -24,7 +24,7 @@ pub(crate) struct Operand {
     pub(crate) cols: Axis,
     /// Those past `batch_rank` are [`Axis::UNIT`].
     pub(crate) batch: [Axis; 2],
-    batch_rank: usize,
+    pub(crate) batch_rank: usize,
     pub(crate) conjugated: bool,
 }
 

@@ -29,7 +29,16 @@ pub(crate) struct Product<'a, M: Memory> {
     operation: &'static Operation,
     scalar: ScalarKind,
     operands: [Operand; 3],
-    call: GemmCall<'a, M>,
+    pub(crate) call: GemmCall<'a, M>,
+}
+
+/// All that decides the checks and the kernel of a product of single items.
+#[derive(Clone, Copy)]
+pub(crate) struct Key {
+    /// The scalar type, and a bit for each of GEMV and the conjugations.
+    flags: usize,
+    /// The extents and strides of each operand.
+    axes: [[usize; 4]; 3],
 }
 
 impl<'a, M: Memory> Product<'a, M> {
@@ -91,6 +100,47 @@ impl<'a, M: Memory> Product<'a, M> {
     fn check_owners(&self, exec: &impl Executor<Memory = M>) -> Result<()> {
         let Operation { name, operands, .. } = self.operation;
         (0..3).try_for_each(|i| exec.check_owner(name, operands[i], self.call.owners[i]))
+    }
+
+    #[inline(always)]
+    fn key(&self) -> Key {
+        let [a, b, _] = &self.operands;
+        let bits = usize::from(self.operation.vectors) << 2
+            | usize::from(a.conjugated) << 3
+            | usize::from(b.conjugated) << 4;
+        let axes =
+            |x: &Operand| [x.rows.len, x.rows.stride as usize, x.cols.len, x.cols.stride as usize];
+        Key {
+            flags: self.scalar as usize | bits,
+            axes: [axes(a), axes(b), axes(&self.operands[2])],
+        }
+    }
+
+    /// Whether it is on single items and has a product to compute.
+    #[inline(always)]
+    fn can_have_key(&self) -> bool {
+        let [a, b, c] = &self.operands;
+        a.batch_rank | b.batch_rank | c.batch_rank == 0 && self.call.alpha != C64::ZERO
+    }
+
+    #[inline(always)]
+    pub(crate) fn has_key(&self, key: &Key) -> bool {
+        let own = self.key();
+        let pairs = own.axes.as_flattened().iter().zip(key.axes.as_flattened());
+        pairs.fold(own.flags ^ key.flags, |differences, (x, y)| differences | x ^ y) == 0
+            && self.can_have_key()
+    }
+
+    /// Checks the operands, and gives their key and problem if a plan can be kept for them.
+    pub(crate) fn keyed(&self) -> Result<Option<(Key, Gemm)>> {
+        let problem = self.lower()?;
+        Ok((self.can_have_key() && needs_kernel(&problem)).then(|| (self.key(), problem)))
+    }
+
+    /// A copy to pass by reference, so that the original can stay in registers.
+    #[inline(always)]
+    pub(crate) fn spilled(&self) -> Self {
+        Self { call: GemmCall { ..self.call }, ..*self }
     }
 
     /// Checks, plans and runs.

@@ -14,7 +14,7 @@ use crate::error::{Result, ensure, error};
 /// Batch axes and item axes are stored apart, so that a static item is a few constants to the
 /// optimiser.
 #[derive(Clone, Copy)]
-pub(crate) struct Layout<R: Rank> {
+pub struct Layout<R: Rank> {
     /// The first `batch_rank` are in use; the rest are [`Axis::UNIT`].
     pub(crate) batch: [Axis; 2],
     pub(crate) batch_rank: usize,
@@ -90,7 +90,7 @@ impl<R: Rank> Layout<R> {
         self.batch[..self.batch_rank].iter().chain(self.item_axes())
     }
 
-    pub(super) fn axes(&self) -> Axes {
+    pub(crate) fn axes(&self) -> Axes {
         let mut all = [Axis::UNIT; super::axes::MAX_AXES];
         all.iter_mut().zip(self.iter()).for_each(|(slot, axis)| *slot = *axis);
         Axes::from_slice(&all[..self.batch_rank + self.item_axes().len()])
@@ -102,7 +102,7 @@ impl<R: Rank> Layout<R> {
         self.iter().map(|axis| axis.len).product()
     }
 
-    pub(super) fn axis(&self, operation: &str, axis: usize) -> Result<Axis> {
+    pub(crate) fn axis(&self, operation: &str, axis: usize) -> Result<Axis> {
         let found = self.iter().nth(axis).copied();
         found.ok_or_else(|| error!(Rank, "{operation}: {self} has no axis {axis}"))
     }
@@ -115,7 +115,7 @@ impl<R: Rank> Layout<R> {
 
     /// The offset of one element, from an index on every axis.
     #[inline]
-    pub(super) fn offset_of(&self, index: &[usize]) -> Result<isize> {
+    pub(crate) fn offset_of(&self, index: &[usize]) -> Result<isize> {
         if index.len() != self.batch_rank + self.item_axes().len() {
             return Err(self.bad_index(crate::ErrorKind::Rank, index));
         }
@@ -135,7 +135,7 @@ impl<R: Rank> Layout<R> {
     }
 
     /// The offset of the element that comes `position`-th in row-major order.
-    pub(super) fn offset_of_nth(axes: &Axes, mut position: usize) -> isize {
+    pub(crate) fn offset_of_nth(axes: &Axes, mut position: usize) -> isize {
         let mut offset = 0;
         for axis in axes.iter().rev() {
             offset += (position % axis.len) as isize * axis.stride;
@@ -145,15 +145,24 @@ impl<R: Rank> Layout<R> {
     }
 
     #[inline]
-    pub(super) fn item(&self, index: usize) -> Result<(isize, Self)> {
-        let [Axis { len, stride }, inner] = self.batch;
+    pub(crate) fn item(&self, index: usize) -> Result<(isize, Self)> {
+        let Axis { len, stride } = self.batch[0];
         ensure!(self.batch_rank > 0, Rank, "item: expected a batch, found a single item");
         ensure!(index < len, OutOfBounds, "item: expected an index below {len}, found {index}");
-        let rest = Self { batch: [inner, Axis::UNIT], batch_rank: self.batch_rank - 1, ..*self };
-        Ok((index as isize * stride, rest))
+        Ok((index as isize * stride, self.without_first_batch_axis()))
     }
 
-    pub(super) fn slice(
+    /// The layout itself if it has no batch axes.
+    #[inline]
+    pub(crate) fn without_first_batch_axis(&self) -> Self {
+        Self {
+            batch: [self.batch[1], Axis::UNIT],
+            batch_rank: self.batch_rank.saturating_sub(1),
+            ..*self
+        }
+    }
+
+    pub(crate) fn slice(
         &self,
         axis: usize,
         range: impl RangeBounds<usize>,
@@ -169,7 +178,7 @@ impl<R: Rank> Layout<R> {
         Ok((offset, self.with_axis(axis, Axis { len: end - start, stride })))
     }
 
-    pub(super) fn step_by(&self, axis: usize, step: isize) -> Result<(isize, Self)> {
+    pub(crate) fn step_by(&self, axis: usize, step: isize) -> Result<(isize, Self)> {
         let Axis { len, stride } = self.axis("step_by", axis)?;
         ensure!(step != 0, Strides, "step_by: expected a step other than 0");
         let offset = if step < 0 { (len as isize - 1) * stride } else { 0 };
@@ -178,7 +187,7 @@ impl<R: Rank> Layout<R> {
         Ok((offset, self.with_axis(axis, stepped)))
     }
 
-    pub(super) fn permute(&self, order: &[usize]) -> Result<Self> {
+    pub(crate) fn permute(&self, order: &[usize]) -> Result<Self> {
         let old = self.axes();
         let count = old.len();
         ensure!(
@@ -192,7 +201,7 @@ impl<R: Rank> Layout<R> {
     }
 
     /// The same elements in the same row-major order, under other extents.
-    pub(super) fn reshape<S: Shape>(&self, shape: S) -> Result<Layout<S::Rank>> {
+    pub(crate) fn reshape<S: Shape>(&self, shape: S) -> Result<Layout<S::Rank>> {
         let target = Layout::packed(shape)?;
         ensure!(target.len() == self.len(), Shape, "reshape: {self} cannot become {target}");
         if self.len() == 0 {
@@ -223,7 +232,7 @@ impl<R: Rank> Layout<R> {
     }
 
     /// Inserts a batch axis of stride 0.
-    pub(super) fn broadcast(&self, axis: usize, count: usize) -> Result<Self> {
+    pub(crate) fn broadcast(&self, axis: usize, count: usize) -> Result<Self> {
         let used = self.batch_rank;
         ensure!(used < 2, Rank, "broadcast: {self} already has two batch axes");
         ensure!(axis <= used, Rank, "broadcast: expected an axis of at most {used}, found {axis}");
@@ -234,7 +243,7 @@ impl<R: Rank> Layout<R> {
     }
 
     /// Repeats an axis of length 1.
-    pub(super) fn stretch(&self, axis: usize, len: usize) -> Result<Self> {
+    pub(crate) fn stretch(&self, axis: usize, len: usize) -> Result<Self> {
         let found = self.axis("stretch", axis)?.len;
         ensure!(found == 1, Shape, "stretch: expected length 1 on axis {axis}, found {found}");
         let stretched = self.with_axis(axis, Axis::new(len, 0));
@@ -249,14 +258,14 @@ impl<R: Rank> Layout<R> {
 
     /// The rank of the items must be one that `S` allows.
     #[inline]
-    pub(super) fn with_rank<S: Rank>(&self) -> Layout<S> {
+    pub(crate) fn with_rank<S: Rank>(&self) -> Layout<S> {
         self.with_item(self.item_axes())
     }
 }
 
 impl<R: MatrixRank> Layout<R> {
     #[inline]
-    pub(super) fn transpose(&self) -> Layout<R::Transposed> {
+    pub(crate) fn transpose(&self) -> Layout<R::Transposed> {
         match *self.item_axes() {
             [column] => self.with_item(&[Axis::UNIT, column]),
             [rows, cols] => self.with_item(&[cols, rows]),
@@ -267,7 +276,7 @@ impl<R: MatrixRank> Layout<R> {
 }
 
 impl<R: PositiveRank> Layout<R> {
-    pub(super) fn batched(&self) -> Result<Layout<R::Smaller>> {
+    pub(crate) fn batched(&self) -> Result<Layout<R::Smaller>> {
         ensure!(self.batch_rank < 2, Rank, "batched: {self} already has two batch axes");
         ensure!(!self.item_axes().is_empty(), Rank, "batched: {self} has no item axis left");
         Ok(Layout::from_axes(self.axes(), self.batch_rank + 1))

@@ -3,31 +3,31 @@
 use std::fmt::Debug;
 
 use crate::error::{Result, error};
-use crate::scalar::Scalar;
+use crate::scalar::Element;
 use crate::sealed::Sealed;
 
 /// Where the data of a view or array lives: [`Host`], or `Device` with the `cuda` feature. Sealed.
 pub trait Memory: Sealed + Copy + Debug + Send + Sync + 'static {
     /// What an array holds.
     #[doc(hidden)]
-    type Buffer<T: Scalar>: Send + Sync;
+    type Buffer<T: Element>: Send + Sync;
     /// What a view remembers about the buffer that it points into.
     #[doc(hidden)]
     type Owner: Sync;
 
     #[doc(hidden)]
-    fn parts<T: Scalar>(buffer: &Self::Buffer<T>) -> (*const T, &Self::Owner);
+    fn parts<T: Element>(buffer: &Self::Buffer<T>) -> (*const T, &Self::Owner);
     #[doc(hidden)]
-    fn parts_mut<T: Scalar>(buffer: &mut Self::Buffer<T>) -> (*mut T, &Self::Owner);
+    fn parts_mut<T: Element>(buffer: &mut Self::Buffer<T>) -> (*mut T, &Self::Owner);
 
     /// # Safety
     /// `target` must be as long as the buffer.
     #[doc(hidden)]
-    unsafe fn download<T: Scalar>(buffer: &Self::Buffer<T>, target: &mut [T]) -> Result<()>;
+    unsafe fn download<T: Element>(buffer: &Self::Buffer<T>, target: &mut [T]) -> Result<()>;
     /// # Safety
     /// `source` must be as long as the buffer.
     #[doc(hidden)]
-    unsafe fn upload<T: Scalar>(buffer: &mut Self::Buffer<T>, source: &[T]) -> Result<()>;
+    unsafe fn upload<T: Element>(buffer: &mut Self::Buffer<T>, source: &[T]) -> Result<()>;
 }
 
 /// Ordinary memory, for [`Cpu`](crate::Cpu) and [`Reference`](crate::Reference).
@@ -56,11 +56,11 @@ pub(crate) fn host_vec<T>(len: usize) -> Result<Vec<T>> {
     Ok(data)
 }
 
-impl<T: Scalar> HostBuffer<T> {
+impl<T: Element> HostBuffer<T> {
     pub(crate) fn zeros(len: usize) -> Result<Self> {
         let mut data = host_vec::<T>(len + CACHE_LINE / size_of::<T>())?;
         let start = data.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<T>();
-        data.resize(start + len, T::ZERO);
+        data.resize(start + len, T::default());
         Ok(Self { data, start })
     }
 
@@ -79,23 +79,23 @@ impl<T: Scalar> HostBuffer<T> {
 
 impl Sealed for Host {}
 impl Memory for Host {
-    type Buffer<T: Scalar> = HostBuffer<T>;
+    type Buffer<T: Element> = HostBuffer<T>;
     type Owner = ();
 
-    fn parts<T: Scalar>(buffer: &HostBuffer<T>) -> (*const T, &()) {
+    fn parts<T: Element>(buffer: &HostBuffer<T>) -> (*const T, &()) {
         (buffer.as_slice().as_ptr(), &())
     }
 
-    fn parts_mut<T: Scalar>(buffer: &mut HostBuffer<T>) -> (*mut T, &()) {
+    fn parts_mut<T: Element>(buffer: &mut HostBuffer<T>) -> (*mut T, &()) {
         (buffer.as_mut_slice().as_mut_ptr(), &())
     }
 
-    unsafe fn download<T: Scalar>(buffer: &HostBuffer<T>, target: &mut [T]) -> Result<()> {
+    unsafe fn download<T: Element>(buffer: &HostBuffer<T>, target: &mut [T]) -> Result<()> {
         target.copy_from_slice(buffer.as_slice());
         Ok(())
     }
 
-    unsafe fn upload<T: Scalar>(buffer: &mut HostBuffer<T>, source: &[T]) -> Result<()> {
+    unsafe fn upload<T: Element>(buffer: &mut HostBuffer<T>, source: &[T]) -> Result<()> {
         buffer.as_mut_slice().copy_from_slice(source);
         Ok(())
     }

@@ -8,7 +8,7 @@ use super::{
     Dynamic, Host, Layout, MatrixRank, Memory, PositiveRank, Rank, Shape, Static, host_vec,
 };
 use crate::error::{Result, ensure};
-use crate::scalar::Scalar;
+use crate::scalar::Element;
 
 /// A read-only item, or batch of items, of rank `R` in memory `M`.
 ///
@@ -70,7 +70,7 @@ impl<'a, T, R: Rank> View<'a, T, R> {
     }
 }
 
-impl<T: Scalar, R: Rank> View<'_, T, R> {
+impl<T: Element, R: Rank> View<'_, T, R> {
     /// The element at an index on every axis.
     #[inline]
     pub fn get(&self, index: impl AsRef<[usize]>) -> Result<T> {

@@ -5,15 +5,20 @@
 
 mod bad_input;
 mod case;
+mod chains;
 mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
+#[cfg(feature = "cuda")]
+mod cuda_teams;
 mod faults;
 mod harness;
 mod netlib;
 mod number;
 mod placement;
+mod random_chains;
 mod sweeps;
+mod teams;
 
 use harness::{Group, Missing, Suite};
 use teamblas::{C32, C64, Cpu, Executor, Isa, Reference};
@@ -27,6 +32,7 @@ fn main() {
     for isa in NATIVE_ISAS {
         let cpu = Cpu::new().with_isa(*isa).map_err(|why| Missing::new("isa", why));
         every_backend(suite.group(isa, cpu.clone()), usize::MAX);
+        teams::add(suite.group(isa, cpu.clone()));
         cpu::add(suite.group(isa, cpu));
     }
     #[cfg(feature = "cuda")]
@@ -34,6 +40,7 @@ fn main() {
         let gpu = teamblas::Cuda::new(0).map_err(|why| Missing::new("gpu", why));
         // Nearly every case is a kernel to compile.
         every_backend(suite.group("cuda", gpu.clone()), 60);
+        cuda_teams::add(suite.group("cuda", gpu.clone()));
         cuda::add(suite.group("cuda", gpu));
         suite.group("cuda", Ok(())).add("says_what_is_missing", cuda::says_what_is_missing);
     }
@@ -54,6 +61,11 @@ fn every_backend<E: Executor>(mut group: Group<E>, most_cases: usize) {
     sweeps::add::<f64, E>(&mut group, most_cases);
     sweeps::add::<C32, E>(&mut group, most_cases);
     sweeps::add::<C64, E>(&mut group, most_cases);
+    random_chains::add::<f32, E>(&mut group, most_cases);
+    random_chains::add::<f64, E>(&mut group, most_cases);
+    random_chains::add::<C32, E>(&mut group, most_cases);
+    random_chains::add::<C64, E>(&mut group, most_cases);
+    chains::add(&mut group);
     faults::add(&mut group);
     bad_input::add(&mut group);
 }

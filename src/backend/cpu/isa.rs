@@ -35,6 +35,31 @@ impl Isa {
         }
     }
 
+    /// Calls `work`, compiled for this instruction set as far as it is inlined. It must be that of a
+    /// [`Cpu`](crate::Cpu), and so supported.
+    #[inline(always)]
+    pub(crate) fn vectorise<R>(self, work: impl FnOnce() -> R) -> R {
+        #[cfg(target_arch = "x86_64")]
+        {
+            #[target_feature(enable = "avx512f,avx512vl,avx512dq,avx2,fma")]
+            fn avx512<R>(work: impl FnOnce() -> R) -> R {
+                work()
+            }
+            #[target_feature(enable = "avx2,fma")]
+            fn avx2<R>(work: impl FnOnce() -> R) -> R {
+                work()
+            }
+            match self {
+                // SAFETY: a `Cpu` only has an instruction set that the processor supports.
+                Self::Avx512 => return unsafe { avx512(work) },
+                // SAFETY: as above.
+                Self::Avx2 => return unsafe { avx2(work) },
+                _ => {}
+            }
+        }
+        work()
+    }
+
     pub(super) fn best() -> Self {
         let by_speed = [Self::Avx512, Self::Avx2, Self::Neon];
         by_speed.into_iter().find(|isa| isa.is_supported()).unwrap_or(Self::Portable)

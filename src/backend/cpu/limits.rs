@@ -37,13 +37,26 @@ pub(super) const PERMUTED_ITEMS: usize = 64;
 pub(super) const PREFETCH_BYTES: usize = 1 << 10;
 
 /// faer is given blocks of C with sides in this range: the largest that make `LARGE_BLOCKS` in all.
-/// They must not depend on the thread count, or the bits would. `cargo bench threads`.
+/// They must not depend on the thread count, or the bits would. `operations threads`.
 pub(super) const LARGE_BLOCK_SIDES: [usize; 3] = [384, 192, 96];
 pub(super) const LARGE_BLOCKS: usize = 64;
 
-/// Less work than this runs on the calling thread. `cargo bench threads`.
+/// Less work than this runs on the calling thread. `operations threads`.
 pub(super) const PARALLEL_CYCLES: usize = 150_000;
 
 /// A task is at least this much work, and beyond that a thread gets about `TASKS_PER_THREAD`.
 pub(super) const TASK_CYCLES: usize = 25_000;
 pub(super) const TASKS_PER_THREAD: usize = 16;
+
+/// The same as `PARALLEL_CYCLES` within a team. An item of this much work that is nearly alone in its
+/// batch is cut into pieces of `SHARED_COLS` columns, so that threads can share it.
+pub(super) const TEAM_CYCLES: usize = 50_000;
+pub(super) const SHARED_COLS: usize = 24;
+
+/// A chain takes as many vectors of items at a time as keep its scratch within this. If one vector
+/// of them needs more than `BLOCK_BYTES_MOST`, it takes one item at a time. `levels`.
+pub(super) const BLOCK_BYTES: usize = 32 << 10;
+pub(super) const BLOCK_BYTES_MOST: usize = 768 << 10;
+
+/// A run of a chain that is less work than this is taken to be in the cache.
+pub(super) const PREFETCH_CYCLES: usize = 200_000;

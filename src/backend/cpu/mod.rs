@@ -1,5 +1,6 @@
 //! The CPU backend: our SIMD kernels for small items, faer for large ones, Rayon over the batch.
 
+mod fused;
 mod isa;
 mod kernel;
 mod large;
@@ -7,21 +8,25 @@ mod limits;
 #[cfg(target_arch = "x86_64")]
 mod permuted;
 mod plan;
+mod repeated;
 mod simd;
 mod single;
+mod threads;
 mod tiling;
 
 use std::fmt;
-use std::ops::Range;
 use std::sync::Arc;
 
 pub use isa::Isa;
 use rayon::ThreadPool;
-use rayon::prelude::*;
+pub(crate) use repeated::Repeated;
+pub use threads::Schedule;
 
+use super::program::Program;
 use super::{Executor, Gemm, GemmCall};
+use crate::argument::Argument;
 use crate::error::{Result, ensure};
-use crate::scalar::Scalar;
+use crate::scalar::{Element, with_scalar};
 use crate::sealed::Sealed;
 use crate::view::{Host, HostBuffer};
 
@@ -43,13 +48,15 @@ pub struct Cpu {
     /// Always one that the processor supports.
     isa: Isa,
     pool: Option<Arc<ThreadPool>>,
+    /// The most threads to use, if this stands for one team.
+    team_size: Option<usize>,
 }
 
 impl Cpu {
     /// Uses the best instruction set of this processor, and the Rayon pool that each call is made
     /// in, which outside any is the global one.
     pub fn new() -> Self {
-        Self { isa: Isa::best(), pool: None }
+        Self { isa: Isa::best(), pool: None, team_size: None }
     }
 
     /// Uses `pool`, wherever it is called from.
@@ -67,42 +74,6 @@ impl Cpu {
     /// The instruction set in use.
     pub fn isa(&self) -> Isa {
         self.isa
-    }
-
-    fn threads(&self) -> usize {
-        self.pool
-            .as_deref()
-            .map_or_else(rayon::current_num_threads, ThreadPool::current_num_threads)
-    }
-
-    /// Calls `work` on ranges that together cover `0..count`, each of which costs about `cycles`.
-    #[inline]
-    fn share_out(&self, count: usize, cycles: usize, work: impl Fn(Range<usize>) + Sync) {
-        if count == 1 || count.saturating_mul(cycles) < limits::PARALLEL_CYCLES {
-            work(0..count);
-        } else {
-            self.share_out_to_threads(count, cycles, &work);
-        }
-    }
-
-    fn share_out_to_threads(
-        &self,
-        count: usize,
-        cycles: usize,
-        work: &(dyn Fn(Range<usize>) + Sync),
-    ) {
-        let threads = self.threads();
-        if threads == 1 {
-            return work(0..count);
-        }
-        let size =
-            (limits::TASK_CYCLES / cycles).max(count / (threads * limits::TASKS_PER_THREAD)).max(1);
-        let tasks = (0..count.div_ceil(size)).into_par_iter().with_max_len(1);
-        let run = || tasks.for_each(|task| work(task * size..count.min((task + 1) * size)));
-        match &self.pool {
-            Some(pool) => pool.install(run),
-            None => run(),
-        }
     }
 }
 
@@ -123,8 +94,24 @@ impl Sealed for Cpu {}
 impl Executor for Cpu {
     type Memory = Host;
     type GemmKernel = plan::Plan;
+    type ChainKernel = fused::Compiled;
 
-    fn zeros<T: Scalar>(&self, len: usize) -> Result<HostBuffer<T>> {
+    fn compile_chain(&self, program: &Program) -> Result<Self::ChainKernel> {
+        Ok(fused::Compiled::new(self.isa, program))
+    }
+
+    unsafe fn run_chain(
+        &self,
+        program: &Program,
+        kernel: &Self::ChainKernel,
+        count: usize,
+        arguments: &[Argument<Host>],
+    ) -> Result<()> {
+        // SAFETY: passed on from the caller, and `T` is the program's scalar type.
+        with_scalar!(program.scalar, T => unsafe { kernel.run::<T>(self, program, count, arguments) })
+    }
+
+    fn zeros<T: Element>(&self, len: usize) -> Result<HostBuffer<T>> {
         HostBuffer::zeros(len)
     }
 

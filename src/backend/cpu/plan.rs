@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use super::kernel::{Kernels, Steps, advance, kernels, times};
+use super::kernel::{Geometry, Kernel, Kernels, Steps, Sweep, advance, kernels, times};
 use super::large::Blocks;
 #[cfg(target_arch = "x86_64")]
 use super::permuted::Permuted;
@@ -109,11 +109,8 @@ impl Plan {
             problem.items = pieces(problem.items, lanes);
             Some(Tiling::across(&problem, kernels.across))
         } else {
-            if let Some(cut) = long_side(&problem) {
-                let (side, piece) = match cut {
-                    Cut::Rows => (&mut problem.rows, limits::PIECE_ROWS),
-                    _ => (&mut problem.cols, limits::PIECE_COLS),
-                };
+            if let Some((cut, piece)) = side_to_cut(&problem) {
+                let side = if let Cut::Rows = cut { &mut problem.rows } else { &mut problem.cols };
                 leave(cut, side.len % piece);
                 let pieces = pieces(*side, piece);
                 side.len = piece;
@@ -162,6 +159,27 @@ impl Plan {
         if let Some(rest) = self.rest {
             // SAFETY: passed on from the caller.
             unsafe { self.run_rest(cpu, rest, &operands) };
+        }
+    }
+
+    /// If the problem is one item that one kernel call covers: that call but for its data, and whether
+    /// A and B must change places.
+    pub(super) fn as_one_call(&self) -> Option<(Kernel, Geometry, Sweep, bool)> {
+        let Method::Small(tiling) = &self.method else { return None };
+        let (kernel, geometry, sweep) =
+            tiling.as_one_call().filter(|_| self.problem.count() == 1 && self.rest.is_none())?;
+        Some((kernel, geometry, sweep, self.transposed))
+    }
+
+    /// Makes a plan for one item prefetch as if others followed at these steps, in bytes. Returns how
+    /// far ahead the cursors start.
+    pub(super) fn prefetch_along(&mut self, mut steps: Steps) -> Steps {
+        if self.transposed {
+            steps.swap(A, B);
+        }
+        match &mut self.method {
+            Method::Small(tiling) if self.problem.count() == 1 => tiling.prefetch_along(steps),
+            _ => [0; 3],
         }
     }
 
@@ -253,14 +271,21 @@ pub(super) fn outgrows_cache(problem: &Gemm) -> bool {
     step.saturating_mul(problem.count()) > limits::CACHED_BYTES / problem.scalar.bytes()
 }
 
-/// The side to cut, if the item is long on one side and otherwise small.
+/// The side to cut, and the size of its pieces, if the item is long on one side and otherwise small,
+/// or if it is worth sharing between threads.
 #[inline]
-fn long_side(problem: &Gemm) -> Option<Cut> {
+fn side_to_cut(problem: &Gemm) -> Option<(Cut, usize)> {
     let [m, n, k] = problem.sizes();
+    let is_worth_sharing = || {
+        problem.count() < 4
+            && n >= 2 * limits::SHARED_COLS
+            && m * n * k * problem.scalar.bytes() / 96 >= limits::TEAM_CYCLES
+    };
     match (m > limits::SMALL_SIDE, n > limits::SMALL_SIDE) {
         _ if k > limits::SMALL_DEPTH => None,
-        (true, false) => Some(Cut::Rows),
-        (false, true) => Some(Cut::Cols),
+        (true, false) => Some((Cut::Rows, limits::PIECE_ROWS)),
+        (false, true) => Some((Cut::Cols, limits::PIECE_COLS)),
+        (false, false) if is_worth_sharing() => Some((Cut::Cols, limits::SHARED_COLS)),
         _ => None,
     }
 }

@@ -8,6 +8,7 @@ use super::limits;
 use super::plan::{Operands, outgrows_cache};
 use crate::backend::Gemm;
 use crate::backend::problem::{A, B, C};
+use crate::scalar::C64;
 
 /// Tiles of one size, side by side.
 #[derive(Clone, Copy, Debug)]
@@ -58,8 +59,8 @@ pub(super) struct Tiling {
     item_steps: Steps,
     /// How many items are finished before the next are begun.
     chunk: usize,
-    /// How many items ahead of a chunk's start the prefetching runs.
-    look_ahead: usize,
+    /// How far ahead of a chunk's start the prefetching runs.
+    look_ahead: Steps,
     /// Roughly what one item costs.
     pub(super) cycles: usize,
 }
@@ -109,7 +110,9 @@ impl Tiling {
         (row_steps[A], depth_steps[A]) = (element as isize, column as isize);
         if problem.items.steps[A] != 0 {
             tiling.chunk = tiling.chunk.min(limits::CHUNK_BYTES / 2 / bytes).max(1);
-            tiling.look_ahead = tiling.look_ahead.max(tiling.chunk);
+            if tiling.geometry.prefetching {
+                tiling.prefetch_along(tiling.item_steps);
+            }
         }
         Some(tiling)
     }
@@ -146,25 +149,48 @@ impl Tiling {
             copy: None,
             item_steps: times(problem.items.steps, element),
             chunk: usize::MAX,
-            look_ahead: 0,
+            look_ahead: [0; 3],
             cycles: (multiplies / 96).max(bytes / 16).max(4),
         };
         if problem.items.len > 1 {
-            let tiles: usize =
-                bands.iter().map(|b| b.count * (b.strips[0].count + b.strips[1].count)).sum();
-            // One kernel call takes all the items if its tiles are all that there are.
-            let one_call = bands[0].count + bands[1].count == 1 && bands[0].strips[1].count == 0;
-            if !one_call {
+            if !tiling.is_one_strip() {
                 tiling.chunk = (chunk_bytes / bytes).max(1);
             }
-            // The cursors cross one item in the time that one item takes.
-            tiling.geometry.prefetching = outgrows_cache(problem);
-            let turns = tiles.saturating_mul(k).max(1) as isize;
-            tiling.geometry.pace = tiling.item_steps.map(|step| step / turns);
-            let chunk = if one_call { 1 } else { tiling.chunk };
-            tiling.look_ahead = chunk.max(3 * limits::PREFETCH_BYTES / bytes);
+            if outgrows_cache(problem) {
+                tiling.prefetch_along(tiling.item_steps);
+            }
         }
         tiling
+    }
+
+    /// Whether its tiles are all of one size and side by side. One kernel call then takes all the items.
+    #[inline]
+    fn is_one_strip(&self) -> bool {
+        self.bands[0].count + self.bands[1].count == 1 && self.bands[0].strips[1].count == 0
+    }
+
+    /// Prefetches items that lie these steps apart, and returns how far ahead the cursors start.
+    pub(super) fn prefetch_along(&mut self, steps: Steps) -> Steps {
+        let tiles: usize =
+            self.bands.iter().map(|b| b.count * (b.strips[0].count + b.strips[1].count)).sum();
+        // The cursors cross one item in the time that one item takes.
+        let turns = tiles.saturating_mul(self.geometry.depth).max(1) as isize;
+        (self.geometry.prefetching, self.geometry.pace) = (true, steps.map(|step| step / turns));
+        let bytes =
+            steps.iter().fold(1_usize, |bytes, step| bytes.saturating_add(step.unsigned_abs()));
+        let chunk = if self.chunk == usize::MAX { 1 } else { self.chunk };
+        self.look_ahead = times(steps, chunk.max(3 * limits::PREFETCH_BYTES / bytes));
+        self.look_ahead
+    }
+
+    /// The kernel call for one item, if that is all it takes.
+    pub(super) fn as_one_call(&self) -> Option<(Kernel, Geometry, Sweep)> {
+        let (Strip { kernel, width, count }, none) =
+            (self.bands[0].strips[0], std::ptr::null_mut());
+        let one =
+            Sweep::new(Operands { first: [none; 3], alpha: C64::ONE, beta: C64::ZERO }, self.rows);
+        let sweep = Sweep { count, steps: times(self.geometry.col_steps, width), ..one };
+        (self.is_one_strip() && self.copy.is_none()).then_some((kernel, self.geometry, sweep))
     }
 
     /// Computes `count` consecutive items.
@@ -237,7 +263,7 @@ impl Tiling {
         let (mut first, mut sweep) = (operands.first, Sweep::new(*operands, 0));
         while count > 0 {
             let items = count.min(self.chunk);
-            sweep.cursors = advance(first, times(self.item_steps, self.look_ahead));
+            sweep.cursors = advance(first, self.look_ahead);
             work(first, items, &mut sweep);
             first = advance(first, times(self.item_steps, items));
             count -= items;

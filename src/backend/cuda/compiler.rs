@@ -54,7 +54,8 @@ impl Compiler {
     /// `text` may include any embedded file.
     pub(super) fn compile(&self, text: &str) -> Result<Vec<u8>> {
         let program = Program::new(text).map_err(failure)?;
-        let options = ["--std=c++17".into(), format!("--gpu-architecture={}", self.target)];
+        let target = format!("--gpu-architecture={}", self.target);
+        let options = ["--std=c++20".into(), "--device-as-default-execution-space".into(), target];
         // SAFETY: the program is live.
         let outcome = unsafe { result::compile_program::<String>(program.0, &options) };
         if let Err(NvrtcError(code)) = outcome {

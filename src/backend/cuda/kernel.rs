@@ -135,17 +135,50 @@ impl Kernel {
         blocks: usize,
         argument: impl Fn(usize) -> A,
     ) -> Result<()> {
-        for before in (0..blocks).step_by(MAX_BLOCKS) {
-            let config = LaunchConfig {
-                grid_dim: (MAX_BLOCKS.min(blocks - before) as u32, 1, 1),
-                block_dim: (self.threads, 1, 1),
-                shared_mem_bytes: self.shared_bytes,
-            };
-            // SAFETY: passed on from the caller.
-            unsafe { stream.launch_builder(&self.function).arg(&argument(before)).launch(config) }
-                .doing("launching a kernel")?;
-        }
-        Ok(())
+        self.grids(blocks)
+            .try_for_each(|(before, config)| {
+                // SAFETY: passed on from the caller.
+                unsafe {
+                    stream.launch_builder(&self.function).arg(&argument(before)).launch(config)
+                }
+                .map(drop)
+            })
+            .doing("launching a kernel")
+    }
+
+    /// The same for a kernel whose parameters are words. The first is set to the number of blocks before.
+    ///
+    /// # Safety
+    /// As for [`launch`](Self::launch).
+    pub(super) unsafe fn launch_words(
+        &self,
+        stream: &CudaStream,
+        blocks: usize,
+        words: &mut [u64],
+    ) -> Result<()> {
+        self.grids(blocks)
+            .try_for_each(|(before, config)| {
+                words[0] = before as u64;
+                let mut launch = stream.launch_builder(&self.function);
+                words.iter().for_each(|word| _ = launch.arg(word));
+                // SAFETY: passed on from the caller.
+                unsafe { launch.launch(config) }.map(drop)
+            })
+            .doing("launching a kernel")
+    }
+
+    fn grids(&self, blocks: usize) -> impl Iterator<Item = (usize, LaunchConfig)> {
+        (0..blocks).step_by(MAX_BLOCKS).map(move |before| {
+            let grid_dim = (MAX_BLOCKS.min(blocks - before) as u32, 1, 1);
+            (
+                before,
+                LaunchConfig {
+                    grid_dim,
+                    block_dim: (self.threads, 1, 1),
+                    shared_mem_bytes: self.shared_bytes,
+                },
+            )
+        })
     }
 }
 

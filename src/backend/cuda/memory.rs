@@ -7,7 +7,7 @@ use cudarc::driver::{CudaSlice, CudaStream, DevicePtr, DriverError, result};
 
 use super::driver::Doing;
 use crate::error::Result;
-use crate::scalar::Scalar;
+use crate::scalar::Element;
 use crate::sealed::Sealed;
 use crate::view::Memory;
 
@@ -118,18 +118,18 @@ pub(super) fn in_order(
 
 impl Sealed for Device {}
 impl Memory for Device {
-    type Buffer<T: Scalar> = Allocation;
+    type Buffer<T: Element> = Allocation;
     type Owner = Allocation;
 
-    fn parts<T: Scalar>(buffer: &Allocation) -> (*const T, &Allocation) {
+    fn parts<T: Element>(buffer: &Allocation) -> (*const T, &Allocation) {
         (std::ptr::without_provenance(buffer.address as usize), buffer)
     }
 
-    fn parts_mut<T: Scalar>(buffer: &mut Allocation) -> (*mut T, &Allocation) {
+    fn parts_mut<T: Element>(buffer: &mut Allocation) -> (*mut T, &Allocation) {
         (std::ptr::without_provenance_mut(buffer.address as usize), buffer)
     }
 
-    unsafe fn download<T: Scalar>(buffer: &Allocation, target: &mut [T]) -> Result<()> {
+    unsafe fn download<T: Element>(buffer: &Allocation, target: &mut [T]) -> Result<()> {
         // SAFETY: the lengths agree, and the copy is waited for while `target` is still borrowed.
         let copy = |stream: &CudaStream| unsafe {
             result::memcpy_dtoh_async(target, buffer.address, stream.cu_stream())
@@ -137,7 +137,7 @@ impl Memory for Device {
         buffer.transfer(false, copy).doing("downloading")
     }
 
-    unsafe fn upload<T: Scalar>(buffer: &mut Allocation, source: &[T]) -> Result<()> {
+    unsafe fn upload<T: Element>(buffer: &mut Allocation, source: &[T]) -> Result<()> {
         // SAFETY: the lengths agree, and the copy is waited for while `source` is still borrowed.
         let copy = |stream: &CudaStream| unsafe {
             result::memcpy_htod_async(buffer.address, source, stream.cu_stream())

@@ -4,10 +4,15 @@ mod compiler;
 mod cublas;
 mod disk_cache;
 mod driver;
+mod fused;
 mod gemm;
+#[cfg(test)]
+mod generated_tests;
 mod kernel;
 mod memory;
+mod signature;
 mod source;
+mod team;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -15,13 +20,16 @@ use std::sync::{Arc, OnceLock};
 
 use cudarc::driver::CudaStream;
 pub use memory::Device;
+pub(crate) use team::{PASS_ENTRIES, PASSES, TeamLaunch};
 
 use self::driver::{Card, Doing};
 use self::kernel::{Cache, Kernels};
 use self::memory::Allocation;
+use super::program::Program;
 use super::{Executor, Gemm, GemmCall};
+use crate::argument::Argument;
 use crate::error::{Result, ensure, error};
-use crate::scalar::Scalar;
+use crate::scalar::{Element, with_scalar};
 use crate::sealed::Sealed;
 
 /// The executor for one stream of one NVIDIA GPU.
@@ -126,6 +134,27 @@ impl Cuda {
         Ok(Self(Arc::new(Queue { gpu, stream, cublas: OnceLock::new() })))
     }
 
+    /// Queues a generated kernel, after the work that must come before it on these arguments.
+    ///
+    /// # Safety
+    /// `signature` must be the kernel's, which must stay within the arguments.
+    unsafe fn launch_words<'a>(
+        &self,
+        kernel: &kernel::Kernel,
+        blocks: usize,
+        mut signature: signature::Signature,
+        arguments: impl Iterator<Item = &'a Argument<'a, Device>>,
+    ) -> Result<()> {
+        let (mut reads, mut writes) = (Vec::new(), Vec::new());
+        arguments.flat_map(Argument::owners).for_each(|(owner, written)| {
+            if written { writes.push(owner) } else { reads.push(owner) }
+        });
+        // SAFETY: passed on from the caller.
+        let launch =
+            || unsafe { kernel.launch_words(&self.0.stream, blocks, &mut signature.words) };
+        memory::in_order(&self.0.stream, &reads, &writes, launch)
+    }
+
     fn ordinal(&self) -> usize {
         self.0.stream.context().ordinal()
     }
@@ -152,12 +181,28 @@ impl Sealed for Cuda {}
 impl Executor for Cuda {
     type Memory = Device;
     type GemmKernel = gemm::Plan;
+    type ChainKernel = fused::Compiled;
+
+    fn compile_chain(&self, program: &Program) -> Result<Self::ChainKernel> {
+        fused::Compiled::new(self, program)
+    }
+
+    unsafe fn run_chain(
+        &self,
+        program: &Program,
+        kernel: &Self::ChainKernel,
+        count: usize,
+        arguments: &[Argument<Device>],
+    ) -> Result<()> {
+        // SAFETY: passed on from the caller, and `T` is the program's scalar type.
+        with_scalar!(program.scalar, T => unsafe { kernel.run::<T>(self, program, count, arguments) })
+    }
 
     fn synchronize(&self) -> Result<()> {
         self.0.stream.synchronize().doing("waiting for the stream")
     }
 
-    fn zeros<T: Scalar>(&self, len: usize) -> Result<Allocation> {
+    fn zeros<T: Element>(&self, len: usize) -> Result<Allocation> {
         let size = size_of::<T>();
         let bytes = len.checked_mul(size).filter(|&bytes| isize::try_from(bytes).is_ok());
         let too_many = || error!(OutOfMemory, "cannot allocate {len} elements of {size} bytes");

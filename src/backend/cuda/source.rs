@@ -13,14 +13,20 @@ macro_rules! embed {
 /// Every file of `kernels-cuda/`, by name.
 pub(super) const FILES: &[(&str, &str)] = embed!(
     "copy.cuh",
+    "fused.cuh",
     "gemm_across.cu",
     "gemm_args.cuh",
     "gemm_scale.cu",
     "gemm_staged.cu",
     "gemm_tiled.cu",
     "matrix.cuh",
+    "passes.cuh",
+    "reduce.cuh",
     "scalar.cuh",
-    "tile.cuh"
+    "team.cuh",
+    "teamblas.cuh",
+    "tile.cuh",
+    "view.cuh"
 );
 
 /// One kernel, ready to compile and launch.
@@ -28,7 +34,9 @@ pub(super) const FILES: &[(&str, &str)] = embed!(
 pub(super) struct Source {
     /// The name of the kernel function, and of its `.cu` file.
     pub(super) name: &'static str,
+    /// What comes before that file, or else the whole of a generated kernel.
     constants: String,
+    is_generated: bool,
     pub(super) threads: usize,
     pub(super) shared_bytes: usize,
 }
@@ -41,7 +49,17 @@ impl Source {
         shared_bytes: usize,
     ) -> Self {
         let constants = format!("#define SCALAR {}\n", scalar.name());
-        Self { name, constants, threads, shared_bytes }.with("THREADS", threads)
+        Self { name, constants, is_generated: false, threads, shared_bytes }
+            .with("THREADS", threads)
+    }
+
+    pub(super) fn generated(
+        name: &'static str,
+        text: String,
+        threads: usize,
+        shared_bytes: usize,
+    ) -> Self {
+        Self { name, constants: text, is_generated: true, threads, shared_bytes }
     }
 
     /// Defines an integer, a truth value, or an array of either.
@@ -57,6 +75,9 @@ impl Source {
 
     /// What is handed to the compiler.
     pub(super) fn text(&self) -> String {
+        if self.is_generated {
+            return self.constants.clone();
+        }
         format!("{}#include \"{}.cu\"\n", self.constants, self.name)
     }
 }

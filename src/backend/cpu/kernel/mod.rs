@@ -26,7 +26,7 @@ use crate::scalar::{C64, ScalarKind};
 pub(super) type Steps = [isize; 3];
 
 /// What all the tiles of one product have in common.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Geometry {
     /// k.
     pub(super) depth: usize,

@@ -16,7 +16,7 @@ entry!(#[target_feature(enable = "avx512f,avx512vl,avx512dq,avx2,fma")]);
 
 static F64X8: Family = Family {
     halved: family!(halved __m512d, [1 x 10, 2 x 10, 3 x 6]),
-    ..family!(real __m512d, WHOLE, [1 x 8, 2 x 10, 3 x 8, 4 x 6, 5 x 1, 6 x 1, 7 x 1, 8 x 1], fixed)
+    ..family!(real __m512d, WHOLE, [1 x 10, 2 x 10, 3 x 8, 4 x 6, 5 x 1, 6 x 1, 7 x 1, 8 x 1], fixed)
 };
 /// Exactly four rows: AVX2's kernels, but two columns to a vector where B is small and even.
 static F64X4: Family = Family {

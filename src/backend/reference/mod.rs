@@ -1,11 +1,15 @@
 //! The plain-loop backend. It shares no arithmetic with the others, so that it can check them.
 
+mod chain;
+
 use std::fmt;
 
 use super::problem::{A, B, C};
+use super::program::Program;
 use super::{Executor, Gemm, GemmCall};
+use crate::argument::Argument;
 use crate::error::Result;
-use crate::scalar::{C64, Scalar, with_scalar};
+use crate::scalar::{C64, Element, Scalar, with_scalar};
 use crate::sealed::Sealed;
 use crate::view::{Host, HostBuffer};
 
@@ -40,8 +44,25 @@ impl Sealed for Reference {}
 impl Executor for Reference {
     type Memory = Host;
     type GemmKernel = PlainLoops;
+    type ChainKernel = &'static str;
 
-    fn zeros<T: Scalar>(&self, len: usize) -> Result<HostBuffer<T>> {
+    fn compile_chain(&self, _: &Program) -> Result<Self::ChainKernel> {
+        Ok("reference: one entry at a time")
+    }
+
+    unsafe fn run_chain(
+        &self,
+        program: &Program,
+        _: &Self::ChainKernel,
+        count: usize,
+        arguments: &[Argument<Host>],
+    ) -> Result<()> {
+        // SAFETY: passed on from the caller, and `T` is the program's scalar type.
+        with_scalar!(program.scalar, T => unsafe { chain::run::<T>(program, count, arguments) });
+        Ok(())
+    }
+
+    fn zeros<T: Element>(&self, len: usize) -> Result<HostBuffer<T>> {
         HostBuffer::zeros(len)
     }
 

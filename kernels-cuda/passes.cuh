@@ -1,0 +1,35 @@
+// The library's own team kernels. A team takes PER_TEAM consecutive entries of a vector.
+#pragma once
+#include "teamblas.cuh"
+
+namespace teamblas {
+
+// It mirrors `PASS_ENTRIES` in src/backend/cuda/team.rs.
+constexpr int PER_TEAM = 2048;
+
+__device__ int share_of(auto& team, i64 len) { return min(len - team.index * PER_TEAM, i64(PER_TEAM)); }
+
+template <class Reducer>
+__device__ void reduce_pass(auto& team, auto input, auto totals) {
+  const i64 start = team.index * PER_TEAM;
+  auto total = team.reduce(share_of(team, input.size), Reducer{}, [&](int i) { return input[start + i]; });
+  if (team.rank == 0) totals[team.index] = total;
+}
+
+// Each team but the first begins from its entry of `before`.
+template <class Reducer, Scan KIND>
+__device__ void scan_pass(auto& team, auto input, auto before, auto output) {
+  const i64 start = team.index * PER_TEAM;
+  const Reducer reducer;
+  team.scan(share_of(team, input.size), reducer, KIND, [&](int i) { return input[start + i]; }, [&](int i, auto result) {
+    output[start + i] = team.index == 0 ? result : reducer.combine(before[team.index], result);
+  });
+}
+
+// Adds to each entry of `vector` the values that name it, in a fixed order. A team is one thread.
+__device__ void scatter_pass(auto& team, auto values, auto starts, auto sources, auto vector) {
+  const u32 start = starts[team.index], count = starts[team.index + 1] - start;
+  if (count > 0) vector[team.index] = vector[team.index] + tree(count, Sum{}, [&](int i) { return values[sources[start + i]]; });
+}
+
+}  // namespace teamblas

@@ -1,0 +1,81 @@
+// Reducers, and the order in which one thread combines values.
+//
+// A reducer of values of type V has `V identity(V)`, whose argument only gives the type, and
+// `V combine(V, V)`, which must be associative and commutative.
+#pragma once
+#include "matrix.cuh"
+
+namespace teamblas {
+
+enum class Scan { inclusive, exclusive };
+
+template <class V>
+__device__ V greatest() {
+  if constexpr (V(0.5) != V(0)) return V(__longlong_as_double(0x7ff0000000000000));
+  else return V(~0ull >> (64 - 8 * sizeof(V) + (V(-1) < V(1) ? 1 : 0)));
+}
+
+struct Sum {
+  template <class V> __device__ V identity(V) const { return V{}; }
+  template <class V> __device__ V combine(V x, V y) const { return x + y; }
+};
+
+// Any NaN makes the result NaN.
+struct Min {
+  template <class V> __device__ V identity(V) const { return greatest<V>(); }
+  template <class V> __device__ V combine(V x, V y) const { return y < x || y != y ? y : x; }
+};
+
+struct Max {
+  template <class V> __device__ V identity(V) const { return V(-1) < V(1) ? V(-greatest<V>() - 1) : V(0); }
+  template <class V> __device__ V combine(V x, V y) const { return y > x || y != y ? y : x; }
+};
+
+template <class V>
+struct Located {
+  V value;
+  i64 location;
+};
+
+// The least value or the first NaN. A tie goes to the lower location.
+struct MinLoc {
+  template <class V> __device__ Located<V> identity(Located<V>) const { return {greatest<V>(), greatest<i64>()}; }
+  template <class V>
+  __device__ Located<V> combine(Located<V> x, Located<V> y) const {
+    bool x_is_nan = x.value != x.value, y_is_nan = y.value != y.value;
+    if (x_is_nan != y_is_nan) return x_is_nan ? x : y;
+    return (x_is_nan || x.value == y.value ? y.location < x.location : y.value < x.value) ? y : x;
+  }
+};
+
+// Combines value(start) to value(start + N - 1) pairwise, as far as they are below `end`.
+template <int N, class Reducer, class Value>
+__device__ __forceinline__ auto small_tree(int start, int end, const Reducer& reducer, const Value& value) {
+  if constexpr (N == 1) return value(start);
+  else {
+    auto left = small_tree<N / 2>(start, end, reducer, value);
+    return start + N / 2 < end ? reducer.combine(left, small_tree<N / 2>(start + N / 2, end, reducer, value)) : left;
+  }
+}
+
+// Combines value(0) to value(count - 1) pairwise, on one thread.
+template <class Reducer, class Value>
+__device__ __forceinline__ auto tree(int count, const Reducer& reducer, const Value& value) {
+  using V = decltype(small_tree<1>(0, 0, reducer, value));
+  constexpr int LEAF = 8;
+  if (count <= 0) return reducer.identity(V{});
+  if (count <= LEAF) return small_tree<LEAF>(0, count, reducer, value);
+  // One finished subtree for each set bit of the number of leaves so far.
+  V pending[29];
+  int depth = 0;
+  for (int leaf = 0; leaf <= (count - 1) / LEAF; leaf++) {
+    V result = small_tree<LEAF>(leaf * LEAF, count, reducer, value);
+    for (int carry = leaf; carry & 1; carry >>= 1) result = reducer.combine(pending[--depth], result);
+    pending[depth++] = result;
+  }
+  V result = pending[--depth];
+  while (depth > 0) result = reducer.combine(pending[--depth], result);
+  return result;
+}
+
+}  // namespace teamblas

@@ -1,0 +1,5 @@
+// The device header: all that a team kernel or a fused chain may use. docs/cuda-teams.md describes it.
+#pragma once
+#include "reduce.cuh"
+#include "team.cuh"
+#include "view.cuh"

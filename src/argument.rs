@@ -1,0 +1,176 @@
+//! What is passed to code that is compiled at run time: a fused chain, or a CUDA team kernel.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use crate::error::Result;
+use crate::scalar::{Element, ElementKind};
+use crate::view::{Dynamic, Layout, Memory, Rank, Shape, View, ViewMut};
+
+/// Row-major working space that each team has to itself: in cache on the CPU, and in shared memory
+/// on CUDA. It starts each item holding whatever was left there.
+pub struct Scratch<T, R: Rank = Dynamic> {
+    pub(crate) layout: Layout<R>,
+    element: PhantomData<T>,
+}
+
+impl<T: Element, R: Rank> Scratch<T, R> {
+    /// Describes it. Nothing is allocated until a team needs it.
+    pub fn new(shape: impl Shape<Rank = R>) -> Result<Self> {
+        Ok(Self { layout: Layout::packed(shape)?, element: PhantomData })
+    }
+}
+
+impl<T, R: Rank> fmt::Debug for Scratch<T, R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Scratch").field(&self.layout).finish()
+    }
+}
+
+/// One argument of a [`FusedKernel`](crate::FusedKernel) or of a CUDA `TeamKernel`.
+///
+/// `.into()` makes one from a [`View`], a [`ViewMut`], a number or [`Scratch`]. An
+/// [`IndexMap`](crate::IndexMap) makes those that go through it.
+pub struct Argument<'a, M: Memory> {
+    pub(crate) element: ElementKind,
+    pub(crate) data: Data<'a, M>,
+}
+
+pub(crate) enum Data<'a, M: Memory> {
+    /// Its bytes, and then zeros.
+    Number([u64; 2]),
+    Scratch(Layout<Dynamic>),
+    View(AnyView<'a, M>),
+    /// A view that is not dealt out, and whose length is not compiled in.
+    #[cfg_attr(not(feature = "cuda"), allow(dead_code))]
+    Span(AnyView<'a, M>),
+    /// A vector, and the map into it.
+    Indexed(AnyView<'a, M>, &'a Indices<M>),
+}
+
+/// A view with its element type and rank erased.
+pub(crate) struct AnyView<'a, M: Memory> {
+    pub(crate) first: *mut u8,
+    pub(crate) layout: Layout<Dynamic>,
+    pub(crate) owner: &'a M::Owner,
+    pub(crate) conjugated: bool,
+    pub(crate) writable: bool,
+}
+
+/// The checked contents of an [`IndexMap`](crate::IndexMap).
+pub(crate) struct Indices<M: Memory> {
+    /// Packed, with one batch axis.
+    pub(crate) layout: Layout<Dynamic>,
+    /// The length of the vectors that it indexes. Every index is below it.
+    pub(crate) targets: usize,
+    pub(crate) indices: M::Buffer<u32>,
+    /// The positions in `indices` that name target `t` are `sources[starts[t]..starts[t + 1]]`, in order.
+    pub(crate) starts: M::Buffer<u32>,
+    pub(crate) sources: M::Buffer<u32>,
+}
+
+impl<'a, M: Memory> Argument<'a, M> {
+    /// The buffers that it points into, and whether each may be written.
+    pub(crate) fn owners(&self) -> impl Iterator<Item = (&'a M::Owner, bool)> + use<'a, M> {
+        let (view, map) = match &self.data {
+            Data::View(view) | Data::Span(view) => (Some(view), None),
+            Data::Indexed(view, map) => (Some(view), Some(*map)),
+            Data::Number(_) | Data::Scratch(_) => (None, None),
+        };
+        view.map(|view| (view.owner, view.writable))
+            .into_iter()
+            .chain(map.map(|map| (M::parts(&map.indices).1, false)))
+    }
+}
+
+impl<'a, M: Memory> AnyView<'a, M> {
+    /// The step from item to item, if there is one step and each item is row-major with no gaps.
+    pub(crate) fn packed_item_step(&self) -> Option<isize> {
+        let mut run = 1;
+        for axis in self.layout.item_axes().iter().rev().filter(|axis| axis.len > 1) {
+            (axis.stride == run).then(|| run *= axis.len as isize)?;
+        }
+        match self.layout.batch {
+            [outer, inner] if inner.len == 1 => Some(outer.stride),
+            [outer, inner] => (outer.len == 1
+                || inner.stride.checked_mul(inner.len as isize) == Some(outer.stride))
+            .then_some(inner.stride),
+        }
+    }
+
+    pub(crate) fn reading<T: Element>(view: View<'a, T, impl Rank, M>) -> Self {
+        let View { first, layout, owner, conjugated, .. } = view.into_dynamic();
+        let conjugated = conjugated && T::ELEMENT.name.starts_with('c');
+        Self { first: first.cast_mut().cast(), layout, owner, conjugated, writable: false }
+    }
+
+    pub(crate) fn writing<T: Element>(view: ViewMut<'a, T, impl Rank, M>) -> Self {
+        let ViewMut { first, layout, owner, .. } = view.into_dynamic();
+        Self { first: first.cast(), layout, owner, conjugated: false, writable: true }
+    }
+}
+
+impl<'a, T: Element, R: Rank, M: Memory> From<View<'a, T, R, M>> for Argument<'a, M> {
+    fn from(view: View<'a, T, R, M>) -> Self {
+        Self { element: T::ELEMENT, data: Data::View(AnyView::reading(view)) }
+    }
+}
+
+impl<'a, T: Element, R: Rank, M: Memory> From<ViewMut<'a, T, R, M>> for Argument<'a, M> {
+    fn from(view: ViewMut<'a, T, R, M>) -> Self {
+        Self { element: T::ELEMENT, data: Data::View(AnyView::writing(view)) }
+    }
+}
+
+impl<T: Element, R: Rank, M: Memory> From<Scratch<T, R>> for Argument<'_, M> {
+    fn from(scratch: Scratch<T, R>) -> Self {
+        Self { element: T::ELEMENT, data: Data::Scratch(scratch.layout.with_rank()) }
+    }
+}
+
+impl<T: Element, M: Memory> From<T> for Argument<'_, M> {
+    fn from(number: T) -> Self {
+        let mut words = [0_u64; 2];
+        // SAFETY: no element is larger or more aligned than the words, and none has padding.
+        unsafe { words.as_mut_ptr().cast::<T>().write(number) };
+        Self { element: T::ELEMENT, data: Data::Number(words) }
+    }
+}
+
+#[cfg(feature = "cuda")]
+impl Argument<'_, crate::Device> {
+    /// Gives every team of a [`TeamKernel`](crate::TeamKernel) the whole of a vector, as a `Span`,
+    /// whose length may change without a recompile. Any other argument is left as it is.
+    pub fn span(vector: impl Into<Self>) -> Self {
+        match vector.into() {
+            Self { element, data: Data::View(view) } => Self { element, data: Data::Span(view) },
+            other => other,
+        }
+    }
+}
+
+/// Prints as error messages name it.
+impl<M: Memory> fmt::Debug for Argument<'_, M> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (element, access) =
+            (
+                self.element.name,
+                |view: &AnyView<M>| if view.writable { "writable" } else { "read-only" },
+            );
+        match &self.data {
+            Data::Number(_) => write!(f, "a number of type {element}"),
+            Data::Scratch(layout) => write!(f, "{element} scratch of {layout}"),
+            Data::View(view) => write!(f, "a {} {element} view of {}", access(view), view.layout),
+            Data::Span(view) => write!(f, "a {} {element} span of {}", access(view), view.layout),
+            Data::Indexed(view, map) => {
+                write!(
+                    f,
+                    "a {} {element} view of {} through a map of {}",
+                    access(view),
+                    view.layout,
+                    map.layout
+                )
+            }
+        }
+    }
+}

@@ -1,0 +1,320 @@
+//! Fused chains on the CPU. A thread takes a block of items through every step, in its own scratch.
+//!
+//! A value lies there as `[entry][item]`, so that the items of a block fill the lanes of a vector.
+//! Large items go one at a time instead, and vectors then run along their last axes.
+
+mod contraction;
+mod loops;
+mod pointwise;
+mod scatter;
+mod transfer;
+
+use std::fmt;
+use std::sync::{Mutex, OnceLock, PoisonError};
+
+use self::contraction::{Contraction, Prefetcher};
+use self::pointwise::Pointwise;
+use self::transfer::{Block, Place};
+use super::{Cpu, Isa, limits};
+use crate::argument::{Argument, Data};
+use crate::backend::program::{Action, Kind, Lifetime, Program, allocate};
+use crate::error::Result;
+use crate::scalar::Scalar;
+use crate::view::{Host, HostBuffer};
+
+/// Values are transposed in squares of up to this side, so lanes and entries are padded to it.
+const SQUARE: usize = 8;
+
+#[derive(Debug)]
+pub struct Compiled {
+    isa: Isa,
+    slots: Slots,
+    /// One for each step.
+    work: Vec<Work>,
+    /// The turns of all k loops that can prefetch, for one block.
+    turns: usize,
+    /// Roughly what one block costs.
+    cycles: usize,
+    /// Scratch that no thread is using.
+    spare_scratch: Spares,
+    /// The same for the values that wait to be scattered.
+    spare_batches: Spares,
+}
+
+#[derive(Debug)]
+#[allow(clippy::large_enum_variant)]
+enum Work {
+    Transfer,
+    Pointwise(Pointwise),
+    Contraction(Contraction),
+}
+
+/// Where each step's value lies in scratch, in elements. A store has room there to transpose.
+#[derive(Debug)]
+struct Slots {
+    /// The items in a block: 1, or a multiple of [`SQUARE`].
+    lanes: usize,
+    offsets: Vec<usize>,
+    len: usize,
+}
+
+impl Slots {
+    fn new(program: &Program, lanes: usize) -> Self {
+        let line = 64 / program.scalar.bytes();
+        let mut values: Vec<Lifetime> = Vec::new();
+        for (i, step) in program.steps.iter().enumerate() {
+            let (copies, first, last) =
+                if program.is_shared(i) { (1, 0, usize::MAX) } else { (lanes, i, i) };
+            values.push(Lifetime {
+                size: (step.len().next_multiple_of(SQUARE) * copies).next_multiple_of(line),
+                first,
+                last,
+            });
+            step.operands
+                .iter()
+                .for_each(|operand| values[operand.step].last = values[operand.step].last.max(i));
+        }
+        let (offsets, len) = allocate(&values);
+        Self { lanes, offsets, len }
+    }
+
+    fn best(program: &Program) -> Self {
+        let bytes = program.scalar.bytes();
+        let least = SQUARE.max(64 / bytes);
+        match Self::new(program, least).len * bytes {
+            size if size > limits::BLOCK_BYTES_MOST => Self::new(program, 1),
+            size => Self::new(program, least << (limits::BLOCK_BYTES / size).clamp(1, 32).ilog2()),
+        }
+    }
+}
+
+impl Compiled {
+    pub(super) fn new(isa: Isa, program: &Program) -> Self {
+        let slots = Slots::best(program);
+        let work = |i: usize| match program.steps[i].action {
+            Action::Map(op) => Work::Pointwise(Pointwise::new(op, loops::of(program, &slots, i))),
+            Action::Contract(_) => Work::Contraction(Contraction::new(
+                isa,
+                program.scalar,
+                loops::of(program, &slots, i),
+            )),
+            _ => Work::Transfer,
+        };
+        let work: Vec<_> = (0..program.steps.len()).map(work).collect();
+        let turns = work
+            .iter()
+            .map(|work| if let Work::Contraction(step) = work { step.turns() } else { 0 })
+            .sum();
+        let depth = |action: &Action| if let Action::Contract(depth) = action { *depth } else { 4 };
+        let operations: usize =
+            program.steps.iter().map(|step| step.len() * depth(&step.action)).sum();
+        let cycles = (operations * slots.lanes / 8).max(1);
+        Self {
+            isa,
+            slots,
+            work,
+            turns,
+            cycles,
+            spare_scratch: Spares::default(),
+            spare_batches: Spares::default(),
+        }
+    }
+
+    /// # Safety
+    /// The arguments must have been checked against `program`, for `count` items of type `T`.
+    pub(super) unsafe fn run<T: Scalar>(
+        &self,
+        cpu: &Cpu,
+        program: &Program,
+        count: usize,
+        arguments: &[Argument<Host>],
+    ) -> Result<()> {
+        let waiting = |parameters: usize| -> usize {
+            let scattered = program.parameters[..parameters]
+                .iter()
+                .filter(|p| p.kind == Kind::Scattered { atomic: false });
+            scattered.map(|parameter| count * parameter.shape.iter().product::<usize>()).sum()
+        };
+        let mut batches = self.spare_batches.take(waiting(arguments.len()) * size_of::<T>())?;
+        let start = batches.as_mut_slice().as_mut_ptr().cast::<T>();
+        let run = Run {
+            compiled: self,
+            program,
+            arguments,
+            waiting: &|parameter| start.wrapping_add(waiting(parameter)),
+        };
+
+        let (lanes, failure) = (self.slots.lanes, OnceLock::new());
+        let blocks = count.div_ceil(lanes);
+        let threads = cpu.threads_for(blocks, self.cycles);
+        // Allocation comes first, so that a failure has written nothing.
+        self.spare_scratch.provide(threads, self.slots.len * size_of::<T>())?;
+        let serial = cpu.for_team(1);
+        cpu.in_ranges(threads, blocks, self.cycles, &|ranges| {
+            let mut buffer = match self.spare_scratch.take(self.slots.len * size_of::<T>()) {
+                Ok(buffer) => buffer,
+                Err(error) => return drop(failure.set(error)),
+            };
+            let (run, scratch) = (&run, buffer.as_mut_slice().as_mut_ptr().cast::<T>());
+            // SAFETY: the scratch is this thread's, and each block goes to one thread.
+            unsafe {
+                run.load_shared(scratch);
+                for first in ranges.flatten().map(|block| block * lanes) {
+                    let block =
+                        Block { isa: self.isa, lanes, first, count: lanes.min(count - first) };
+                    run.block(
+                        &serial,
+                        scratch,
+                        block,
+                        count * self.cycles / lanes > limits::PREFETCH_CYCLES,
+                    );
+                }
+            }
+            self.spare_scratch.give_back(buffer);
+        });
+        failure.into_inner().map_or(Ok(()), Err)?;
+
+        for (number, (parameter, argument)) in program.parameters.iter().zip(arguments).enumerate()
+        {
+            if let (Kind::Scattered { atomic: false }, Data::Indexed(vector, map)) =
+                (parameter.kind, &argument.data)
+            {
+                // SAFETY: every block has stored its values there, and the vector fits the map.
+                unsafe { scatter::sum_into(cpu, (run.waiting)(number), map, vector) };
+            }
+        }
+        self.spare_batches.give_back(batches);
+        Ok(())
+    }
+}
+
+impl fmt::Display for Compiled {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Slots { lanes, len, .. } = self.slots;
+        write!(
+            f,
+            "{}: {} steps on blocks of {lanes}, in {len} elements of scratch",
+            self.isa,
+            self.work.len()
+        )
+    }
+}
+
+/// What the threads of one run share.
+struct Run<'a, T> {
+    compiled: &'a Compiled,
+    program: &'a Program,
+    arguments: &'a [Argument<'a, Host>],
+    /// Where the values of a parameter wait to be scattered.
+    waiting: &'a dyn Fn(usize) -> *mut T,
+}
+
+// SAFETY: the threads write different items of each output, or else add atomically, and `waiting`
+// only does arithmetic.
+unsafe impl<T> Sync for Run<'_, T> {}
+
+impl<T: Scalar> Run<'_, T> {
+    fn place(&self, parameter: usize) -> Place<'_, T> {
+        match (self.program.parameters[parameter].kind, &self.arguments[parameter].data) {
+            (Kind::Scattered { atomic: false }, _) => Place::Packed((self.waiting)(parameter)),
+            (_, Data::Indexed(vector, map)) => Place::Indexed(vector, map.indices.as_slice()),
+            (_, Data::View(view)) => Place::Strided(view),
+            (_, Data::Number(words)) => Place::Packed(words.as_ptr().cast_mut().cast()),
+            _ => unreachable!("the arguments were checked"),
+        }
+    }
+
+    /// # Safety
+    /// `scratch` must be as long as the slots need, and this thread's own.
+    unsafe fn load_shared(&self, scratch: *mut T) {
+        let Compiled { isa, slots, .. } = self.compiled;
+        for (i, step) in
+            self.program.steps.iter().enumerate().filter(|&(i, _)| self.program.is_shared(i))
+        {
+            // SAFETY: the slot holds the step's entries once.
+            unsafe {
+                let slot = scratch.add(slots.offsets[i]);
+                match &step.action {
+                    Action::Load(number) => Block { isa: *isa, lanes: 1, first: 0, count: 1 }.load(
+                        self.place(*number),
+                        step.len(),
+                        slot,
+                    ),
+                    Action::Constant(values) => values
+                        .iter()
+                        .enumerate()
+                        .for_each(|(e, &value)| *slot.add(e) = T::narrow(value)),
+                    _ => unreachable!("nothing else is shared"),
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for `load_shared`, and no other thread may have these items.
+    unsafe fn block(&self, cpu: &Cpu, scratch: *mut T, block: Block, prefetching: bool) {
+        let Compiled { slots, work, turns, .. } = self.compiled;
+        let mut prefetcher = Prefetcher::default();
+        for (i, step) in self.program.steps.iter().enumerate().filter(|_| prefetching && *turns > 0)
+        {
+            if let Action::Load(number) | Action::Store(number) = step.action
+                && !self.program.is_shared(i)
+            {
+                prefetcher.offer(block.next_in_memory(self.place(number), step.len()), *turns);
+            }
+        }
+        for (i, (step, work)) in self.program.steps.iter().zip(work).enumerate() {
+            // SAFETY: each step stays within its own slot and those of its operands.
+            unsafe {
+                let slot = scratch.add(slots.offsets[i]);
+                match (work, &step.action) {
+                    (Work::Pointwise(pointwise), _) => pointwise.run(block.isa, scratch),
+                    (Work::Contraction(contraction), _) => {
+                        contraction.run(cpu, scratch.cast(), &mut prefetcher)
+                    }
+                    (_, Action::Load(number)) if !self.program.is_shared(i) => {
+                        block.load(self.place(*number), step.len(), slot)
+                    }
+                    (_, Action::Store(number)) => {
+                        let value = &step.operands[0];
+                        let source =
+                            scratch.add(slots.offsets[value.step] + value.offset * slots.lanes);
+                        block.store(source, step.len(), slot, self.place(*number));
+                    }
+                    _ => {}
+                }
+            }
+        }
+    }
+}
+
+/// Buffers that are kept from one run to the next.
+#[derive(Default)]
+struct Spares(Mutex<Vec<HostBuffer<u8>>>);
+
+impl Spares {
+    fn take(&self, bytes: usize) -> Result<HostBuffer<u8>> {
+        let spare = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop();
+        spare
+            .filter(|buffer| buffer.as_slice().len() >= bytes)
+            .map_or_else(|| HostBuffer::zeros(bytes), Ok)
+    }
+
+    fn give_back(&self, buffer: HostBuffer<u8>) {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(buffer);
+    }
+
+    fn provide(&self, count: usize, bytes: usize) -> Result<()> {
+        let mut spares = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        while spares.len() < count {
+            spares.push(HostBuffer::zeros(bytes)?);
+        }
+        Ok(())
+    }
+}
+
+impl fmt::Debug for Spares {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Spares")
+    }
+}

@@ -1,0 +1,141 @@
+//! What can be checked of team kernels and fused chains without a GPU.
+
+use rayon::prelude::*;
+
+use super::compiler::Compiler;
+use super::driver::Card;
+use super::fused::{Form, source_for};
+use super::source::Source;
+use super::team::{PASSES, TeamLaunch, wrap};
+use crate::argument::Data;
+use crate::{
+    Argument, Array, C32, C64, Chain, Cpu, Element, ErrorKind, Host, Result, Scalar, Scratch,
+};
+
+const CARDS: [Card; 2] = [
+    Card { architecture: 80, shared_memory: 163 << 10 },
+    Card { architecture: 90, shared_memory: 227 << 10 },
+];
+
+fn compile(card: Card, source: &Source) {
+    let text = source.text();
+    Compiler::new(card.architecture)
+        .unwrap()
+        .compile(&text)
+        .unwrap_or_else(|error| panic!("{error}\n{text}"));
+}
+
+fn team_kernel(
+    card: Card,
+    source: &str,
+    function: &str,
+    size: usize,
+    arguments: &[Argument<Host>],
+) -> Result<Source> {
+    Ok(wrap(card, TeamLaunch { source, function, league: 2, team_size: Some(size) }, arguments)?.0)
+}
+
+fn every_operation<T: Scalar>(card: Card, size: usize) -> Result<Source> {
+    let source = include_str!("../../../tests/suite/operations.cu");
+    let array = || Array::<T, _>::zeros(&Cpu::new(), (2, [17, 17]));
+    let (a, mut c, scratch) = (array()?, array()?, Scratch::<T, _>::new([17, 17])?);
+    team_kernel(
+        card,
+        source,
+        "operations",
+        size,
+        &[T::ONE.into(), a.view().conj().into(), scratch.into(), c.view_mut().into()],
+    )
+}
+
+fn pass<T: Element>(card: Card, function: &str, spans: usize) -> Result<Source> {
+    let mut arrays = [(); 4].map(|()| Array::<T, _>::zeros(&Cpu::new(), [5]).unwrap());
+    let span = |array| match Argument::from(Array::view_mut(array)) {
+        Argument { element, data: Data::View(view) } => {
+            Argument { element, data: Data::Span(view) }
+        }
+        _ => unreachable!(),
+    };
+    team_kernel(
+        card,
+        PASSES,
+        function,
+        256,
+        &arrays.iter_mut().take(spans).map(span).collect::<Vec<_>>(),
+    )
+}
+
+fn every_step<T: Scalar>(chain: &Chain<T>) -> crate::Item<'_, T> {
+    let (u, b, s) = (chain.gather("u", [3, 4]), chain.shared("b", [5, 3]), chain.scalar("s"));
+    let v = u.contract(0, b).matmul(chain.constant(&[T::ONE / T::ZERO; 8], [4, 2]));
+    let v = v.equal(s).select(-v / s, chain.input("w", [5, 1]) * v + T::ONE)
+        - chain.constant(&[T::ONE; 2], [2]);
+    chain.add_to("sums", v.sum(0).sum(0));
+    chain.scatter_add("fixed", v.t());
+    chain.scatter_add_atomic("atomic", v);
+    v
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_compiles_the_device_header_and_every_step_of_a_chain() -> Result<()> {
+    let (real, complex) = (Chain::<f32>::new(), Chain::<C64>::new());
+    let v = every_step(&real);
+    real.output("rest", v.abs().sqrt().exp().ln().min(v.less(1.0)).max(v.less_or_equal(1.0)));
+    every_step(&complex);
+    for card in CARDS {
+        let unusual = Form { strided: true, conjugated: true };
+        let sources = [
+            every_operation::<f64>(card, 64)?,
+            every_operation::<f32>(card, 1)?,
+            every_operation::<C32>(card, 33)?,
+            every_operation::<C64>(card, 4)?,
+            pass::<u8>(card, "reduce_pass<Max>", 2)?,
+            pass::<f64>(card, "scan_pass<Min, Scan::exclusive>", 3)?,
+            pass::<u32>(card, "scatter_pass", 4)?,
+            source_for(&real.program()?, card, Form::default())?,
+            source_for(&complex.program()?, card, unusual)?,
+        ];
+        sources.par_iter().for_each(|source| compile(card, source));
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_refuses_a_wrong_shape_at_the_line_of_the_call() -> Result<()> {
+    let mut c = Array::<f64, _>::zeros(&Cpu::new(), (2, [2, 3, 3]))?;
+    for (call, cause) in [
+        ("team.gemm(1, c[0], c[1].t()[0].t(), 0, c[0]);", "a row for each column"),
+        ("team.gemm(1, c, c, 0, c);", "rank 0, 1 or 2"),
+        ("team.copy(c[0], c[1][0]);", "one shape"),
+        ("team.scale(2, c[0].conj());", "modifiable"),
+    ] {
+        let source = format!("__device__ void f(auto& team, auto c) {{\n\n  {call}\n}}");
+        let text = team_kernel(CARDS[1], &source, "f", 32, &[c.view_mut().into()])?.text();
+        let error = Compiler::new(90)?.compile(&text).unwrap_err();
+        let log = error.to_string();
+        assert!(
+            error.kind() == ErrorKind::Compile
+                && log.contains(cause)
+                && log.contains("line 3 of source"),
+            "{log}"
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_long_chain_needs_no_more_shared_memory_than_a_short_one() -> Result<()> {
+    let shared_bytes = |steps| {
+        let chain = Chain::<f64>::new();
+        let basis = chain.constant(&[0.5; 256], [16, 16]);
+        chain.output(
+            "y",
+            (0..steps).fold(chain.input("x", [16; 3]), |x, step| x.contract(step % 2, basis)),
+        );
+        source_for(&chain.program()?, CARDS[1], Form::default()).map(|source| source.shared_bytes)
+    };
+    assert_eq!([shared_bytes(2)?, shared_bytes(30)?], [2 * 4096 * 8; 2]);
+    Ok(())
+}

@@ -1,0 +1,254 @@
+//! The recorder, and the steps that begin and end a chain.
+
+use std::cell::RefCell;
+use std::marker::PhantomData;
+use std::panic::Location;
+
+use super::{FusedKernel, Item};
+use crate::backend::program::{Access, Action, Kind, Op, Parameter, Program, Step};
+use crate::error::{Error, Result, ensure};
+use crate::view::{Dynamic, Layout};
+use crate::{Executor, Scalar};
+
+/// The most axes and entries of one value. Two more axes are left for the batch.
+const MAX_RANK: usize = 6;
+const MAX_ENTRIES: usize = 1 << 20;
+
+/// Records what is done to one item, to be run on whole batches in one pass over memory.
+///
+/// Its methods declare parameters, and give [`Item`]s to compute with. The compiled kernel takes one
+/// argument for each parameter, in the order in which they were declared.
+///
+/// No step returns a `Result`. The first fault is kept, with the file and line of the step that made
+/// it, and [`compile`](Self::compile) returns it. A value has at most 6 axes and 2^20 entries, and no
+/// extent of 0.
+///
+/// ```
+/// use teamblas::{Array, Chain, Cpu};
+///
+/// let chain = Chain::new();
+/// let (a, x, shift) = (chain.input("a", [2, 2]), chain.input("x", [2]), chain.scalar("shift"));
+/// chain.output("y", (a.matmul(x) + shift).max(0.0));
+///
+/// let cpu = Cpu::new(); // or teamblas::Cuda::new(0)?
+/// let kernel = chain.compile(&cpu)?;
+/// let a = Array::from_slice(&cpu, &[1.0, 2.0, -3.0, -4.0].repeat(50), (50, [2, 2]))?;
+/// let x = Array::from_slice(&cpu, &[1.0; 100], (50, [2]))?;
+/// let mut y = Array::<f64, _>::zeros(&cpu, (50, [2]))?;
+/// kernel.run([a.view().into(), x.view().into(), 0.5.into(), y.view_mut().into()])?;
+/// assert_eq!(y.to_vec()?[..2], [3.5, 0.0]);
+/// # Ok::<(), teamblas::Error>(())
+/// ```
+#[derive(Debug)]
+pub struct Chain<T: Scalar> {
+    program: RefCell<Result<Program>>,
+    scalar: PhantomData<T>,
+}
+
+impl<T: Scalar> Chain<T> {
+    /// A chain of no steps.
+    pub fn new() -> Self {
+        let program = Program { scalar: T::KIND, parameters: Vec::new(), steps: Vec::new() };
+        Self { program: RefCell::new(Ok(program)), scalar: PhantomData }
+    }
+
+    /// Declares a batch with items of this shape. Its argument is a view, which all items share if
+    /// it has no batch axes.
+    #[track_caller]
+    pub fn input(&self, name: &str, shape: impl AsRef<[usize]>) -> Item<'_, T> {
+        self.load("input", name, Kind::Input, shape.as_ref())
+    }
+
+    /// Declares an input that all items are known to share, which makes it cheaper. Its argument is a
+    /// view with no batch axes.
+    #[track_caller]
+    pub fn shared(&self, name: &str, shape: impl AsRef<[usize]>) -> Item<'_, T> {
+        self.load("shared", name, Kind::Shared, shape.as_ref())
+    }
+
+    /// Declares a number that may change from run to run.
+    #[track_caller]
+    pub fn scalar(&self, name: &str) -> Item<'_, T> {
+        self.load("scalar", name, Kind::Scalar, &[])
+    }
+
+    /// Declares items picked out of one vector. Its argument is [`IndexMap::gather`](crate::IndexMap::gather).
+    #[track_caller]
+    pub fn gather(&self, name: &str, shape: impl AsRef<[usize]>) -> Item<'_, T> {
+        self.load("gather", name, Kind::Gathered, shape.as_ref())
+    }
+
+    /// Row-major values that are compiled in, and take no argument. On CUDA this is the fastest
+    /// form for a basis matrix.
+    #[track_caller]
+    pub fn constant(&self, values: &[T], shape: impl AsRef<[usize]>) -> Item<'_, T> {
+        self.attempt("constant", || {
+            Layout::covering(shape.as_ref(), values.len())?;
+            self.push(
+                shape.as_ref(),
+                Action::Constant(values.iter().map(|value| value.widen()).collect()),
+                Vec::new(),
+            )
+        })
+    }
+
+    /// Declares a batch that receives `value`. Its argument is a writable view.
+    #[track_caller]
+    pub fn output(&self, name: &str, value: Item<'_, T>) {
+        self.attempt("output", || {
+            self.store(self.declare(name, Kind::Output, &value.shape())?, value)
+        });
+    }
+
+    /// As [`output`](Self::output), but `value` is added to what the batch holds.
+    #[track_caller]
+    pub fn add_to(&self, name: &str, value: Item<'_, T>) {
+        self.attempt("add_to", || {
+            let parameter = self.declare(name, Kind::Output, &value.shape())?;
+            let old = self.push(&value.shape(), Action::Load(parameter), Vec::new())?;
+            self.store(parameter, self.map(Op::Add, &[old, value])?)
+        });
+    }
+
+    /// Declares a vector into which the entries of `value` are added, in a fixed order. Its argument
+    /// is [`IndexMap::scatter`](crate::IndexMap::scatter).
+    ///
+    /// The kernel keeps a buffer for the values of all items, and sums them in a second pass.
+    #[track_caller]
+    pub fn scatter_add(&self, name: &str, value: Item<'_, T>) {
+        self.scatter("scatter_add", name, value, false);
+    }
+
+    /// As [`scatter_add`](Self::scatter_add), with no buffer or second pass. The order of the
+    /// additions, and so their rounding, may change from run to run.
+    #[track_caller]
+    pub fn scatter_add_atomic(&self, name: &str, value: Item<'_, T>) {
+        self.scatter("scatter_add_atomic", name, value, true);
+    }
+
+    /// Compiles the steps so far for `exec`.
+    ///
+    /// # Errors
+    /// The first fault in recording, or that there is no output. On CUDA,
+    /// [`Scratch`](crate::ErrorKind::Scratch) if the values of one item do not fit in shared memory.
+    pub fn compile<E: Executor>(&self, exec: &E) -> Result<FusedKernel<T, E>> {
+        FusedKernel::new(exec, self.program()?)
+    }
+
+    pub(crate) fn program(&self) -> Result<Program> {
+        let program = self.program.borrow().clone()?.simplified();
+        ensure!(!program.steps.is_empty(), Argument, "compile: the chain has no output");
+        Ok(program)
+    }
+
+    /// Records a step unless an earlier one failed. A failed one stands for a scalar.
+    #[track_caller]
+    pub(super) fn attempt<'c>(
+        &'c self,
+        step: &str,
+        record: impl FnOnce() -> Result<Item<'c, T>>,
+    ) -> Item<'c, T> {
+        let place = Location::caller();
+        let is_sound = self.program.borrow().is_ok();
+        let keep = |error: Error| {
+            _ = self.program.replace(Err(error.within(format_args!("{place}: {step}"))))
+        };
+        let item = is_sound.then(record).and_then(|outcome| outcome.map_err(keep).ok());
+        item.unwrap_or_else(|| Item {
+            chain: self,
+            step: 0,
+            offset: 0,
+            layout: packed(&[]).expect("it is one entry"),
+        })
+    }
+
+    /// Records a step, and gives the whole of its value.
+    pub(super) fn push(
+        &self,
+        shape: &[usize],
+        action: Action,
+        operands: Vec<Access>,
+    ) -> Result<Item<'_, T>> {
+        let layout = packed(shape)?;
+        let step = self.edit(|program| {
+            program.steps.push(Step { shape: shape.to_vec(), action, operands });
+            program.steps.len() - 1
+        })?;
+        Ok(Item { chain: self, step, offset: 0, layout })
+    }
+
+    /// A pointwise step. Shapes are lined up at their last axes, and extents of 1 are repeated.
+    pub(super) fn map(&self, op: Op, operands: &[Item<T>]) -> Result<Item<'_, T>> {
+        let shapes: Vec<_> = operands.iter().map(Item::shape).collect();
+        let rank = shapes.iter().map(Vec::len).max().unwrap_or(0);
+        let mut shape = vec![1; rank];
+        for (len, found) in shapes.iter().flat_map(|own| (rank - own.len()..).zip(own)) {
+            ensure!(
+                *found == 1 || [1, *found].contains(&shape[len]),
+                Shape,
+                "expected shapes that broadcast, found {shapes:?}"
+            );
+            shape[len] = shape[len].max(*found);
+        }
+        let access = |item: &Item<T>| {
+            item.access(self, [vec![0; rank - item.shape().len()], item.strides()].concat())
+        };
+        self.push(&shape, Action::Map(op), operands.iter().map(access).collect::<Result<_>>()?)
+    }
+
+    #[track_caller]
+    fn load(&self, step: &str, name: &str, kind: Kind, shape: &[usize]) -> Item<'_, T> {
+        self.attempt(step, || {
+            self.push(shape, Action::Load(self.declare(name, kind, shape)?), Vec::new())
+        })
+    }
+
+    #[track_caller]
+    fn scatter(&self, step: &str, name: &str, value: Item<T>, atomic: bool) {
+        self.attempt(step, || {
+            self.store(self.declare(name, Kind::Scattered { atomic }, &value.shape())?, value)
+        });
+    }
+
+    fn store(&self, parameter: usize, value: Item<T>) -> Result<Item<'_, T>> {
+        let (shape, mut access) = (value.shape(), value.access(self, value.strides())?);
+        if !access.is_in_order(&shape) || self.edit(|program| program.is_shared(value.step))? {
+            let copy = self.map(Op::Copy, &[value])?;
+            access = copy.access(self, copy.strides())?;
+        }
+        self.push(&shape, Action::Store(parameter), vec![access])
+    }
+
+    fn declare(&self, name: &str, kind: Kind, shape: &[usize]) -> Result<usize> {
+        self.edit(|program| {
+            program.parameters.push(Parameter { name: name.into(), kind, shape: shape.to_vec() });
+            program.parameters.len() - 1
+        })
+    }
+
+    fn edit<R>(&self, edit: impl FnOnce(&mut Program) -> R) -> Result<R> {
+        self.program.borrow_mut().as_mut().map(edit).map_err(|error| error.clone())
+    }
+}
+
+impl<T: Scalar> Default for Chain<T> {
+    fn default() -> Self {
+        Self::new()
+    }
+}
+
+/// The layout of a whole value, if one of this shape is allowed.
+pub(super) fn packed(shape: &[usize]) -> Result<Layout<Dynamic>> {
+    ensure!(
+        shape.len() <= MAX_RANK,
+        Rank,
+        "expected at most {MAX_RANK} axes, found shape {shape:?}"
+    );
+    let layout = Layout::packed(shape)?;
+    ensure!(
+        (1..=MAX_ENTRIES).contains(&layout.len()),
+        Shape,
+        "expected 1 to {MAX_ENTRIES} entries, found shape {shape:?}"
+    );
+    Ok(layout)
+}

@@ -1,0 +1,94 @@
+//! A team's GEMM and GEMV: the batch level's, with the plans of recent shapes kept.
+
+use super::Team;
+use crate::backend::Repeated;
+use crate::ops::{GEMM, GEMV, Key, Product};
+use crate::{Host, MatrixRank, Result, Scalar, View, ViewMut};
+
+/// A closure with more distinct products than this runs the others unplanned.
+const CAPACITY: usize = 16;
+
+/// The plans of a team's products on single items, in the order in which they were first called.
+#[derive(Default)]
+pub(super) struct Recent {
+    plans: Vec<(Key, Repeated)>,
+    /// The one that is likely to be called next.
+    next: usize,
+}
+
+impl Team {
+    /// `C = alpha * A * B + beta * C`, by the rules of the batch level's [`gemm`](crate::gemm).
+    /// [`for_each_team`](crate::for_each_team) has an example.
+    #[inline(always)]
+    pub fn gemm<T: Scalar>(
+        &self,
+        alpha: T,
+        a: View<'_, T, impl MatrixRank>,
+        b: View<'_, T, impl MatrixRank>,
+        beta: T,
+        c: ViewMut<'_, T, impl MatrixRank>,
+    ) -> Result<()> {
+        self.multiply(Product::new(&GEMM, alpha, &a, &b, beta, &c)?)
+    }
+
+    /// `y = alpha * A * x + beta * y`, by the rules of the batch level's [`gemv`](crate::gemv).
+    ///
+    /// ```
+    /// # use teamblas::{Cpu, Team, View, ViewMut};
+    /// let (a, x, mut y) = (View::new(&[1.0, 2.0], [1, 2])?, View::new(&[3.0, 4.0], [2])?, [0.0]);
+    /// Team::serial(&Cpu::new()).gemv(1.0, a, x, 0.0, ViewMut::new(&mut y, [1])?)?;
+    /// assert_eq!(y, [11.0]);
+    /// # Ok::<(), teamblas::Error>(())
+    /// ```
+    #[inline(always)]
+    pub fn gemv<T: Scalar>(
+        &self,
+        alpha: T,
+        a: View<'_, T, impl MatrixRank>,
+        x: View<'_, T, impl MatrixRank>,
+        beta: T,
+        y: ViewMut<'_, T, impl MatrixRank>,
+    ) -> Result<()> {
+        self.multiply(Product::new(&GEMV, alpha, &a, &x, beta, &y)?)
+    }
+
+    #[inline(always)]
+    fn multiply(&self, product: Product<Host>) -> Result<()> {
+        let Recent { plans, next } = &mut *self.recent.borrow_mut();
+        let count = plans.len();
+        match plans.get_mut(*next) {
+            Some((key, plan)) if product.has_key(key) => {
+                *next = if *next + 1 == count { 0 } else { *next + 1 };
+                // SAFETY: the operands have the scalar type and layout that were planned for.
+                unsafe { plan.run(&self.cpu, &product.call) };
+                Ok(())
+            }
+
+            _ => self.find_or_plan(plans, next, &product.spilled()),
+        }
+    }
+
+    #[inline(never)]
+    fn find_or_plan(
+        &self,
+        plans: &mut Vec<(Key, Repeated)>,
+        next: &mut usize,
+        product: &Product<Host>,
+    ) -> Result<()> {
+        let position = match plans.iter().position(|(key, _)| product.has_key(key)) {
+            Some(position) => position,
+            None => {
+                let Some((key, problem)) = product.keyed()?.filter(|_| plans.len() < CAPACITY)
+                else {
+                    return product.run(&self.cpu);
+                };
+                plans.push((key, Repeated::new(&self.cpu, &problem)));
+                plans.len() - 1
+            }
+        };
+        *next = (position + 1) % plans.len();
+        // SAFETY: as in `multiply`.
+        unsafe { plans[position].1.run(&self.cpu, &product.call) };
+        Ok(())
+    }
+}
