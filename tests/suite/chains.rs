@@ -218,7 +218,7 @@ fn large_items_run_or_are_refused_with_their_sizes(exec: &impl Executor) -> Resu
                 assert!(
                     error
                         .to_string()
-                        .contains("needs 360000 bytes of shared memory, and the limit is"),
+                        .contains("needs 540000 bytes of shared memory, and the limit is"),
                     "{error}"
                 );
                 continue;
