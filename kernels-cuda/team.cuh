@@ -4,15 +4,14 @@
 // its result is visible to the whole team when it returns.
 #pragma once
 #include "copy.cuh"
-#include "reduce.cuh"
-#include "tile.cuh"
-#include "view.cuh"
+#include "solvers.cuh"
 
 namespace teamblas {
 
 // A block holds PER_BLOCK teams of SIZE threads. If that is several, SIZE must divide 32.
-template <int SIZE, int PER_BLOCK = 1>
-struct Team {
+// IN_STEP promises that all teams of a warp make the same calls, which lets them exchange values at once.
+template <int SIZE, int PER_BLOCK = 1, bool IN_STEP = false>
+struct Team : Solvers<Team<SIZE, PER_BLOCK, IN_STEP>> {
   static constexpr int size = SIZE;
   // This team's place in the league, and this thread's in the team.
   i64 index;
@@ -25,6 +24,49 @@ struct Team {
   __device__ void barrier() const {
     if constexpr (SIZE > 32) __syncthreads();
     else if constexpr (SIZE > 1) __syncwarp(lanes());
+  }
+
+  // The value that member `source` passes.
+  template <class V>
+  __device__ V broadcast(int source, V value) const {
+    if constexpr (SIZE > 32) {
+      __shared__ Chunk storage[div_ceil(sizeof(V), sizeof(Chunk))];
+      if (rank == source) *reinterpret_cast<V*>(storage) = value;
+      __syncthreads();
+      value = *reinterpret_cast<V*>(storage);
+      __syncthreads();
+    } else if constexpr (SIZE > 1) {
+      value = value_of(source, value);
+    }
+    return value;
+  }
+
+  // Whether any member passes true.
+  __device__ bool any(bool own) const {
+    if constexpr (SIZE > 32) return __syncthreads_or(own);
+    else return SIZE == 1 ? own : __ballot_sync(lanes(), own) & own_lanes();
+  }
+
+  // The same among all teams that run in step with this one.
+  __device__ bool any_in_step(bool own) const { return SIZE > 1 && SIZE <= 32 ? __any_sync(lanes(), own) : any(own); }
+
+  // The largest that any member passes.
+  __device__ u32 largest(u32 own) const {
+    if constexpr (SIZE % 32 == 0) {
+      own = largest_of<32>(own);
+      if constexpr (SIZE > 32) {
+        __shared__ u32 of_warps[SIZE / 32];
+        if (rank % 32 == 0) of_warps[rank / 32] = own;
+        __syncthreads();
+        for (u32 other : of_warps) own = max(own, other);
+        __syncthreads();
+      }
+      return own;
+    } else if constexpr (32 % SIZE == 0) {
+      return largest_of<SIZE>(own);
+    } else {
+      return combine(own, Max{}).total;
+    }
   }
 
   // Calls body(i) for each i below `count`, on some member.
@@ -61,20 +103,10 @@ struct Team {
   // c = alpha * a * b + beta * c. With beta = 0, c is not read; with alpha = 0, nor are a and b.
   template <class A, class B, class C>
   __device__ __forceinline__ void gemm(typename C::Value alpha, const A& a, const B& b, typename C::Value beta, const C& c) const {
-    using T = typename C::Value;
     static_assert(A::rank <= 2 && B::rank <= 2 && C::rank <= 2, "gemm: expected items of rank 0, 1 or 2");
     static_assert(B::rows == A::cols, "gemm: expected B to have a row for each column of A");
     static_assert(C::rows == A::rows && C::cols == B::cols, "gemm: expected C to be the rows of A by the columns of B");
-    if (A::cols == 0 || is_zero(alpha)) return scale(beta, c);
-    if constexpr (C::size > 0 && A::cols > 0) {
-      constexpr bool HAS_UNITS = __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000;
-      constexpr bool IS_F64 = sizeof(T) == 8 && !requires { alpha.re; };
-      constexpr bool TENSOR = HAS_UNITS && IS_F64 && SIZE % 32 == 0 && C::rows > 12 && C::cols > 12 && A::cols >= 8;
-      constexpr int SHARE = div_ceil(C::size, SIZE), SIDE = TENSOR ? 2 : SHARE >= 16 && sizeof(T) <= 8 ? 4 : SHARE >= 4 ? 2 : 1;
-      using Tile = typename ChooseTile<TENSOR, T, (C::rows < SIDE ? C::rows : SIDE), (C::cols < SIDE ? C::cols : SIDE)>::Type;
-      gemm_share<Tile>(rank, SIZE, alpha, a, b, beta, c);
-    }
-    barrier();
+    detail::multiply<C::rows, C::cols, A::cols>(*this, alpha, a, b, beta, c);
   }
 
   template <class A, class X, class Y>
@@ -135,7 +167,18 @@ struct Team {
 
   // The members in this thread's warp: how many, and as a mask.
   __device__ int in_warp() const { return min(32, SIZE - rank / 32 * 32); }
-  __device__ unsigned lanes() const { return ~0u >> (32 - in_warp()) << (threadIdx.x % 32 - rank % 32); }
+  __device__ unsigned own_lanes() const { return ~0u >> (32 - in_warp()) << (threadIdx.x % 32 - rank % 32); }
+  __device__ unsigned lanes() const { return IN_STEP || SIZE % 32 == 0 ? ~0u : own_lanes(); }
+
+  template <int WIDTH>
+  __device__ u32 largest_of(u32 own) const {
+#if __CUDA_ARCH__ >= 800
+    if constexpr (WIDTH == 32) return __reduce_max_sync(~0u, own);
+#endif
+#pragma unroll
+    for (int distance = 1; distance < WIDTH; distance *= 2) own = max(own, __shfl_xor_sync(lanes(), own, distance));
+    return own;
+  }
 
   // The value of the member that is number `source` in this thread's warp.
   template <class V>

@@ -1,12 +1,17 @@
 #!/usr/bin/env bash
-# Runs every test that this machine can, after fetching Netlib's BLAS and NVRTC if they are missing.
+# Runs every test that this machine can, after fetching Netlib's libraries and NVRTC if they are missing.
 # Arguments go to `cargo test`. With TEAMBLAS_REQUIRE=all, a missing GPU or instruction set fails.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/fetch.sh
 
 blas=$(debian_library blas/libblas.so.3 libblas3)
-export NETLIB_DIR=${blas%/blas/*}
+lapack=$(debian_library lapack/liblapack.so.3 liblapack3)
+fortran=$(debian_library libgfortran.so.5 libgfortran5)
+export NETLIB_DIR=${blas%/blas/*}:${lapack%/lapack/*}
+if [[ $fortran == "$tools"/* ]]; then
+  export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}${fortran%/*}
+fi
 provide_nvrtc
 export TEAMBLAS_REQUIRE=netlib,${TEAMBLAS_REQUIRE:-}
 

@@ -34,6 +34,8 @@ pub enum ErrorKind {
     PlanMismatch,
     /// An argument is missing, or is of the wrong kind or element type.
     Argument,
+    /// An item of a batch is singular, or failed for another [`Cause`](crate::Cause).
+    Numerical,
     /// A team size or a league is out of range.
     Policy,
     /// A team or a chain needs more shared memory than the device has.

@@ -29,12 +29,12 @@ mod compile_fail;
 
 pub use argument::{Argument, Scratch};
 pub use array::Array;
-pub use backend::{Cpu, Executor, Isa, Reference, Schedule};
+pub use backend::{Cause, Cpu, Executor, Failure, Isa, Reference, Schedule, Status};
 #[cfg(feature = "cuda")]
 pub use backend::{Cuda, CudaOptions, Device};
 pub use error::{Error, ErrorKind, Result};
 pub use fused::{Chain, FusedKernel, IndexMap, Item, Term};
-pub use ops::{GemmPlan, GemvPlan, gemm, gemv};
+pub use ops::*;
 pub use reducer::{Max, Min, MinLoc, Ordered, Reducer, Scan, Sum};
 pub use scalar::{C32, C64, Element, Scalar};
 #[cfg(feature = "cuda")]
@@ -44,7 +44,8 @@ pub use team::{
     parallel_scan,
 };
 pub use view::{
-    Dynamic, Host, MatrixRank, Memory, PositiveRank, Rank, Shape, Static, View, ViewMut,
+    Dynamic, Host, MatrixRank, Memory, MixedLayout, PositiveRank, Rank, Shape, Static, View,
+    ViewMut,
 };
 
 mod sealed {

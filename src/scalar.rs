@@ -51,6 +51,9 @@ pub trait Scalar:
     + Div<Output = Self>
     + Neg<Output = Self>
 {
+    /// The real type of the same precision, which norms and eigenvalues have.
+    type Real: Scalar;
+
     /// Zero.
     const ZERO: Self;
     /// One.
@@ -90,6 +93,13 @@ impl ScalarKind {
         matches!(self, Self::C32 | Self::C64)
     }
 
+    pub(crate) const fn real(self) -> Self {
+        match self {
+            Self::F32 | Self::C32 => Self::F32,
+            Self::F64 | Self::C64 => Self::F64,
+        }
+    }
+
     pub(crate) const fn name(self) -> &'static str {
         match self {
             Self::F32 => "f32",
@@ -119,6 +129,7 @@ pub(crate) use with_scalar;
 macro_rules! real_and_complex {
     ($real:ty, $real_kind:ident, $complex_kind:ident) => {
         impl Scalar for $real {
+            type Real = $real;
             const ZERO: Self = 0.0;
             const ONE: Self = 1.0;
             const KIND: ScalarKind = ScalarKind::$real_kind;
@@ -142,6 +153,7 @@ macro_rules! real_and_complex {
             }
         }
         impl Scalar for Complex<$real> {
+            type Real = $real;
             const ZERO: Self = Self::new(0.0, 0.0);
             const ONE: Self = Self::new(1.0, 0.0);
             const KIND: ScalarKind = ScalarKind::$complex_kind;

@@ -3,22 +3,28 @@
 mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
+mod mix;
 mod problem;
 pub(crate) mod program;
 mod reference;
+pub(crate) mod routine;
+mod status;
 
 use std::fmt::{Debug, Display};
 
-pub(crate) use cpu::Repeated;
 pub use cpu::{Cpu, Isa, Schedule};
+pub(crate) use cpu::{Repeated, entrywise};
 #[cfg(feature = "cuda")]
 pub use cuda::{Cuda, CudaOptions, Device};
 #[cfg(feature = "cuda")]
 pub(crate) use cuda::{PASS_ENTRIES, PASSES, TeamLaunch};
+pub(crate) use mix::{Mix, Placed};
 pub(crate) use problem::{Gemm, GemmCall, Loop};
 pub use reference::Reference;
+pub use status::{Cause, Failure, Status};
 
 use self::program::Program;
+use self::routine::{Bound, Job};
 use crate::argument::Argument;
 use crate::error::Result;
 use crate::scalar::Element;
@@ -69,6 +75,29 @@ pub trait Executor: Sealed + Clone + Debug + Display + Send + Sync + 'static {
     #[doc(hidden)]
     type ChainKernel: Display + Send + Sync;
 
+    /// A mixed batch as this executor keeps it.
+    #[doc(hidden)]
+    type Mixed: Send + Sync;
+
+    /// # Safety
+    /// `job` must have items, and `bound` come from live views that passed `check_owner` and have
+    /// its layout.
+    #[doc(hidden)]
+    unsafe fn run_job(&self, job: &Job, bound: &Bound<Self::Memory>) -> Result<Status>;
+
+    #[doc(hidden)]
+    fn plan_mixed(&self, mix: Mix) -> Result<Self::Mixed>;
+
+    /// # Safety
+    /// As for `run_job`, where `mixed` gives the items and the layout of the first three operands.
+    #[doc(hidden)]
+    unsafe fn run_mixed(
+        &self,
+        mixed: &Self::Mixed,
+        job: &Job,
+        bound: &Bound<Self::Memory>,
+    ) -> Result<Status>;
+
     #[doc(hidden)]
     fn compile_chain(&self, program: &Program) -> Result<Self::ChainKernel>;
 
@@ -83,7 +112,7 @@ pub trait Executor: Sealed + Clone + Debug + Display + Send + Sync + 'static {
         kernel: &Self::ChainKernel,
         count: usize,
         arguments: &[Argument<Self::Memory>],
-    ) -> Result<()>;
+    ) -> Result<Status>;
 
     #[doc(hidden)]
     fn zeros<T: Element>(&self, len: usize) -> Result<<Self::Memory as Memory>::Buffer<T>>;

@@ -7,7 +7,7 @@ use crate::argument::Data;
 use crate::backend::program::{Kind, Parameter, Program};
 use crate::error::{Result, ensure, error};
 use crate::view::{Dynamic, Layout};
-use crate::{Argument, Executor, Scalar};
+use crate::{Argument, Executor, Scalar, Status};
 
 /// A [`Chain`](crate::Chain) compiled for one executor. It runs on any batch count and layout.
 ///
@@ -35,7 +35,19 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
     /// # Errors
     /// If an argument is of the wrong kind, type, shape or device, or the batch counts do not agree.
     /// Nothing has then been written.
-    pub fn run<'a>(&self, mut arguments: impl AsMut<[Argument<'a, E::Memory>]>) -> Result<()> {
+    ///
+    /// If a solver fails on an item, that is an error of kind [`Numerical`](crate::ErrorKind::Numerical),
+    /// after all other items have been done. On CUDA a chain with such a step therefore waits for the device.
+    pub fn run<'a>(&self, arguments: impl AsMut<[Argument<'a, E::Memory>]>) -> Result<()> {
+        self.run_with_status(arguments)?.check()
+    }
+
+    /// As [`run`](Self::run), but it leaves the failures of items to the caller, and so never waits. What
+    /// a failed item stores or scatters is unspecified.
+    pub fn run_with_status<'a>(
+        &self,
+        mut arguments: impl AsMut<[Argument<'a, E::Memory>]>,
+    ) -> Result<Status> {
         let (arguments, parameters) = (&*arguments.as_mut(), &self.program.parameters);
         let names = || parameters.iter().map(|parameter| &parameter.name).collect::<Vec<_>>();
         ensure!(
@@ -65,7 +77,7 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
             );
         }
         match batch.map_or(0, |(_, layout)| layout.batch[0].len * layout.batch[1].len) {
-            0 => Ok(()),
+            0 => Ok(Status::FINE),
             // SAFETY: the arguments have been checked, and the outputs among them are borrowed exclusively.
             count => unsafe {
                 self.exec.run_chain(&self.program, &self.compiled, count, arguments)

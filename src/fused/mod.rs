@@ -5,6 +5,7 @@ mod chain;
 mod index_map;
 mod item;
 mod kernel;
+mod solvers;
 
 pub use arithmetic::Term;
 pub use chain::Chain;

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::product::{Operation, Product, ProductPlan};
-use crate::{Executor, MatrixRank, Result, Scalar, View, ViewMut};
+use crate::{Coefficient, Executor, MatrixRank, Result, Scalar, View, ViewMut};
 
 pub(crate) const GEMM: Operation = Operation {
     name: "gemm",
@@ -40,13 +40,13 @@ pub(crate) const GEMM: Operation = Operation {
 #[inline]
 pub fn gemm<T: Scalar, E: Executor>(
     exec: &E,
-    alpha: T,
+    alpha: impl Coefficient<T, E::Memory>,
     a: View<'_, T, impl MatrixRank, E::Memory>,
     b: View<'_, T, impl MatrixRank, E::Memory>,
     beta: T,
     c: ViewMut<'_, T, impl MatrixRank, E::Memory>,
 ) -> Result<()> {
-    Product::new(&GEMM, alpha, &a, &b, beta, &c)?.run(exec)
+    GEMM.run(exec, &alpha, &a, &b, beta, &c)
 }
 
 /// A [`gemm`] that has been checked and given its kernel, to be run many times.

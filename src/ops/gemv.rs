@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::product::{Operation, Product, ProductPlan};
-use crate::{Executor, MatrixRank, Result, Scalar, View, ViewMut};
+use crate::{Coefficient, Executor, MatrixRank, Result, Scalar, View, ViewMut};
 
 pub(crate) const GEMV: Operation = Operation {
     name: "gemv",
@@ -35,13 +35,13 @@ pub(crate) const GEMV: Operation = Operation {
 #[inline]
 pub fn gemv<T: Scalar, E: Executor>(
     exec: &E,
-    alpha: T,
+    alpha: impl Coefficient<T, E::Memory>,
     a: View<'_, T, impl MatrixRank, E::Memory>,
     x: View<'_, T, impl MatrixRank, E::Memory>,
     beta: T,
     y: ViewMut<'_, T, impl MatrixRank, E::Memory>,
 ) -> Result<()> {
-    Product::new(&GEMV, alpha, &a, &x, beta, &y)?.run(exec)
+    GEMV.run(exec, &alpha, &a, &x, beta, &y)
 }
 
 /// A [`gemv`] that has been checked and given its kernel, like a [`GemmPlan`](crate::GemmPlan).

@@ -1,13 +1,34 @@
 //! The batch-level operations: each checks its operands, lowers them and calls the backend.
 
+mod call;
 mod gemm;
 mod gemv;
+mod integrate;
+pub(crate) mod lowering;
+mod lu;
+mod mixed;
 mod operand;
+mod options;
+mod orthogonal;
 mod product;
+mod triangular;
+mod vectors;
 
+pub use call::Coefficient;
 pub use gemm::{GemmPlan, gemm};
 pub use gemv::{GemvPlan, gemv};
+pub use integrate::integrate;
+pub use lu::{
+    determinant, invert, invert_with_determinant, lu, lu_no_pivoting, lu_solve,
+    lu_solve_no_pivoting, solve,
+};
+pub use mixed::{MixedGemm, MixedLu};
+pub use options::{Diagonal, Side, Transpose, Triangle};
+pub use orthogonal::{apply_q, eigenvalues, eigh, least_squares, qr, singular_values, svd};
+pub use triangular::{cholesky, cholesky_solve, trmm, trsm};
+pub use vectors::{axpy, dot, norm, rank_one_update, scale};
 pub(crate) use {
+    call::Lowered,
     gemm::GEMM,
     gemv::GEMV,
     operand::{Operand, Role},

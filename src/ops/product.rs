@@ -1,5 +1,7 @@
 //! What GEMM and GEMV share: checking, lowering, the BLAS rules for zeros, and kept plans.
 
+use super::call::{self, Coefficient, Factor, Given};
+use super::lowering;
 use super::operand::{Operand, Role};
 use crate::backend::{Executor, Gemm, GemmCall, Loop};
 use crate::error::{Result, ensure};
@@ -20,6 +22,33 @@ impl Operation {
     #[inline(always)]
     fn role(&self, operand: usize) -> Role {
         Role { operation: self.name, operand: self.operands[operand] }
+    }
+
+    #[inline(always)]
+    pub(super) fn run<T: Scalar, E: Executor>(
+        &'static self,
+        exec: &E,
+        alpha: &impl Coefficient<T, E::Memory>,
+        a: &View<T, impl Rank, E::Memory>,
+        b: &View<T, impl Rank, E::Memory>,
+        beta: T,
+        c: &ViewMut<T, impl Rank, E::Memory>,
+    ) -> Result<()> {
+        if let Factor::Number(&alpha) = alpha.factor() {
+            return Product::new(self, alpha, a, b, beta, c)?.run(exec);
+        }
+        let names = self.operands;
+        let given = [
+            Given::read(names[0], a),
+            Given::read(names[1], b),
+            Given::update(names[2], c),
+            Given::factor("alpha", alpha),
+            Given::factor::<T>("beta", &beta),
+        ];
+        call::run::<T, E, _>(exec, self.name, given, |name, slots| {
+            lowering::gemm(name, self, slots)
+        })
+        .map(drop)
     }
 }
 
@@ -148,20 +177,32 @@ impl<'a, M: Memory> Product<'a, M> {
     pub(crate) fn run(&self, exec: &impl Executor<Memory = M>) -> Result<()> {
         let problem = self.lower()?;
         self.check_owners(exec)?;
-        let multiplies = needs_kernel(&problem) && self.call.alpha != C64::ZERO;
-        // SAFETY: the operands have been checked, and no extent is 0.
-        if multiplies && unsafe { exec.try_gemm_unplanned(&problem, &self.call) } {
-            return Ok(());
-        }
-        // Copies, so that the path above can keep the originals in registers.
-        let (problem, call) = (Gemm { ..problem }, GemmCall { ..self.call });
-        // SAFETY: as above.
-        unsafe {
-            if multiplies {
-                multiply(exec, &problem, &call)
-            } else {
-                scale_output(exec, &problem, &call)
-            }
+        // SAFETY: the operands have been checked.
+        unsafe { run_lowered(exec, &problem, &self.call) }
+    }
+}
+
+/// # Safety
+/// `problem` and `call` must come from the same checked views.
+#[inline(always)]
+pub(super) unsafe fn run_lowered<E: Executor>(
+    exec: &E,
+    problem: &Gemm,
+    call: &GemmCall<E::Memory>,
+) -> Result<()> {
+    let multiplies = needs_kernel(problem) && call.alpha != C64::ZERO;
+    // SAFETY: passed on from the caller, and no extent is 0.
+    if multiplies && unsafe { exec.try_gemm_unplanned(problem, call) } {
+        return Ok(());
+    }
+    // Copies, so that the path above can keep the originals in registers.
+    let (problem, call) = (Gemm { ..*problem }, GemmCall { ..*call });
+    // SAFETY: as above.
+    unsafe {
+        if multiplies {
+            multiply(exec, &problem, &call)
+        } else {
+            scale_output(exec, &problem, &call)
         }
     }
 }

@@ -10,6 +10,7 @@ mod league;
 mod member;
 mod products;
 mod range;
+mod solvers;
 
 #[cfg(feature = "cuda")]
 pub use cuda::TeamKernel;

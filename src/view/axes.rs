@@ -8,7 +8,7 @@ use crate::error::{Result, ensure};
 pub(super) const MAX_AXES: usize = 8;
 
 /// An extent, and the stride along it in elements.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Axis {
     pub(crate) len: usize,
     pub(crate) stride: isize,

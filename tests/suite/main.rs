@@ -17,6 +17,7 @@ mod netlib;
 mod number;
 mod placement;
 mod random_chains;
+mod solvers;
 mod sweeps;
 mod teams;
 
@@ -27,12 +28,15 @@ fn main() {
     let mut suite = Suite::default();
     let netlib = netlib::load().map_err(|why| Missing::new("netlib", why));
     suite.group("netlib", netlib).add("joins_the_reference_in_every_sweep", netlib::multiplies);
+    let lapack = solvers::lapack::load().map_err(|why| Missing::new("netlib", why));
+    suite.group("netlib", lapack).add("joins_the_solvers_sweeps", solvers::lapack::factorises);
 
     every_backend(suite.group("reference", Ok(Reference::new())), 1500);
     for isa in NATIVE_ISAS {
         let cpu = Cpu::new().with_isa(*isa).map_err(|why| Missing::new("isa", why));
         every_backend(suite.group(isa, cpu.clone()), usize::MAX);
         teams::add(suite.group(isa, cpu.clone()));
+        solvers::add_teams(suite.group(isa, cpu.clone()));
         cpu::add(suite.group(isa, cpu));
     }
     #[cfg(feature = "cuda")]
@@ -41,6 +45,7 @@ fn main() {
         // Nearly every case is a kernel to compile.
         every_backend(suite.group("cuda", gpu.clone()), 60);
         cuda_teams::add(suite.group("cuda", gpu.clone()));
+        solvers::add_team_kernels(suite.group("cuda", gpu.clone()));
         cuda::add(suite.group("cuda", gpu));
         suite.group("cuda", Ok(())).add("says_what_is_missing", cuda::says_what_is_missing);
     }
@@ -65,6 +70,7 @@ fn every_backend<E: Executor>(mut group: Group<E>, most_cases: usize) {
     random_chains::add::<f64, E>(&mut group, most_cases);
     random_chains::add::<C32, E>(&mut group, most_cases);
     random_chains::add::<C64, E>(&mut group, most_cases);
+    solvers::add(&mut group, most_cases < usize::MAX);
     chains::add(&mut group);
     faults::add(&mut group);
     bad_input::add(&mut group);

@@ -9,16 +9,22 @@ use crate::number::Number;
 
 pub struct Netlib(Library);
 
-/// By its path, since the bare name becomes OpenBLAS once that is installed. `NETLIB_DIR` is the
-/// folder that holds `blas/libblas.so.3`.
 pub fn load() -> Result<&'static Netlib, &'static String> {
-    static NETLIB: LazyLock<Result<Netlib, String>> = LazyLock::new(|| {
-        let system = format!("/usr/lib/{}-linux-gnu", std::env::consts::ARCH);
-        let path = std::env::var("NETLIB_DIR").unwrap_or(system) + "/blas/libblas.so.3";
-        // SAFETY: the library's initialisers are sound to run.
-        unsafe { Library::new(&path) }.map(Netlib).map_err(|error| format!("{path}: {error}"))
-    });
+    static NETLIB: LazyLock<Result<Netlib, String>> =
+        LazyLock::new(|| open("blas/libblas.so.3").map(Netlib));
     NETLIB.as_ref()
+}
+
+/// By its path, since the bare name becomes OpenBLAS once that is installed. `NETLIB_DIR` lists the
+/// folders that may hold `file`.
+pub fn open(file: &str) -> Result<Library, String> {
+    let folders = std::env::var("NETLIB_DIR")
+        .unwrap_or(format!("/usr/lib/{}-linux-gnu", std::env::consts::ARCH));
+    let path =
+        std::env::split_paths(&folders).map(|folder| folder.join(file)).find(|path| path.exists());
+    let path = path.ok_or(format!("{file} is not in {folders}"))?;
+    // SAFETY: the library's initialisers are sound to run.
+    unsafe { Library::new(&path) }.map_err(|error| format!("{}: {error}", path.display()))
 }
 
 /// An input in column-major order with no gaps, and its `TRANS` argument.

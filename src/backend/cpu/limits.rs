@@ -60,3 +60,19 @@ pub(super) const BLOCK_BYTES_MOST: usize = 768 << 10;
 
 /// A run of a chain that is less work than this is taken to be in the cache.
 pub(super) const PREFETCH_CYCLES: usize = 200_000;
+
+/// Solvers take one item in each lane while a vector of items, with its workspace, is within this.
+/// `solvers`.
+pub(super) const INTERLEAVED_BYTES: usize = 600 << 10;
+
+/// Dot products and norms of more entries than this have their vectors along the item. `solvers`.
+pub(super) const INTERLEAVED_SUM: usize = 48;
+
+/// A solver's product on one item goes to the GEMM kernels from this many multiplications.
+pub(super) const PLANNED_PRODUCT: usize = 512;
+
+/// With no more rows than this to choose from, lanes exchange rows by blending. `solvers`.
+pub(super) const BLENDED_ROWS: usize = 6;
+
+/// A thread keeps this much of a solver's workspace from one call to the next.
+pub(super) const KEPT_BYTES: usize = 1 << 20;

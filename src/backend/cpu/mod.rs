@@ -1,7 +1,10 @@
 //! The CPU backend: our SIMD kernels for small items, faer for large ones, Rayon over the batch.
 
+mod dense;
+pub(crate) mod entrywise;
 mod fused;
 mod isa;
+mod jobs;
 mod kernel;
 mod large;
 mod limits;
@@ -23,7 +26,8 @@ pub(crate) use repeated::Repeated;
 pub use threads::Schedule;
 
 use super::program::Program;
-use super::{Executor, Gemm, GemmCall};
+use super::routine::{Bound, Job};
+use super::{Executor, Gemm, GemmCall, Mix, Status};
 use crate::argument::Argument;
 use crate::error::{Result, ensure};
 use crate::scalar::{Element, with_scalar};
@@ -71,6 +75,11 @@ impl Cpu {
         Ok(Self { isa, ..self })
     }
 
+    /// Portable code on the calling thread.
+    pub(super) fn plain() -> Self {
+        Self { isa: Isa::Portable, pool: None, team_size: Some(1) }
+    }
+
     /// The instruction set in use.
     pub fn isa(&self) -> Isa {
         self.isa
@@ -95,6 +104,21 @@ impl Executor for Cpu {
     type Memory = Host;
     type GemmKernel = plan::Plan;
     type ChainKernel = fused::Compiled;
+    type Mixed = Mix;
+
+    unsafe fn run_job(&self, job: &Job, bound: &Bound<Host>) -> Result<Status> {
+        // SAFETY: passed on from the caller.
+        unsafe { jobs::run(self, job, bound.starts) }
+    }
+
+    fn plan_mixed(&self, mix: Mix) -> Result<Mix> {
+        Ok(mix)
+    }
+
+    unsafe fn run_mixed(&self, mix: &Mix, job: &Job, bound: &Bound<Host>) -> Result<Status> {
+        // SAFETY: passed on from the caller.
+        unsafe { jobs::run_mixed(self, mix, job, bound.starts) }
+    }
 
     fn compile_chain(&self, program: &Program) -> Result<Self::ChainKernel> {
         Ok(fused::Compiled::new(self.isa, program))
@@ -106,7 +130,7 @@ impl Executor for Cpu {
         kernel: &Self::ChainKernel,
         count: usize,
         arguments: &[Argument<Host>],
-    ) -> Result<()> {
+    ) -> Result<Status> {
         // SAFETY: passed on from the caller, and `T` is the program's scalar type.
         with_scalar!(program.scalar, T => unsafe { kernel.run::<T>(self, program, count, arguments) })
     }

@@ -36,6 +36,11 @@ impl Repeated {
         }
     }
 
+    /// For items that do not follow each other at even steps.
+    pub(super) fn without_prefetching(self) -> Self {
+        Self { calls_to_learn: usize::MAX, ..self }
+    }
+
     /// # Safety
     /// `cpu` must have the instruction set, and `call` the layout, that this was made for.
     #[inline(always)]

@@ -12,12 +12,12 @@ use crate::{
     Argument, Array, C32, C64, Chain, Cpu, Element, ErrorKind, Host, Result, Scalar, Scratch,
 };
 
-const CARDS: [Card; 2] = [
+pub(super) const CARDS: [Card; 2] = [
     Card { architecture: 80, shared_memory: 163 << 10 },
     Card { architecture: 90, shared_memory: 227 << 10 },
 ];
 
-fn compile(card: Card, source: &Source) {
+pub(super) fn compile(card: Card, source: &Source) {
     let text = source.text();
     Compiler::new(card.architecture)
         .unwrap()
@@ -46,6 +46,38 @@ fn every_operation<T: Scalar>(card: Card, size: usize) -> Result<Source> {
         size,
         &[T::ONE.into(), a.view().conj().into(), scratch.into(), c.view_mut().into()],
     )
+}
+
+fn every_solver<T: Scalar>(card: Card, size: usize) -> Result<Source> {
+    let (cpu, source) = (Cpu::new(), include_str!("../../../tests/suite/solvers/solvers.cu"));
+    let (a, mut results) =
+        (Array::<T, _>::zeros(&cpu, (2, [5, 5]))?, Array::<T, _>::zeros(&cpu, (2, [16, 5, 5]))?);
+    let mut failed = Array::<u32, _>::zeros(&cpu, (2, []))?;
+    let arguments = [
+        a.view().into(),
+        a.view().slice(2, ..2)?.into(),
+        results.view_mut().into(),
+        failed.view_mut().into(),
+        Scratch::<T, _>::new([2, 5, 5])?.into(),
+        Scratch::<u32, _>::new([5])?.into(),
+        Scratch::<T::Real, _>::new([5])?.into(),
+    ];
+    team_kernel(card, source, "solvers", size, &arguments)
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_compiles_solvers_on_teams_and_in_chains() -> Result<()> {
+    let chain = Chain::<C32>::new();
+    let (a, b) = (chain.input("a", [9, 9]), chain.shared("b", [9]));
+    chain.output("x", a.solve(b * a.slice(0, ..3).singular_values().norm()));
+    let sources = [
+        every_solver::<f64>(CARDS[1], 3)?,
+        every_solver::<C32>(CARDS[1], 64)?,
+        source_for(&chain.program()?, CARDS[1], Form::default())?,
+    ];
+    sources.par_iter().for_each(|source| compile(CARDS[1], source));
+    Ok(())
 }
 
 fn pass<T: Element>(card: Card, function: &str, spans: usize) -> Result<Source> {

@@ -62,6 +62,10 @@ impl Allocation {
         Ok(Self { address, ordinal: stream.context().ordinal(), users, storage })
     }
 
+    pub(super) fn address(&self) -> u64 {
+        self.address
+    }
+
     fn users(&self) -> MutexGuard<'_, Users> {
         self.users.lock().unwrap_or_else(PoisonError::into_inner)
     }

@@ -8,6 +8,7 @@ mod fused;
 mod gemm;
 #[cfg(test)]
 mod generated_tests;
+mod jobs;
 mod kernel;
 mod memory;
 mod signature;
@@ -19,6 +20,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
 use cudarc::driver::CudaStream;
+pub(super) use jobs::Codes;
 pub use memory::Device;
 pub(crate) use team::{PASS_ENTRIES, PASSES, TeamLaunch};
 
@@ -26,7 +28,8 @@ use self::driver::{Card, Doing};
 use self::kernel::{Cache, Kernels};
 use self::memory::Allocation;
 use super::program::Program;
-use super::{Executor, Gemm, GemmCall};
+use super::routine::{Bound, Job};
+use super::{Executor, Gemm, GemmCall, Mix, Status};
 use crate::argument::Argument;
 use crate::error::{Result, ensure, error};
 use crate::scalar::{Element, with_scalar};
@@ -56,6 +59,7 @@ struct Queue {
     stream: Arc<CudaStream>,
     /// Made when first wanted; `None` if cuBLAS does not load.
     cublas: OnceLock<Option<Arc<cublas::Handle>>>,
+    spare_codes: jobs::Spare,
 }
 
 /// What the streams of one [`Cuda::new`] share.
@@ -65,6 +69,7 @@ struct Gpu {
     may_use_cublas: bool,
     kernels: Kernels,
     gemm_plans: Cache<Gemm, gemm::Plan>,
+    job_plans: Cache<jobs::Shape, jobs::Plan>,
 }
 
 /// Settings for [`Cuda::with_options`].
@@ -118,6 +123,7 @@ impl Cuda {
             may_use_cublas: options.cublas,
             kernels: Kernels::new(context, card, options.cache_dir)?,
             gemm_plans: Cache::new(),
+            job_plans: Cache::new(),
         }))
     }
 
@@ -131,7 +137,12 @@ impl Cuda {
 
     fn on_new_stream(gpu: Arc<Gpu>) -> Result<Self> {
         let stream = gpu.kernels.context().new_stream().doing("creating a stream")?;
-        Ok(Self(Arc::new(Queue { gpu, stream, cublas: OnceLock::new() })))
+        Ok(Self(Arc::new(Queue {
+            gpu,
+            stream,
+            cublas: OnceLock::new(),
+            spare_codes: jobs::Spare::default(),
+        })))
     }
 
     /// Queues a generated kernel, after the work that must come before it on these arguments.
@@ -160,7 +171,7 @@ impl Cuda {
     }
 
     fn cublas(&self) -> Option<&Arc<cublas::Handle>> {
-        let Queue { gpu, stream, cublas } = &*self.0;
+        let Queue { gpu, stream, cublas, .. } = &*self.0;
         cublas.get_or_init(|| gpu.may_use_cublas.then(|| cublas::Handle::new(stream))?).as_ref()
     }
 }
@@ -182,6 +193,26 @@ impl Executor for Cuda {
     type Memory = Device;
     type GemmKernel = gemm::Plan;
     type ChainKernel = fused::Compiled;
+    type Mixed = jobs::Mixed;
+
+    unsafe fn run_job(&self, job: &Job, bound: &Bound<Device>) -> Result<Status> {
+        // SAFETY: passed on from the caller.
+        unsafe { jobs::run(self, job, bound) }
+    }
+
+    fn plan_mixed(&self, mix: Mix) -> Result<jobs::Mixed> {
+        jobs::Mixed::new(self, mix)
+    }
+
+    unsafe fn run_mixed(
+        &self,
+        mixed: &jobs::Mixed,
+        job: &Job,
+        bound: &Bound<Device>,
+    ) -> Result<Status> {
+        // SAFETY: passed on from the caller.
+        unsafe { mixed.run(self, job, bound) }
+    }
 
     fn compile_chain(&self, program: &Program) -> Result<Self::ChainKernel> {
         fused::Compiled::new(self, program)
@@ -193,7 +224,7 @@ impl Executor for Cuda {
         kernel: &Self::ChainKernel,
         count: usize,
         arguments: &[Argument<Device>],
-    ) -> Result<()> {
+    ) -> Result<Status> {
         // SAFETY: passed on from the caller, and `T` is the program's scalar type.
         with_scalar!(program.scalar, T => unsafe { kernel.run::<T>(self, program, count, arguments) })
     }

@@ -12,6 +12,7 @@ macro_rules! embed {
 
 /// Every file of `kernels-cuda/`, by name.
 pub(super) const FILES: &[(&str, &str)] = embed!(
+    "block.cuh",
     "copy.cuh",
     "fused.cuh",
     "gemm_across.cu",
@@ -19,13 +20,23 @@ pub(super) const FILES: &[(&str, &str)] = embed!(
     "gemm_scale.cu",
     "gemm_staged.cu",
     "gemm_tiled.cu",
+    "inverse.cuh",
+    "jacobi.cuh",
+    "lu.cuh",
     "matrix.cuh",
     "passes.cuh",
+    "pivot.cuh",
+    "product.cuh",
+    "qr.cuh",
     "reduce.cuh",
     "scalar.cuh",
+    "scaling.cu",
+    "solvers.cuh",
+    "staging.cuh",
     "team.cuh",
     "teamblas.cuh",
     "tile.cuh",
+    "triangular.cuh",
     "view.cuh"
 );
 

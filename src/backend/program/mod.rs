@@ -1,8 +1,10 @@
-//! The recorded form of a fused chain: five kinds of step, on the values of one item.
+//! The recorded form of a fused chain: six kinds of step, on the values of one item.
 
+mod embedded;
 mod scratch;
 mod simplify;
 
+pub(crate) use embedded::Embedded;
 pub(crate) use scratch::{Lifetime, allocate};
 
 use crate::scalar::{C64, ScalarKind};
@@ -54,6 +56,7 @@ pub(crate) enum Action {
     Map(Op),
     /// Sums the products of two operands along one more axis, of this length.
     Contract(usize),
+    Routine(Box<Embedded>),
     /// Writes the parameter of this number. The operand is in order, and is not shared.
     Store(usize),
 }
@@ -87,7 +90,8 @@ pub(crate) enum Op {
 pub(crate) struct Access {
     pub(crate) step: usize,
     pub(crate) offset: usize,
-    /// One for each axis of the reading step, and then one for the depth of a contraction.
+    /// One for each axis of the reading step, and then one for the depth of a contraction. A
+    /// routine has one for the rows and one for the columns.
     pub(crate) strides: Vec<usize>,
 }
 
@@ -115,6 +119,14 @@ impl Program {
             Action::Constant(_) => true,
             _ => false,
         }
+    }
+
+    /// Whether any step can fail on an item.
+    #[cfg(feature = "cuda")]
+    pub(crate) fn can_fail(&self) -> bool {
+        self.steps
+            .iter()
+            .any(|step| matches!(&step.action, Action::Routine(step) if step.routine.can_fail()))
     }
 
     /// Whether a pointwise step or store of this shape reads just its own entry of a whole value.

@@ -2,15 +2,41 @@
 
 use crate::argument::{AnyView, Argument, Data};
 use crate::backend::program::{Access, Action, Op, Program};
+use crate::backend::routine::Bound;
+use crate::backend::{Cpu, Executor, Failure, Status};
+use crate::error::Result;
 use crate::scalar::{C64, Scalar};
 use crate::view::Host;
 
 /// # Safety
 /// The arguments must have been checked against `program`, for `count` items of type `T`.
-pub(super) unsafe fn run<T: Scalar>(program: &Program, count: usize, arguments: &[Argument<Host>]) {
+pub(super) unsafe fn run<T: Scalar>(
+    program: &Program,
+    count: usize,
+    arguments: &[Argument<Host>],
+) -> Result<Status> {
+    let mut failures = Vec::new();
     for item in 0..count {
         let mut values: Vec<Vec<T>> = Vec::new();
         for step in &program.steps {
+            if let Action::Routine(embedded) = &step.action {
+                let entry = |[operand, i, j]: [usize; 3]| {
+                    let Access { step, offset, strides } = &step.operands[operand];
+                    values[*step][offset + i * strides[0] + j * strides[1]]
+                };
+                let mut value: Vec<T> = embedded.sources().map(entry).collect();
+                value.resize(step.len(), T::ZERO);
+                let (job, starts) = embedded.job(T::KIND, value.as_mut_ptr().cast(), 1, 1);
+                // SAFETY: the job lies within the value.
+                let status = unsafe {
+                    Cpu::plain().run_job(&job, &Bound { starts, owners: Default::default() })
+                }?;
+                failures.extend(
+                    status.failures()?.into_iter().map(|failure| Failure { item, ..failure }),
+                );
+                values.push(value);
+                continue;
+            }
             let read = |access: &Access, mut entry: usize, l: usize| {
                 let mut offset = access.offset
                     + access.strides.get(step.shape.len()).map_or(0, |stride| l * stride);
@@ -45,6 +71,7 @@ pub(super) unsafe fn run<T: Scalar>(program: &Program, count: usize, arguments: 
                 Action::Contract(depth) => (0..*depth).fold(T::ZERO, |sum, l| {
                     sum + read(&step.operands[0], entry, l) * read(&step.operands[1], entry, l)
                 }),
+                Action::Routine(_) => unreachable!("it makes all its entries at once"),
                 Action::Store(parameter) => {
                     let (target, value) =
                         (place(*parameter, entry).0, read(&step.operands[0], entry, 0));
@@ -57,6 +84,7 @@ pub(super) unsafe fn run<T: Scalar>(program: &Program, count: usize, arguments: 
             values.push((0..step.len()).map(entry).collect());
         }
     }
+    Ok(Status::known(failures))
 }
 
 fn address<T>(view: &AnyView<Host>, item: usize, mut entry: usize) -> *mut T {

@@ -6,6 +6,8 @@ use std::fmt;
 
 use super::problem::{A, B, C};
 use super::program::Program;
+use super::routine::{Bound, Job};
+use super::{Cpu, Mix, Status};
 use super::{Executor, Gemm, GemmCall};
 use crate::argument::Argument;
 use crate::error::Result;
@@ -45,6 +47,21 @@ impl Executor for Reference {
     type Memory = Host;
     type GemmKernel = PlainLoops;
     type ChainKernel = &'static str;
+    type Mixed = Mix;
+
+    unsafe fn run_job(&self, job: &Job, bound: &Bound<Host>) -> Result<Status> {
+        // SAFETY: passed on from the caller.
+        unsafe { Cpu::plain().run_job(job, bound) }
+    }
+
+    fn plan_mixed(&self, mix: Mix) -> Result<Mix> {
+        Ok(mix)
+    }
+
+    unsafe fn run_mixed(&self, mix: &Mix, job: &Job, bound: &Bound<Host>) -> Result<Status> {
+        // SAFETY: passed on from the caller.
+        unsafe { Cpu::plain().run_mixed(mix, job, bound) }
+    }
 
     fn compile_chain(&self, _: &Program) -> Result<Self::ChainKernel> {
         Ok("reference: one entry at a time")
@@ -56,10 +73,9 @@ impl Executor for Reference {
         _: &Self::ChainKernel,
         count: usize,
         arguments: &[Argument<Host>],
-    ) -> Result<()> {
+    ) -> Result<Status> {
         // SAFETY: passed on from the caller, and `T` is the program's scalar type.
-        with_scalar!(program.scalar, T => unsafe { chain::run::<T>(program, count, arguments) });
-        Ok(())
+        with_scalar!(program.scalar, T => unsafe { chain::run::<T>(program, count, arguments) })
     }
 
     fn zeros<T: Element>(&self, len: usize) -> Result<HostBuffer<T>> {

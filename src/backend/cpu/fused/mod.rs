@@ -7,17 +7,20 @@ mod contraction;
 mod loops;
 mod pointwise;
 mod scatter;
+mod solver;
 mod transfer;
 
 use std::fmt;
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use self::contraction::{Contraction, Prefetcher};
 use self::pointwise::Pointwise;
 use self::transfer::{Block, Place};
+use super::jobs::Outcome;
 use super::{Cpu, Isa, limits};
 use crate::argument::{Argument, Data};
 use crate::backend::program::{Action, Kind, Lifetime, Program, allocate};
+use crate::backend::{Failure, Status};
 use crate::error::Result;
 use crate::scalar::Scalar;
 use crate::view::{Host, HostBuffer};
@@ -44,7 +47,8 @@ pub struct Compiled {
 #[derive(Debug)]
 #[allow(clippy::large_enum_variant)]
 enum Work {
-    Transfer,
+    /// A load, a store or a solver, which need no plan.
+    Unplanned,
     Pointwise(Pointwise),
     Contraction(Contraction),
 }
@@ -98,14 +102,18 @@ impl Compiled {
                 program.scalar,
                 loops::of(program, &slots, i),
             )),
-            _ => Work::Transfer,
+            _ => Work::Unplanned,
         };
         let work: Vec<_> = (0..program.steps.len()).map(work).collect();
         let turns = work
             .iter()
             .map(|work| if let Work::Contraction(step) = work { step.turns() } else { 0 })
             .sum();
-        let depth = |action: &Action| if let Action::Contract(depth) = action { *depth } else { 4 };
+        let depth = |action: &Action| match action {
+            Action::Contract(depth) => *depth,
+            Action::Routine(embedded) => 16 + embedded.slots[0].cols(),
+            _ => 4,
+        };
         let operations: usize =
             program.steps.iter().map(|step| step.len() * depth(&step.action)).sum();
         let cycles = (operations * slots.lanes / 8).max(1);
@@ -128,7 +136,7 @@ impl Compiled {
         program: &Program,
         count: usize,
         arguments: &[Argument<Host>],
-    ) -> Result<()> {
+    ) -> Result<Status> {
         let waiting = |parameters: usize| -> usize {
             let scattered = program.parameters[..parameters]
                 .iter()
@@ -144,35 +152,36 @@ impl Compiled {
             waiting: &|parameter| start.wrapping_add(waiting(parameter)),
         };
 
-        let (lanes, failure) = (self.slots.lanes, OnceLock::new());
+        let (lanes, outcome) = (self.slots.lanes, Outcome::new());
         let blocks = count.div_ceil(lanes);
         let threads = cpu.threads_for(blocks, self.cycles);
         // Allocation comes first, so that a failure has written nothing.
         self.spare_scratch.provide(threads, self.slots.len * size_of::<T>())?;
         let serial = cpu.for_team(1);
         cpu.in_ranges(threads, blocks, self.cycles, &|ranges| {
-            let mut buffer = match self.spare_scratch.take(self.slots.len * size_of::<T>()) {
-                Ok(buffer) => buffer,
-                Err(error) => return drop(failure.set(error)),
-            };
-            let (run, scratch) = (&run, buffer.as_mut_slice().as_mut_ptr().cast::<T>());
-            // SAFETY: the scratch is this thread's, and each block goes to one thread.
-            unsafe {
-                run.load_shared(scratch);
-                for first in ranges.flatten().map(|block| block * lanes) {
-                    let block =
-                        Block { isa: self.isa, lanes, first, count: lanes.min(count - first) };
-                    run.block(
-                        &serial,
-                        scratch,
-                        block,
-                        count * self.cycles / lanes > limits::PREFETCH_CYCLES,
-                    );
+            outcome.add(|failures| {
+                let mut buffer = self.spare_scratch.take(self.slots.len * size_of::<T>())?;
+                let (run, scratch) = (&run, buffer.as_mut_slice().as_mut_ptr().cast::<T>());
+                // SAFETY: the scratch is this thread's, and each block goes to one thread.
+                unsafe {
+                    run.load_shared(scratch);
+                    for first in ranges.flatten().map(|block| block * lanes) {
+                        let block =
+                            Block { isa: self.isa, lanes, first, count: lanes.min(count - first) };
+                        run.block(
+                            &serial,
+                            scratch,
+                            block,
+                            count * self.cycles / lanes > limits::PREFETCH_CYCLES,
+                            failures,
+                        )?;
+                    }
                 }
-            }
-            self.spare_scratch.give_back(buffer);
+                self.spare_scratch.give_back(buffer);
+                Ok(())
+            })
         });
-        failure.into_inner().map_or(Ok(()), Err)?;
+        let status = outcome.into_status()?;
 
         for (number, (parameter, argument)) in program.parameters.iter().zip(arguments).enumerate()
         {
@@ -184,7 +193,7 @@ impl Compiled {
             }
         }
         self.spare_batches.give_back(batches);
-        Ok(())
+        Ok(status)
     }
 }
 
@@ -252,7 +261,14 @@ impl<T: Scalar> Run<'_, T> {
 
     /// # Safety
     /// As for `load_shared`, and no other thread may have these items.
-    unsafe fn block(&self, cpu: &Cpu, scratch: *mut T, block: Block, prefetching: bool) {
+    unsafe fn block(
+        &self,
+        cpu: &Cpu,
+        scratch: *mut T,
+        block: Block,
+        prefetching: bool,
+        failures: &mut Vec<Failure>,
+    ) -> Result<()> {
         let Compiled { slots, work, turns, .. } = self.compiled;
         let mut prefetcher = Prefetcher::default();
         for (i, step) in self.program.steps.iter().enumerate().filter(|_| prefetching && *turns > 0)
@@ -281,10 +297,15 @@ impl<T: Scalar> Run<'_, T> {
                             scratch.add(slots.offsets[value.step] + value.offset * slots.lanes);
                         block.store(source, step.len(), slot, self.place(*number));
                     }
+                    (_, Action::Routine(embedded)) => {
+                        solver::gather(self.program, slots, i, embedded, scratch);
+                        solver::run(cpu, embedded, slot, block, failures)?;
+                    }
                     _ => {}
                 }
             }
         }
+        Ok(())
     }
 }
 

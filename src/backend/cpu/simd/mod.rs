@@ -3,12 +3,14 @@
 //! Everything here is always inlined, so that it takes the target features of the entry point that
 //! uses it. Closures do not, which is why the kernels have none.
 
+mod arithmetic;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+pub(super) use arithmetic::{Arithmetic, MOST_ITEMS};
 pub(super) use portable::Lanes;
 #[cfg(target_arch = "x86_64")]
 pub(super) use x86::F32x2;
@@ -16,7 +18,9 @@ pub(super) use x86::F32x2;
 use crate::scalar::Scalar;
 
 /// `f32` or `f64`.
-pub(super) trait Real: Scalar {
+pub(super) trait Real: Scalar + PartialOrd {
+    fn to_word(self) -> u64;
+    fn from_word(word: u64) -> Self;
     fn from_f64(value: f64) -> Self;
     fn fused_mul_add(self, factor: Self, addend: Self) -> Self;
 }
@@ -24,6 +28,14 @@ pub(super) trait Real: Scalar {
 macro_rules! reals {
     ($($real:ty),+) => {$(
         impl Real for $real {
+            #[inline(always)]
+            fn to_word(self) -> u64 {
+                self.to_bits() as _
+            }
+            #[inline(always)]
+            fn from_word(word: u64) -> Self {
+                Self::from_bits(word as _)
+            }
             #[inline(always)]
             fn from_f64(value: f64) -> Self {
                 value as $real

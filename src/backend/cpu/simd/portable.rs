@@ -4,7 +4,7 @@ use super::{Real, Square, Vector};
 
 /// `N` lanes of `R`. `FUSED` asks for fused multiply-add, which is slow without the instruction.
 #[derive(Clone, Copy)]
-pub(in crate::backend::cpu) struct Lanes<R, const N: usize, const FUSED: bool>([R; N]);
+pub(in crate::backend::cpu) struct Lanes<R, const N: usize, const FUSED: bool>(pub(super) [R; N]);
 
 impl<R: Real, const N: usize, const FUSED: bool> Lanes<R, N, FUSED> {
     /// Lane `i` of the result is lane `i & keep ^ flip`.

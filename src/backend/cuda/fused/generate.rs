@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use super::stages::{Line, Schedule, Stage};
+use crate::backend::cuda::jobs::generate as jobs;
 use crate::backend::cuda::signature::list;
-use crate::backend::program::{Access, Action, Kind, Op, Program, row_major};
+use crate::backend::program::{Access, Action, Embedded, Kind, Op, Program, row_major};
 use crate::scalar::C64;
 
 /// Larger constants stay in global memory, since a module has only 64 KiB of constant memory.
@@ -26,7 +27,14 @@ pub(super) fn source(
 ) -> String {
     let mut writer = Writer { program, schedule, lines: Vec::new(), constants: BTreeSet::new() };
     writer.prologue(bindings);
-    schedule.stages.iter().for_each(|stage| writer.stage(stage));
+    for stage in &schedule.stages {
+        match (&program.steps[stage.steps[0]].action, stage.team) {
+            (Action::Routine(embedded), Some(team)) => {
+                writer.solver(stage.steps[0], embedded, team)
+            }
+            _ => writer.stage(stage),
+        }
+    }
 
     let constant = |&(step, uniform): &(usize, bool)| {
         let Action::Constant(values) = &program.steps[step].action else {
@@ -165,6 +173,48 @@ impl Writer<'_> {
             }
         }
         emit!(self, "  }}\n  }});");
+    }
+
+    /// The block copies the operands into the step's value, and then splits into teams that each take items.
+    fn solver(&mut self, i: usize, embedded: &Embedded, size: usize) {
+        let (step, teams, mut start) = (&self.program.steps[i], self.schedule.threads / size, 0);
+        let len = step.len();
+        for (&[rows, cols], operand) in embedded.pieces.iter().zip(&step.operands) {
+            let (entries, piece) = (rows * cols, Stage::of_shape(vec![rows, cols]));
+            let source = self.start_of(&piece, operand);
+            emit!(self, "for (unsigned e = team.rank; e < count * {entries}; e += team.size) {{");
+            emit!(
+                self,
+                "  [[maybe_unused]] const int item = e / {entries}, i0 = e / {cols} % {rows}, i1 = e % {cols};"
+            );
+            emit!(self, "  v{i}[item * {len} + {start} + e % {entries}] = *({source});\n  }}");
+            start += entries;
+        }
+        emit!(self, "team.barrier();");
+        emit!(self, "for (int item = threadIdx.x / {size}; item < count; item += {teams}) {{");
+        emit!(self, "  const Team<{size}, {teams}> team(0);");
+        for (number, slot) in embedded.slots.iter().enumerate() {
+            let (name, [rows, cols, _], start) =
+                (jobs::element(slot.content), slot.axes, embedded.starts[slot.operand]);
+            let block = match slot.is_absent() {
+                true => format!("absent<{}>()", jobs::absent_element(embedded.routine, number)),
+                false => format!(
+                    "Block<{name}, int>{{({name}*)(v{i} + item * {len} + {start}), {}, {}, {}, {}, {}}}",
+                    rows.len, cols.len, rows.stride, cols.stride, slot.conjugated
+                ),
+            };
+            emit!(self, "  [[maybe_unused]] const auto x{number} = detail::{block};");
+        }
+        let call =
+            jobs::call(embedded.routine, embedded.slots.map(|slot| slot.extents()), |slot| {
+                embedded.slots[slot].is_absent()
+            });
+        emit!(self, "  Status status;\n    {call}");
+        emit!(
+            self,
+            "  if (team.rank == 0) detail::report(codes, run, first + item, status);\n  }}"
+        );
+        emit!(self, "team.barrier();");
     }
 
     /// A pointer to where this thread's line of an operand starts.

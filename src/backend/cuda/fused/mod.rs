@@ -15,10 +15,10 @@ use super::memory::Allocation;
 use super::signature::{Signature, list};
 use super::source::Source;
 use super::team::{PASSES, TeamLaunch};
-use super::{Cuda, Device};
+use super::{Codes, Cuda, Device};
 use crate::argument::{AnyView, Argument, Data};
-use crate::backend::Executor;
 use crate::backend::program::{Kind, Parameter, Program};
+use crate::backend::{Executor, Status};
 use crate::error::Result;
 use crate::scalar::{Element, Scalar};
 use crate::view::{Layout, Memory};
@@ -69,7 +69,7 @@ impl Compiled {
         program: &Program,
         count: usize,
         arguments: &[Argument<Device>],
-    ) -> Result<()> {
+    ) -> Result<Status> {
         let pairs = || program.parameters.iter().zip(arguments);
         let forms: Vec<_> =
             pairs().map(|(parameter, argument)| form_of(parameter, argument, count)).collect();
@@ -85,7 +85,8 @@ impl Compiled {
             *waiting = Some((cuda.zeros::<T>(len)?, len));
         }
 
-        let (mut signature, mut passes, mut used) = (start(count), Vec::new(), 0);
+        let codes = program.can_fail().then(|| Codes::new(cuda, count)).transpose()?;
+        let (mut signature, mut passes, mut used) = (start(count, codes.as_ref()), Vec::new(), 0);
         for (number, ((parameter, argument), form)) in pairs().zip(forms).enumerate() {
             if let (true, Data::Indexed(vector, map), Some((buffer, _))) =
                 (waits(parameter), &argument.data, &*waiting)
@@ -124,8 +125,9 @@ impl Compiled {
                     },
                     arguments,
                 )
-            })
+            })?;
         }
+        Ok(Status::on_device(codes))
     }
 }
 
@@ -152,7 +154,7 @@ pub(super) fn source_for(
 }
 
 fn source(program: &Program, schedule: &Schedule, forms: &[Form]) -> Source {
-    let mut signature = start(0);
+    let mut signature = start(0, None);
     let binding = |(number, (parameter, &form))| Binding {
         value: bind(number, parameter, form, None, &mut signature),
         conjugated: form.conjugated,
@@ -163,9 +165,12 @@ fn source(program: &Program, schedule: &Schedule, forms: &[Form]) -> Source {
     Source::generated(NAME, text, schedule.threads, schedule.shared_bytes)
 }
 
-fn start(count: usize) -> Signature {
+fn start(count: usize, codes: Option<&Codes>) -> Signature {
     let mut signature = Signature::new();
     signature.integer("total".into(), count as isize);
+    let [address, run] = codes.map_or([0; 2], Codes::words);
+    signature.add("u64*", "codes".into(), address);
+    signature.add("u64", "run".into(), run);
     signature
 }
 

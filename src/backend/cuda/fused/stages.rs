@@ -1,6 +1,7 @@
 //! Grouping a chain's steps into stages, within which values stay in registers, and sizing the block.
 
 use crate::backend::cuda::driver::Card;
+use crate::backend::cuda::jobs::team_size;
 use crate::backend::program::{Action, Kind, Lifetime, Program, allocate};
 use crate::error::{Result, ensure};
 
@@ -19,6 +20,8 @@ pub(super) struct Stage {
     pub(super) line: Option<Line>,
     pub(super) steps: Vec<usize>,
     stores: bool,
+    /// If its one step is a solver, the threads that take an item.
+    pub(super) team: Option<usize>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,9 +31,14 @@ pub(super) struct Line {
 }
 
 impl Stage {
+    pub(super) fn of_shape(shape: Vec<usize>) -> Self {
+        Self { shape, line: None, steps: Vec::new(), stores: false, team: None }
+    }
+
     /// The threads that one item can keep busy.
     pub(super) fn lines(&self) -> usize {
-        self.shape.iter().product::<usize>() / self.line.map_or(1, |line| line.len)
+        self.team
+            .unwrap_or(self.shape.iter().product::<usize>() / self.line.map_or(1, |line| line.len))
     }
 }
 
@@ -114,11 +122,19 @@ fn stages(program: &Program) -> (Vec<Stage>, Vec<usize>) {
         }
         let (contracts, stores) =
             (matches!(step.action, Action::Contract(_)), matches!(step.action, Action::Store(_)));
+        let team = match &step.action {
+            // Several teams of one block are each a warp at most.
+            Action::Routine(step) => Some(
+                team_size(step.routine, program.scalar, step.slots.map(|slot| slot.extents()))
+                    .min(32),
+            ),
+            _ => None,
+        };
         // A thread has only its own entries of the values of its stage.
-        let ready = step
-            .operands
-            .iter()
-            .map(|x| times[x.step] + usize::from(contracts || !program.is_aligned(x, &step.shape)));
+        let ready = step.operands.iter().map(|x| {
+            times[x.step]
+                + usize::from(contracts || team.is_some() || !program.is_aligned(x, &step.shape))
+        });
         let earliest = ready.max().unwrap_or(0).max(1);
         let line = contracts.then(|| line_of(program, i));
         let fits = |stage: &Stage| {
@@ -128,18 +144,14 @@ fn stages(program: &Program) -> (Vec<Stage>, Vec<usize>) {
             };
             let agrees = stage.line.zip(line).is_none_or(|(one, other)| one == other);
             stage.shape == step.shape
+                && stage.team.or(team).is_none()
                 && agrees
                 && !((stores || stage.stores) && stage.line.or(line).is_some_and(is_run))
         };
         let position = (earliest - 1..stages.len())
             .find(|&position| fits(&stages[position]))
             .unwrap_or_else(|| {
-                stages.push(Stage {
-                    shape: step.shape.clone(),
-                    line: None,
-                    steps: Vec::new(),
-                    stores: false,
-                });
+                stages.push(Stage { team, ..Stage::of_shape(step.shape.clone()) });
                 stages.len() - 1
             });
         let stage = &mut stages[position];

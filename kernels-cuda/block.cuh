@@ -1,0 +1,212 @@
+// What the solvers share: their matrices, their status, and arithmetic that stays in range.
+//
+// Each solver is a function of a team. It expects its operands to be visible to the whole team, and ends
+// with a barrier. Teams that run in step may share a warp, so no solver skips a barrier or an exchange on
+// account of its data, unless `any_in_step` decides that for all of them.
+#pragma once
+#include "reduce.cuh"
+#include "tile.cuh"
+
+namespace teamblas {
+
+enum class Cause { singular = 1, indefinite, rank_deficient, non_finite, unconverged, bad_pivot };
+
+// The first failure of an item, the same on every member. `Cause::code` in src/backend/status.rs mirrors it.
+struct [[nodiscard]] Status {
+  u32 code = 0;
+
+  __device__ bool ok() const { return code == 0; }
+  __device__ Cause cause() const { return Cause(code & 7); }
+  __device__ int position() const { return code >> 3; }
+
+  __device__ void note(bool failed, Cause cause, int position = 0) {
+    if (failed && ok()) code = u32(cause) | position << 3;
+  }
+  __device__ void note(Status later) {
+    if (ok()) code = later.code;
+  }
+};
+
+namespace detail {
+
+template <class T> struct RealOf { using Type = T; };
+template <class R> struct RealOf<Complex<R>> { using Type = R; };
+template <class T> using Real = typename RealOf<T>::Type;
+template <class T> constexpr bool IS_COMPLEX = sizeof(T) != sizeof(Real<T>);
+template <class R> constexpr R EPSILON = sizeof(R) == 8 ? R(0x1p-52) : R(0x1p-23);
+// A product of four numbers between this and its reciprocal is in range.
+template <class R> constexpr R SAFE = R(sizeof(R) == 8 ? 1.8e75 : 1e9);
+
+template <class R> __device__ R re(R x) { return x; }
+template <class R> __device__ R re(Complex<R> x) { return x.re; }
+template <class R> __device__ R im(R) { return 0; }
+template <class R> __device__ R im(Complex<R> x) { return x.im; }
+template <class R> __device__ R times(R x, R factor) { return x * factor; }
+template <class R> __device__ Complex<R> times(Complex<R> x, R factor) { return {x.re * factor, x.im * factor}; }
+// LAPACK's measure of a pivot.
+template <class T> __device__ auto abs1(T x) { return IS_COMPLEX<T> ? fabs(re(x)) + fabs(im(x)) : fabs(re(x)); }
+template <class T> __device__ auto abs2(T x) { return re(conj(x) * x); }
+template <class T> __device__ auto larger_part(T x) { return fmax(fabs(re(x)), fabs(im(x))); }
+template <class T> __device__ bool is_finite(T x) { return isfinite(re(x)) && isfinite(im(x)); }
+
+// A normal power of two near `x`, by which it can be divided exactly.
+__device__ inline f64 scale_of(f64 x) { return __hiloint2double(max(__double2hiint(x) & 0x7ff00000, 0x100000), 0); }
+__device__ inline f32 scale_of(f32 x) { return __int_as_float(max(__float_as_int(x) & 0x7f800000, 0x800000)); }
+
+template <class R> __device__ R reciprocal(R x) { return 1 / x; }
+template <class R>
+__device__ Complex<R> reciprocal(Complex<R> x) {
+  const R down = 1 / scale_of(larger_part(x));
+  x = times(x, down);
+  return times(times(conj(x), 1 / abs2(x)), down);
+}
+
+// A matrix in any memory. What is constant where it is made folds into the code that uses it.
+template <class T, class Stride>
+struct Block {
+  using Value = T;
+  T* data;
+  int rows, cols;
+  Stride row_stride, col_stride;
+  bool conjugated;
+
+  __device__ T& at(int i, int j) const { return data[i * row_stride + j * col_stride]; }
+  __device__ T get(int i, int j) const { return conjugated ? teamblas::conj(at(i, j)) : at(i, j); }
+  __device__ Block part(int i, int j, int m, int n) const { return {&at(i, j), m, n, row_stride, col_stride, conjugated}; }
+  __device__ Block from(int i, int j) const { return part(i, j, rows - i, cols - j); }
+  __device__ Block column(int j) const { return part(0, j, rows, 1); }
+  __device__ Block t(bool yes = true) const { return yes ? Block{data, cols, rows, col_stride, row_stride, conjugated} : *this; }
+  __device__ Block conj(bool yes = true) const { return {data, rows, cols, row_stride, col_stride, conjugated != yes}; }
+};
+
+// An operand that is not wanted. It has no rows.
+template <class T>
+__device__ Block<T, int> absent() { return {}; }
+
+// One thread as a team.
+struct Alone {
+  static constexpr int size = 1, rank = 0;
+  __device__ void barrier() const {}
+  __device__ bool any(bool own) const { return own; }
+  __device__ bool any_in_step(bool own) const { return own; }
+  __device__ u32 largest(u32 own) const { return own; }
+  template <class V> __device__ V broadcast(int, V value) const { return value; }
+};
+
+// N values, each in the private memory of one member.
+template <class V, int N, class Team>
+struct Spread {
+  V own[N / Team::size + 1] = {};
+  __device__ void set(const Team& team, int index, V value) {
+    if (index % Team::size == team.rank) own[index / Team::size] = value;
+  }
+  __device__ V get(const Team& team, int index) const { return team.broadcast(index % Team::size, own[index / Team::size]); }
+};
+
+// Calls body(i, j) for this member's share of the entries. It is no barrier.
+template <class Team, class Body>
+__device__ __forceinline__ void each_entry(const Team& team, int rows, int cols, const Body& body) {
+  if constexpr (Team::size == 1) {
+    for (int i = 0; i < rows; i++)
+      for (int j = 0; j < cols; j++) body(i, j);
+  } else {
+    for (unsigned e = team.rank; e < unsigned(rows * cols); e += Team::size) body(int(e / cols), int(e % cols));
+  }
+}
+
+template <class Team, class A, class Entry>
+__device__ __forceinline__ void fill(const Team& team, const A& a, const Entry& entry) {
+  each_entry(team, a.rows, a.cols, [&](int i, int j) { a.at(i, j) = entry(i, j); });
+  team.barrier();
+}
+
+template <class Team, class A, class B>
+__device__ __forceinline__ void copy(const Team& team, const A& source, const B& target) {
+  fill(team, target, [&](int i, int j) { return source.get(i, j); });
+}
+
+template <class Team, class A>
+__device__ __forceinline__ void set_identity(const Team& team, const A& a) {
+  fill(team, a, [](int i, int j) { return typename A::Value{Real<typename A::Value>(i == j)}; });
+}
+
+template <class Team, class A>
+__device__ __forceinline__ Status check_finite(const Team& team, const A& a) {
+  bool finite = true;
+  each_entry(team, a.rows, a.cols, [&](int i, int j) { finite &= is_finite(a.at(i, j)); });
+  Status status;
+  status.note(team.any(!finite), Cause::non_finite);
+  team.barrier();
+  return status;
+}
+
+// The failure of least index, where test(index, status) notes any.
+template <class Team, class Test>
+__device__ __forceinline__ Status first_failure(const Team& team, int count, const Test& test) {
+  u32 key = 0;
+  for (int k = team.rank; k < count; k += Team::size) {
+    Status status;
+    test(k, status);
+    if (!status.ok()) key = max(key, ~(status.code & 7 | k << 3));
+  }
+  key = team.largest(key);
+  return {key == 0 ? 0 : ~key};
+}
+
+// Combines entry(i, j) over a matrix.
+template <class Team, class A, class Reducer, class Entry>
+__device__ __forceinline__ auto reduce_entries(const Team& team, const A& a, const Reducer& reducer, const Entry& entry) {
+  const int cols = max(a.cols, 1);
+  return team.reduce(a.rows * a.cols, reducer, [&](int e) { return entry(e / cols, e % cols); });
+}
+
+// The power of two by which `a` can be divided so that no part reaches 2.
+template <class Team, class A>
+__device__ __forceinline__ auto scale_of(const Team& team, const A& a) {
+  using R = Real<typename A::Value>;
+  return scale_of(max(reduce_entries(team, a, Max{}, [&](int i, int j) { return larger_part(a.at(i, j)); }), R(0)));
+}
+
+template <class Team, class X, class Y>
+__device__ __forceinline__ auto dot(const Team& team, const X& x, const Y& y) {
+  return reduce_entries(team, x, Sum{}, [&](int i, int j) { return x.get(i, j) * y.get(i, j); });
+}
+
+// The Frobenius norm, with no overflow or underflow on the way.
+template <class Team, class X>
+__device__ __forceinline__ auto norm(const Team& team, const X& x) {
+  using R = Real<typename X::Value>;
+  const auto squares = [&](R down) { return reduce_entries(team, x, Sum{}, [&](int i, int j) { return abs2(times(x.at(i, j), down)); }); };
+  const R plain = squares(1);
+  const bool is_in_range = plain > 1 / (SAFE<R> * SAFE<R>) && is_finite(plain);
+  if (!team.any_in_step(!is_in_range)) return sqrt(plain);
+  const R scale = scale_of(team, x), scaled = squares(1 / scale);
+  return is_in_range || !is_finite(scale) ? sqrt(plain) : scale * sqrt(scaled);
+}
+
+// An entry belongs to the run whose number is in its high half, so none has to be cleared. The first
+// says whether there are any. An item keeps its first failure.
+__device__ inline void report(u64* codes, u64 run, i64 item, Status status) {
+  if (!status.ok() && codes[1 + item] >> 32 != run) codes[0] = run << 32, codes[1 + item] = run << 32 | status.code;
+}
+
+// Where a matrix that is the item's own copy holds its conjugate, makes it hold itself.
+template <class Team, class A>
+__device__ __forceinline__ A resolved(const Team& team, const A& a) {
+  if (IS_COMPLEX<typename A::Value> && a.conjugated) copy(team, a, a);
+  return a.conj(a.conjugated);
+}
+
+template <class Team, class Output, class V>
+__device__ __forceinline__ void give(const Team& team, const Output& output, V value) {
+  fill(team, output, [&](int, int) { return value; });
+}
+
+template <class T>
+__device__ void exchange(T& x, T& y) {
+  const T kept = x;
+  x = y, y = kept;
+}
+
+}  // namespace detail
+}  // namespace teamblas

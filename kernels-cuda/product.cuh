@@ -1,0 +1,52 @@
+// A team's product of two matrices, with weights between them or without.
+#pragma once
+#include "block.cuh"
+
+namespace teamblas::detail {
+
+// A matrix whose columns run over points, and within each point over dimensions.
+template <class T>
+struct Sampled {
+  const T* data;
+  int rows, cols, dimensions;
+  i64 strides[3];
+  bool conjugated;
+
+  __device__ T get(int i, int k) const {
+    const T x = data[i * strides[0] + k / dimensions * strides[1] + k % dimensions * strides[2]];
+    return conjugated ? conj(x) : x;
+  }
+};
+
+// diag(weights) * b', where `weights` has no rows if they are all 1.
+template <class B, class Weights>
+struct WeightedTranspose {
+  B b;
+  Weights weights;
+  int dimensions, rows = b.cols, cols = b.rows;
+
+  __device__ auto get(int k, int j) const { return weights.rows > 0 ? weights.get(k / dimensions, 0) * b.get(j, k) : b.get(j, k); }
+};
+
+// c = alpha * a * b + beta * c, in tiles that suit M x N x K. With beta = 0, c is not read; with
+// alpha = 0, nor are a and b.
+template <int M, int N, int K, class Team, class T, class A, class B, class C>
+__device__ __forceinline__ void multiply(const Team& team, T alpha, const A& a, const B& b, T beta, const C& c) {
+  constexpr bool HAS_UNITS = __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000;
+  constexpr bool TENSOR = HAS_UNITS && sizeof(T) == 8 && !IS_COMPLEX<T> && Team::size % 32 == 0 && M > 12 && N > 12 && K >= 8;
+  constexpr int SHARE = div_ceil(M * N, Team::size), SIDE = TENSOR ? 2 : SHARE >= 16 && sizeof(T) <= 8 ? 4 : SHARE >= 4 ? 2 : 1;
+  if (a.cols == 0 || is_zero(alpha)) {
+    each_entry(team, c.rows, c.cols, [&](int i, int j) { c.at(i, j) = is_zero(beta) ? beta : beta * c.at(i, j); });
+  } else if constexpr (M * N > 0) {
+    gemm_share<typename ChooseTile<TENSOR, T, (M < SIDE ? M : SIDE), (N < SIDE ? N : SIDE)>::Type>(team.rank, Team::size, alpha, a, b, beta, c);
+  }
+  team.barrier();
+}
+
+// c = alpha * a * diag(weights) * b' + beta * c
+template <int M, int N, int K, class Team, class T, class A, class Weights, class B, class C>
+__device__ __forceinline__ void integrate(const Team& team, T alpha, const A& a, const Weights& weights, int dimensions, const B& b, T beta, const C& c) {
+  multiply<M, N, K>(team, alpha, a, WeightedTranspose<B, Weights>{b, weights, max(dimensions, 1)}, beta, c);
+}
+
+}  // namespace teamblas::detail

@@ -1,0 +1,95 @@
+// Householder QR in LAPACK's form, products with Q, and least squares.
+#pragma once
+#include "triangular.cuh"
+
+namespace teamblas::detail {
+
+// c = (I - tau v v') c, where v is 1 and then `tail`. Members take whole columns unless those are few and long.
+template <class Team, class V, class T, class C>
+__device__ __forceinline__ void reflect(const Team& team, const V& tail, T tau, const C& c) {
+  if (Team::size > 1 && tail.rows > 16 * (c.cols + 1)) {
+    for (int j = 0; j < c.cols; j++) {
+      const T top = c.at(0, j), weight = -tau * (top + dot(team, tail.conj(), c.from(1, j).column(0)));
+      fill(team, c.column(j), [&](int i, int) { return i == 0 ? top + weight : mul_add(tail.get(i - 1, 0), weight, c.at(i, j)); });
+    }
+    return;
+  }
+  for (int j = team.rank; j < c.cols; j += Team::size) {
+    T weight = c.at(0, j);
+    for (int i = 0; i < tail.rows; i++) weight = mul_add(conj(tail.get(i, 0)), c.at(i + 1, j), weight);
+    weight = -tau * weight;
+    c.at(0, j) = c.at(0, j) + weight;
+    for (int i = 0; i < tail.rows; i++) c.at(i + 1, j) = mul_add(tail.get(i, 0), weight, c.at(i + 1, j));
+  }
+  team.barrier();
+}
+
+// Every member calls on_tau(k, tau).
+template <class Team, class A, class OnTau>
+__device__ __forceinline__ Status triangulate(const Team& team, const A& a, const OnTau& on_tau) {
+  using T = typename A::Value;
+  for (int k = 0; k < min(a.rows, a.cols); k++) {
+    // In units of the column's size, since the remains of a dependent column can be subnormal.
+    const A column = a.from(k, k).column(0), tail = column.from(1, 0);
+    const auto scale = scale_of(team, column), down = 1 / scale;
+    const T first = a.at(k, k), alpha = times(first, down);
+    const auto rest = reduce_entries(team, tail, Sum{}, [&](int i, int) { return abs2(times(tail.at(i, 0), down)); });
+    const auto beta = -copysign(sqrt(abs2(alpha) + rest), re(alpha));
+    const bool is_done = rest == 0 && im(alpha) == 0;
+    const T tau = is_done ? T{} : times(T{beta} - alpha, 1 / beta), inverse = is_done ? T{} : reciprocal(alpha - T{beta});
+    fill(team, column, [&](int i, int) { return i > 0 ? times(column.at(i, 0), down) * inverse : is_done ? first : T{beta * scale}; });
+    on_tau(k, tau);
+    reflect(team, tail, conj(tau), a.from(k, k + 1));
+  }
+  return check_finite(team, a);
+}
+
+template <class Team, class A, class Taus>
+__device__ __forceinline__ Status qr(const Team& team, const A& a, const Taus& taus) {
+  return triangulate(team, a, [&](int k, auto tau) {
+    if (team.rank == 0) taus.at(k, 0) = tau;
+  });
+}
+
+// c = Q c, or Q' c, where every member calls tau_of(k).
+template <class Team, class A, class TauOf, class C>
+__device__ __forceinline__ void reflect_all(const Team& team, bool adjoint, const A& reflectors, const TauOf& tau_of, const C& c) {
+  const int steps = min(reflectors.rows, reflectors.cols);
+  for (int step = 0; step < steps; step++) {
+    const int k = adjoint ? step : steps - 1 - step;
+    const auto tau = tau_of(k);
+    reflect(team, reflectors.from(k + 1, k).column(0), adjoint ? conj(tau) : tau, c.from(k, 0));
+  }
+}
+
+template <class Team, class A, class Taus, class C>
+__device__ __forceinline__ void apply_q(const Team& team, bool adjoint, const A& reflectors, const Taus& taus, const C& c) {
+  reflect_all(team, adjoint, reflectors, [&](int k) { return taus.get(k, 0); }, c);
+}
+
+// A wide A is factorised as its transpose, and gives the solution of least norm.
+template <int M, int N, class Team, class A, class B>
+__device__ __forceinline__ Status least_squares(const Team& team, const A& a, const B& b) {
+  using T = typename A::Value;
+  constexpr int RANK = M < N ? M : N;
+  const A tall = a.t(M < N), r = tall.part(0, 0, RANK, RANK);
+  const B top = b.part(0, 0, RANK, b.cols);
+  Spread<T, RANK, Team> taus;
+  Status status = triangulate(team, tall, [&](int k, T tau) { taus.set(team, k, tau); });
+  for (int k = 0; k < RANK; k++) {
+    const auto negligible = 4 * EPSILON<Real<T>> * tall.rows * norm(team, r.part(0, k, k + 1, 1));
+    status.note(!(negligible < abs1(r.at(k, k))), Cause::rank_deficient, k);
+  }
+  if constexpr (M < N) {
+    fill(team, b.from(RANK, 0), [](int, int) { return T{}; });
+    substitute(team, false, false, r.t(), top);
+    reflect_all(team, false, tall.conj(), [&](int k) { return conj(taus.get(team, k)); }, b);
+  } else {
+    reflect_all(team, true, tall, [&](int k) { return taus.get(team, k); }, b);
+    substitute(team, true, false, r, top);
+  }
+  status.note(check_finite(team, b));
+  return status;
+}
+
+}  // namespace teamblas::detail

@@ -1,0 +1,175 @@
+//! Loops over the corresponding entries of matrices of one size.
+
+use super::{Cpu, Isa};
+use crate::reducer::{Sum, tree};
+use crate::scalar::{C64, Scalar, ScalarKind, with_scalar};
+use crate::view::Axis;
+
+/// The entries that are taken at a time: a whole number of vectors, and a leaf of `dot`'s tree.
+pub(crate) const BLOCK: usize = 256;
+/// The running sums within a block of `dot`.
+const LANES: usize = 16;
+
+/// Where a matrix lies.
+#[derive(Clone, Copy)]
+pub(crate) struct Entries {
+    pub(crate) first: *mut u8,
+    pub(crate) axes: [Axis; 2],
+    pub(crate) conjugated: bool,
+}
+
+/// The product, which is 0 if `factor` is, whatever `value` holds.
+#[inline(always)]
+pub(crate) fn times<T: Scalar>(factor: T, value: T) -> T {
+    if factor == T::ZERO { T::ZERO } else { factor * value }
+}
+
+/// The sum of the products of corresponding entries.
+///
+/// # Safety
+/// The operands must be live, of one size and of this scalar type.
+pub(super) unsafe fn dot(isa: Isa, scalar: ScalarKind, operands: [Entries; 2]) -> C64 {
+    with_scalar!(scalar, T => {
+        let walk = Walk::<T, 2>::new(operands);
+        // SAFETY: passed on from the caller.
+        tree(0..walk.blocks(), &Sum, &mut |block| unsafe { walk.dot_of_block(isa, block) }).widen()
+    })
+}
+
+/// Corresponding entries of `N` operands, along one line.
+#[derive(Clone, Copy)]
+struct Run<T, const N: usize> {
+    first: [*mut T; N],
+    len: usize,
+    steps: [isize; N],
+    conjugated: [bool; N],
+}
+
+impl<T: Scalar, const N: usize> Run<T, N> {
+    #[inline(always)]
+    fn at(&self, operand: usize, i: usize) -> *mut T {
+        self.first[operand].wrapping_offset(i as isize * self.steps[operand])
+    }
+
+    /// # Safety
+    /// `i` must be below `len`, and the operand still borrowed.
+    #[inline(always)]
+    unsafe fn get(&self, operand: usize, i: usize) -> T {
+        // SAFETY: passed on from the caller.
+        let value = unsafe { *self.at(operand, i) };
+        if self.conjugated[operand] { value.conjugate() } else { value }
+    }
+}
+
+/// All entries, as lines along the axis on which operand 0 moves least.
+pub(crate) struct Walk<T, const N: usize> {
+    line: Run<T, N>,
+    lines: usize,
+    line_steps: [isize; N],
+}
+
+// SAFETY: threads that share one take different blocks, and write only operand 0.
+unsafe impl<T: Scalar, const N: usize> Sync for Walk<T, N> {}
+
+impl<T: Scalar, const N: usize> Walk<T, N> {
+    #[inline(always)]
+    pub(crate) fn new(operands: [Entries; N]) -> Self {
+        let [rows, cols] = operands[0].axes;
+        let by_rows = rows.len == 1 || (cols.len > 1 && cols.stride.abs() < rows.stride.abs());
+        let sides = operands.map(|x| (x.axes[usize::from(by_rows)], x.axes[usize::from(!by_rows)]));
+        let first = operands.map(|x| x.first.cast());
+        let (mut len, mut lines) = (sides[0].0.len, sides[0].1.len);
+        if sides
+            .iter()
+            .all(|(along, between)| between.stride == along.stride.wrapping_mul(len as isize))
+        {
+            (len, lines) = (len * lines, 1);
+        }
+        let line = Run {
+            first,
+            len,
+            steps: sides.map(|side| side.0.stride),
+            conjugated: operands.map(|x| x.conjugated),
+        };
+        Self { line, lines, line_steps: sides.map(|side| side.1.stride) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn blocks(&self) -> usize {
+        self.lines * self.line.len.div_ceil(BLOCK)
+    }
+
+    /// Replaces each entry of operand 0.
+    ///
+    /// # Safety
+    /// The operands must be live, and nothing else using the first.
+    #[inline]
+    pub(crate) unsafe fn update(&self, cpu: &Cpu, new: impl Fn([T; N]) -> T + Sync) {
+        cpu.share_out(self.blocks(), BLOCK.min(self.line.len).max(1), |blocks| {
+            for block in blocks {
+                self.in_block(
+                    cpu.isa,
+                    block,
+                    #[inline(always)]
+                    |run| {
+                        for i in 0..run.len {
+                            // SAFETY: the index is within the run, and no other thread has this block.
+                            unsafe {
+                                *run.at(0, i) =
+                                    new(std::array::from_fn(|operand| run.get(operand, i)))
+                            };
+                        }
+                    },
+                );
+            }
+        });
+    }
+
+    /// Calls `work`, compiled for `isa` and apart for contiguous runs, on one block.
+    #[inline(always)]
+    fn in_block<R>(&self, isa: Isa, block: usize, work: impl Fn(Run<T, N>) -> R) -> R {
+        let per_line = self.line.len.div_ceil(BLOCK);
+        let (line, start) =
+            if per_line == 1 { (block, 0) } else { (block / per_line, block % per_line * BLOCK) };
+        let first = std::array::from_fn(|x| {
+            self.line.at(x, start).wrapping_offset(line as isize * self.line_steps[x])
+        });
+        let run = Run { first, len: BLOCK.min(self.line.len - start), ..self.line };
+        if run.steps == [1; N] {
+            isa.vectorise(
+                #[inline(always)]
+                || work(Run { steps: [1; N], ..run }),
+            )
+        } else {
+            work(run)
+        }
+    }
+}
+
+impl<T: Scalar> Walk<T, 2> {
+    /// # Safety
+    /// The operands must be live, and the block one of theirs.
+    #[inline(always)]
+    pub(crate) unsafe fn dot_of_block(&self, isa: Isa, block: usize) -> T {
+        self.in_block(
+            isa,
+            block,
+            #[inline(always)]
+            |run| {
+                let (mut sums, whole) = ([T::ZERO; LANES], run.len / LANES * LANES);
+                // SAFETY: the indices are within the run, whose operands are live.
+                let product = |i| unsafe { run.get(0, i) * run.get(1, i) };
+                for start in (0..whole).step_by(LANES) {
+                    sums.iter_mut()
+                        .enumerate()
+                        .for_each(|(lane, sum)| *sum = *sum + product(start + lane));
+                }
+                sums.iter_mut().zip(whole..run.len).for_each(|(sum, i)| *sum = *sum + product(i));
+                for half in [8, 4, 2, 1] {
+                    (0..half).for_each(|lane| sums[lane] = sums[lane] + sums[lane + half]);
+                }
+                sums[0]
+            },
+        )
+    }
+}

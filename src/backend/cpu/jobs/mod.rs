@@ -1,0 +1,172 @@
+//! Runs a [`Job`]: shares its items between threads, and hands each share to the code for its routine.
+
+mod interleave;
+mod products;
+mod scaling;
+mod solvers;
+mod workspace;
+
+use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
+
+use super::entrywise::Entries;
+use super::{Cpu, Schedule, limits};
+use crate::backend::mix::{Member, Mix};
+use crate::backend::routine::{Job, Routine, Slot, Starts};
+use crate::backend::{Failure, Status};
+use crate::error::Result;
+use crate::scalar::with_scalar;
+
+/// Threads take whole multiples of this many items, so that only the last vector has empty lanes.
+const GRAIN: usize = super::simd::MOST_ITEMS;
+
+/// Items of one shape.
+struct Batch<'a> {
+    job: &'a Job,
+    starts: Starts,
+    /// The items, if they are part of a mixed batch.
+    members: Option<&'a [Member]>,
+}
+
+impl Batch<'_> {
+    fn count(&self) -> usize {
+        self.members.map_or(self.job.count(), <[_]>::len)
+    }
+
+    #[inline(always)]
+    fn first(&self, slot: &Slot, index: usize) -> *mut u8 {
+        let offset = match self.members {
+            Some(members) => members[index].offsets.get(slot.operand).map_or(0, |&x| x as isize),
+            None => self.job.offset(slot, index),
+        };
+        self.starts.of(slot).wrapping_offset(offset * slot.bytes(self.job.scalar) as isize)
+    }
+
+    #[inline(always)]
+    fn entries(&self, slot: &Slot, index: usize) -> Entries {
+        Entries {
+            first: self.first(slot, index),
+            axes: [slot.axes[0], slot.axes[1]],
+            conjugated: slot.conjugated,
+        }
+    }
+
+    /// A rough cost of one item.
+    fn cycles(&self) -> usize {
+        let [a, b, ..] = &self.job.slots;
+        let side = a.rows().min(a.cols());
+        let per_entry = match self.job.routine {
+            Routine::Dot | Routine::Norm => 1,
+            Routine::Product => 1 + b.rows() / 16,
+            Routine::Eigh | Routine::Svd => 4 + 4 * side,
+            _ => 1 + side / 16,
+        };
+        let entries =
+            self.job.slots.iter().fold(0, |sum: usize, slot| sum.saturating_add(slot.len()));
+        entries.saturating_mul(per_entry).clamp(1, 1 << 40)
+    }
+
+    /// How many items a thread takes at least.
+    fn grain(&self) -> usize {
+        if solvers::is_interleaved(self) { GRAIN } else { 1 }
+    }
+
+    /// # Safety
+    /// The operands must be live, and these items this thread's own.
+    unsafe fn run(
+        &self,
+        cpu: &Cpu,
+        items: Range<usize>,
+        failures: &mut Vec<Failure>,
+    ) -> Result<()> {
+        // SAFETY: passed on from the caller, and `T` is the job's scalar type.
+        unsafe {
+            match self.job.routine {
+                Routine::Product => {
+                    with_scalar!(self.job.scalar, T => products::run::<T>(cpu, self, items))
+                }
+                _ => solvers::run(cpu, self, items, failures),
+            }
+        }
+    }
+}
+
+/// What the threads of one run have to report.
+pub(super) struct Outcome(Mutex<Result<Vec<Failure>>>);
+
+impl Outcome {
+    pub(super) fn new() -> Self {
+        Self(Mutex::new(Ok(Vec::new())))
+    }
+
+    pub(super) fn add(&self, work: impl FnOnce(&mut Vec<Failure>) -> Result<()>) {
+        let mut failures = Vec::new();
+        let result = work(&mut failures);
+        if result.is_err() || !failures.is_empty() {
+            match (&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner), result) {
+                (all, Err(error)) => *all = Err(error),
+                (all, Ok(())) => all.iter_mut().for_each(|all| all.append(&mut failures)),
+            }
+        }
+    }
+
+    pub(super) fn into_status(self) -> Result<Status> {
+        self.0.into_inner().unwrap_or_else(PoisonError::into_inner).map(Status::known)
+    }
+}
+
+/// # Safety
+/// `starts` must be those of live operands with the job's layout, and nothing else may be using those
+/// that it writes.
+pub(super) unsafe fn run(cpu: &Cpu, job: &Job, starts: Starts) -> Result<Status> {
+    if matches!(job.routine, Routine::Axpy | Routine::Scale) {
+        // SAFETY: passed on from the caller, and `T` is the job's scalar type.
+        with_scalar!(job.scalar, T => unsafe { scaling::run::<T>(cpu, job, starts) });
+        return Ok(Status::FINE);
+    }
+    let (batch, outcome) = (Batch { job, starts, members: None }, Outcome::new());
+    let (count, grain) = (batch.count(), batch.grain());
+    cpu.share_out(count.div_ceil(grain), batch.cycles() * grain, |grains| {
+        let items = grains.start * grain..count.min(grains.end * grain);
+        // SAFETY: passed on from the caller, and the ranges are disjoint.
+        outcome.add(|failures| unsafe { batch.run(cpu, items, failures) });
+    });
+    outcome.into_status()
+}
+
+/// Cuts every group into tasks of about the same cost, which threads take as they come free.
+///
+/// # Safety
+/// As for [`run`], where `mix` gives the layout of the first three operands.
+pub(super) unsafe fn run_mixed(cpu: &Cpu, mix: &Mix, job: &Job, starts: Starts) -> Result<Status> {
+    /// Enough that a task's set-up is lost in it.
+    const CYCLES: usize = 4 * limits::TASK_CYCLES;
+    let jobs =
+        || mix.groups.iter().map(|group| (job.of_shape(&group.shape), Some(&group.members[..])));
+    let (mut tasks, mut cycles) = (0, 0_usize);
+    let task_len = |batch: &Batch| (CYCLES / batch.cycles()).max(1).next_multiple_of(batch.grain());
+    for (job, members) in jobs() {
+        let batch = Batch { job: &job, starts, members };
+        tasks += batch.count().div_ceil(task_len(&batch));
+        cycles = cycles.saturating_add(batch.cycles().saturating_mul(batch.count()));
+    }
+    let (outcome, starts) = (Outcome::new(), &starts);
+    cpu.deal(cpu.threads_for(tasks, cycles / tasks.max(1)), tasks, Schedule::Dynamic, &|own| {
+        let (mut task, mut before) = (own.next(), 0);
+        for (job, members) in jobs() {
+            let batch = Batch { job: &job, starts: *starts, members };
+            let (count, len) = (batch.count(), task_len(&batch));
+            while let Some(start) =
+                task.map(|task| (task - before).saturating_mul(len)).filter(|&start| start < count)
+            {
+                // SAFETY: passed on from the caller, and the tasks are disjoint.
+                outcome.add(|failures| unsafe {
+                    batch.run(cpu, start..count.min(start + len), failures)
+                });
+                task = own.next();
+            }
+            before += count.div_ceil(len);
+        }
+    });
+    outcome.into_status()
+}

@@ -1,0 +1,116 @@
+//! Products that go item by item: with weights, with an alpha each, or of mixed sizes.
+
+use std::ops::Range;
+
+use super::super::plan::{Operands, Plan};
+use super::super::simd::prefetch;
+use super::super::{Cpu, Repeated};
+use super::{Batch, workspace};
+use crate::backend::GemmCall;
+use crate::backend::routine::Slot;
+use crate::error::Result;
+use crate::scalar::{C64, Scalar};
+use crate::view::Axis;
+
+/// # Safety
+/// The operands must be live and of type `T`, and these items this thread's own.
+pub(super) unsafe fn run<T: Scalar>(cpu: &Cpu, batch: &Batch, items: Range<usize>) -> Result<()> {
+    let [a, b, c, alpha, beta, weights] = &batch.job.slots;
+    let (m, n, k) = (c.rows(), c.cols(), a.cols() * a.axes[2].len);
+    if m == 0 || n == 0 {
+        return Ok(());
+    }
+    // An input that the kernels cannot take as it lies is copied, one item at a time, by columns.
+    let depths = [a.depth().filter(|_| weights.is_absent()), b.depth()];
+    let mut packed = batch.job.clone();
+    for (slot, _) in packed.slots.iter_mut().zip(depths).filter(|(_, depth)| depth.is_none()) {
+        (slot.axes[0], slot.conjugated) = (Axis::new(slot.rows(), 1), false);
+    }
+    let problem =
+        packed.product([0, 1].map(|i| depths[i].unwrap_or(Axis::new(k, [m, n][i] as isize))));
+    let mut product = (k > 0).then(|| Repeated::new(cpu, &problem));
+    if batch.members.is_some() {
+        product = product.map(Repeated::without_prefetching);
+    }
+    let [a_len, b_len] = [(a, depths[0]), (b, depths[1])]
+        .map(|(slot, depth)| if depth.is_none() { slot.len() } else { 0 });
+    workspace::lend(a_len.saturating_add(b_len).saturating_mul(size_of::<T>()), |space| {
+        let copies = [space.cast::<T>(), space.cast::<T>().wrapping_add(a_len)];
+        for index in items {
+            if batch.members.is_some() && index + 1 < batch.count() {
+                [a, b, c]
+                    .into_iter()
+                    .for_each(|slot| prefetch_item::<T>(slot, batch.first(slot, index + 1)));
+            }
+            let mut first = [a, b, c].map(|slot| batch.first(slot, index));
+            // SAFETY: passed on from the caller, the copies fit the workspace, and the plans are for these layouts.
+            unsafe {
+                let [alpha, beta] =
+                    [alpha, beta].map(|slot| read::<T>(slot, batch.first(slot, index), 0).widen());
+                let Some(product) = product.as_mut().filter(|_| alpha != C64::ZERO) else {
+                    if beta != C64::ONE {
+                        Plan::new(cpu.isa, &problem.without_product())
+                            .run(cpu, Operands { first, alpha: C64::ONE, beta });
+                    }
+                    continue;
+                };
+                for (i, slot, weights) in [(0, a, weights), (1, b, &Slot::ABSENT)] {
+                    if depths[i].is_none() {
+                        let weights =
+                            (!weights.is_absent()).then(|| (weights, batch.first(weights, index)));
+                        cpu.isa.vectorise(
+                            #[inline(always)]
+                            || pack(slot, first[i], weights, copies[i]),
+                        );
+                        first[i] = copies[i].cast();
+                    }
+                }
+                product.run(cpu, &GemmCall { first, owners: [&(); 3], alpha, beta });
+            }
+        }
+    })
+}
+
+/// Asks for the start of an item, after which the processor finds the rest.
+#[inline(always)]
+fn prefetch_item<T>(slot: &Slot, first: *mut u8) {
+    const MOST_LINES: usize = 16;
+    (0..(slot.len().saturating_mul(size_of::<T>()) / 64 + 1).min(MOST_LINES))
+        .for_each(|line| prefetch(first.wrapping_add(64 * line)));
+}
+
+/// # Safety
+/// The item at `first` must have an entry at `offset`.
+#[inline(always)]
+unsafe fn read<T: Scalar>(slot: &Slot, first: *mut u8, offset: isize) -> T {
+    // SAFETY: passed on from the caller.
+    let value = unsafe { *first.cast::<T>().offset(offset) };
+    if slot.conjugated { value.conjugate() } else { value }
+}
+
+/// # Safety
+/// The item and its weights must be live, and `target` have room for the item.
+#[inline(always)]
+unsafe fn pack<T: Scalar>(
+    slot: &Slot,
+    first: *mut u8,
+    weights: Option<(&Slot, *mut u8)>,
+    mut target: *mut T,
+) {
+    let [rows, points, dimensions] = slot.axes;
+    for point in 0..points.len as isize {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            let weight =
+                weights.map(|(slot, first)| read::<T>(slot, first, point * slot.axes[0].stride));
+            for dimension in 0..dimensions.len as isize {
+                let start = point * points.stride + dimension * dimensions.stride;
+                for i in 0..rows.len {
+                    let value = read::<T>(slot, first, start + i as isize * rows.stride);
+                    *target.add(i) = weight.map_or(value, |weight| weight * value);
+                }
+                target = target.add(rows.len);
+            }
+        }
+    }
+}

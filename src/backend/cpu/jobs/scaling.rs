@@ -1,0 +1,48 @@
+//! Axpy and scale, for which a batch is one array of four axes.
+
+use super::super::Cpu;
+use super::super::entrywise::{Entries, Walk, times};
+use crate::backend::routine::{Job, Routine, Starts, Usage};
+use crate::scalar::Scalar;
+use crate::view::Axis;
+
+/// # Safety
+/// As for [`super::run`], and `T` must be the job's scalar type.
+pub(super) unsafe fn run<T: Scalar>(cpu: &Cpu, job: &Job, starts: Starts) {
+    let is_axpy = job.routine == Routine::Axpy;
+    let (slots, loops) = job.as_one_array();
+    let slots = slots.map(|slot| &job.slots[slot]);
+    let starts = &starts;
+    cpu.share_out(loops[2].len * loops[3].len, (loops[0].len * loops[1].len).max(1), |planes| {
+        for plane in planes {
+            let offsets =
+                [loops[2].offsets(plane % loops[2].len), loops[3].offsets(plane / loops[2].len)];
+            let [y, x, alpha] = [0, 1, 2].map(|i| Entries {
+                first: starts
+                    .of(slots[i])
+                    .cast::<T>()
+                    .wrapping_offset(offsets[0][i] + offsets[1][i])
+                    .cast(),
+                axes: [0, 1].map(|axis| Axis::new(loops[axis].len, loops[axis].steps[i])),
+                conjugated: slots[i].conjugated,
+            });
+            // SAFETY: passed on from the caller, and the planes are disjoint.
+            unsafe {
+                match (is_axpy, (slots[2].usage == Usage::Number).then(|| *alpha.first.cast::<T>()))
+                {
+                    (true, Some(alpha)) if alpha == T::ZERO => {}
+                    (true, Some(alpha)) => Walk::new([y, x]).update(cpu, |[y, x]| alpha * x + y),
+                    (false, Some(alpha)) => Walk::new([y]).update(cpu, |[y]| times(alpha, y)),
+                    (true, None) => {
+                        Walk::new([y, x, alpha]).update(cpu, |[y, x, alpha]: [T; 3]| {
+                            if alpha == T::ZERO { y } else { alpha * x + y }
+                        })
+                    }
+                    (false, None) => {
+                        Walk::new([y, alpha]).update(cpu, |[y, alpha]: [T; 2]| times(alpha, y))
+                    }
+                }
+            }
+        }
+    });
+}

@@ -1,0 +1,138 @@
+//! How a job is laid over a block: the size of a team, the items of a block, and their shared memory.
+
+use super::super::driver::Card;
+use super::shape::{Form, Shape};
+use crate::backend::routine::{Content, Routine, SLOTS};
+use crate::scalar::ScalarKind;
+
+/// A block of small teams has this many threads, unless their items would take more than
+/// `BLOCK_BYTES`. `solvers --backend cuda`.
+const THREADS: usize = 128;
+const BLOCK_BYTES: usize = 36 << 10;
+
+/// The team for an item that stays in global memory.
+const LARGE_TEAM: usize = 256;
+
+/// The rows that a thread holds in registers. `FITS_REGISTERS` in `kernels-cuda/pivot.cuh` mirrors it.
+const REGISTER_BYTES: usize = 512;
+
+/// A dot product or norm of more entries than this is read straight from global memory.
+const STAGED_SUM: usize = 32;
+
+/// The teams' own exchanges take no more shared memory than this.
+const RESERVED_BYTES: usize = 1 << 10;
+
+const WARP: usize = 32;
+
+/// One operand's place in shared memory.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Tile {
+    pub(super) offset_bytes: usize,
+    /// The elements from row to row, and from item to item.
+    pub(super) pitch: usize,
+    pub(super) step: usize,
+    pub(super) items: usize,
+}
+
+#[derive(Debug)]
+pub(super) struct Arrangement {
+    pub(super) team: usize,
+    pub(super) items: usize,
+    pub(super) tiles: Option<[Tile; SLOTS]>,
+    pub(super) shared_bytes: usize,
+    /// The scalars of global memory that a block needs.
+    pub(super) workspace: usize,
+}
+
+fn tune(name: &str) -> Option<usize> {
+    std::env::var(name).ok()?.parse().ok()
+} // TEMP
+
+fn eliminates(routine: Routine) -> bool {
+    matches!(routine, Routine::Lu | Routine::Solve | Routine::Invert | Routine::Determinant)
+}
+
+/// The threads that one item can use well, from the extents of its slots. It is a power of two.
+pub(in crate::backend::cuda) fn team_size(
+    routine: Routine,
+    scalar: ScalarKind,
+    extents: [[usize; 3]; SLOTS],
+) -> usize {
+    let [m, n, _] = extents[0];
+    let entries: usize = extents.iter().map(|extents| extents.iter().product::<usize>()).sum();
+    let threads = match routine {
+        _ if eliminates(routine) => {
+            let rows = tune("TB_REGS").unwrap_or(REGISTER_BYTES) / (n * scalar.bytes()).max(1);
+            if rows == 0 { LARGE_TEAM } else { m.div_ceil(rows).max(entries / 256) }
+        }
+        Routine::Dot | Routine::Norm => {
+            if m * n <= STAGED_SUM {
+                1
+            } else {
+                m * n / 16
+            }
+        }
+        Routine::Eigh | Routine::Svd => {
+            if n <= 4 {
+                1
+            } else {
+                n.div_ceil(2)
+            }
+        }
+        Routine::Product => extents[2][0] * extents[2][1] / 8,
+        _ if entries * scalar.bytes() <= REGISTER_BYTES => 1,
+        _ => extents.iter().flatten().copied().max().unwrap_or(1),
+    };
+    threads.clamp(1, LARGE_TEAM).next_power_of_two()
+}
+
+impl Arrangement {
+    pub(super) fn new(shape: &Shape, card: Card) -> Self {
+        let mut team = team_size(shape.routine, shape.scalar, shape.forms.map(|form| form.extents));
+        if matches!(shape.routine, Routine::Dot | Routine::Norm)
+            && shape.forms[0].len() > STAGED_SUM
+        {
+            let items = if team > WARP { 1 } else { THREADS / team };
+            return Self { team, items, tiles: None, shared_bytes: 0, workspace: 0 };
+        }
+        // A block is whole warps, so larger items need larger teams.
+        while team < WARP && place(shape, team, WARP / team).1 > BLOCK_BYTES {
+            team *= 2;
+        }
+        let fewer = |&items: &usize| (items * team > WARP).then_some(items / 2);
+        let mut choices = std::iter::successors(
+            Some(if team > WARP { 1 } else { tune("TB_THREADS").unwrap_or(THREADS) / team }),
+            |items| fewer(items).filter(|&items| items > 0),
+        );
+        let items = choices.find(|&items| place(shape, team, items).1 <= BLOCK_BYTES).unwrap_or(1);
+        match place(shape, team, items) {
+            (tiles, shared_bytes) if shared_bytes <= card.shared_memory - RESERVED_BYTES => {
+                Self { team, items, tiles: Some(tiles), shared_bytes, workspace: 0 }
+            }
+            _ => Self {
+                team: LARGE_TEAM,
+                items: 1,
+                tiles: None,
+                shared_bytes: 0,
+                workspace: if shape.needs_copy() { shape.forms[0].len() } else { 0 },
+            },
+        }
+    }
+}
+
+/// The tiles of a block, and their bytes. Odd pitches and steps keep the threads of a warp in different banks.
+fn place(shape: &Shape, team: usize, items: usize) -> ([Tile; SLOTS], usize) {
+    let (mut tiles, mut bytes) = ([Tile::default(); SLOTS], 0);
+    for (slot, form) in shape.forms.iter().enumerate().filter(|(_, form)| form.is_in_memory()) {
+        let Form { extents: [rows, cols, third], content, is_shared, .. } = *form;
+        let size = Content::bytes(content, shape.scalar);
+        // Rows that go to registers move 16 bytes at a time.
+        let unit = if slot == 0 && team > 1 && eliminates(shape.routine) { 16 / size } else { 1 };
+        let odd = |len: usize| (len.div_ceil(unit) | 1) * unit;
+        let pitch = if team == 1 { cols * third } else { odd(cols * third) };
+        let items = if is_shared && !(slot == 0 && shape.needs_copy()) { 1 } else { items };
+        tiles[slot] = Tile { offset_bytes: bytes, pitch, step: odd(rows * pitch), items };
+        bytes += (items * tiles[slot].step * size).next_multiple_of(16);
+    }
+    (tiles, bytes)
+}

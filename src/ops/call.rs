@@ -1,0 +1,233 @@
+//! Gathers the operands of a routine from views, checks their batches and runs it.
+
+use super::operand::{Operand, Role};
+use super::product;
+use crate::backend::routine::{Bound, Content, Job, Routine, SLOTS, Slot, Starts, Usage};
+use crate::backend::{Executor, Gemm, GemmCall, Loop, Status};
+use crate::error::{Result, ensure};
+use crate::scalar::Scalar;
+use crate::sealed::Sealed;
+use crate::view::{Axis, Dynamic, Layout, Memory, Rank, View, ViewMut};
+
+/// A factor such as alpha: a scalar for all items, or a batch view with one number for each. Sealed.
+///
+/// ```
+/// use teamblas::{Cpu, View, ViewMut, scale};
+///
+/// let (cpu, mut x) = (Cpu::new(), [1.0; 4]);
+/// scale(&cpu, 2.0, ViewMut::new(&mut x, (2, [2]))?)?;
+/// scale(&cpu, View::new(&[1.0, 3.0], (2, []))?, ViewMut::new(&mut x, (2, [2]))?)?;
+/// assert_eq!(x, [2.0, 2.0, 6.0, 6.0]);
+/// # Ok::<(), teamblas::Error>(())
+/// ```
+pub trait Coefficient<T: Scalar, M: Memory>: Sealed {
+    #[doc(hidden)]
+    fn factor(&self) -> Factor<'_, T, M>;
+}
+
+#[allow(missing_debug_implementations)]
+pub enum Factor<'a, T: Scalar, M: Memory> {
+    Number(&'a T),
+    PerItem(View<'a, T, Dynamic, M>),
+}
+
+impl<T: Scalar, M: Memory> Coefficient<T, M> for T {
+    #[inline(always)]
+    fn factor(&self) -> Factor<'_, T, M> {
+        Factor::Number(self)
+    }
+}
+
+impl<T: Scalar, R: Rank, M: Memory> Sealed for View<'_, T, R, M> {}
+impl<T: Scalar, R: Rank, M: Memory> Coefficient<T, M> for View<'_, T, R, M> {
+    #[inline]
+    fn factor(&self) -> Factor<'_, T, M> {
+        Factor::PerItem(self.into_dynamic())
+    }
+}
+
+/// One operand with its types erased. It borrows its view.
+pub(super) struct Given<'a, M: Memory> {
+    slot: Slot,
+    first: *mut u8,
+    owner: Option<&'a M::Owner>,
+    counts: [usize; 2],
+    batch_rank: usize,
+    item_rank: usize,
+}
+
+impl<'a, M: Memory> Given<'a, M> {
+    #[inline]
+    fn new(
+        name: &'static str,
+        usage: Usage,
+        first: *mut u8,
+        layout: &Layout<impl Rank>,
+        owner: &'a M::Owner,
+    ) -> Self {
+        let (item, batch) = (layout.item_axes(), layout.batch);
+        let axes = std::array::from_fn(|axis| item.get(axis).copied().unwrap_or(Axis::UNIT));
+        let slot = Slot { name, usage, axes, steps: batch.map(|axis| axis.stride), ..Slot::ABSENT };
+        Self {
+            slot,
+            first,
+            owner: Some(owner),
+            counts: batch.map(|axis| axis.len),
+            batch_rank: layout.batch_rank,
+            item_rank: item.len(),
+        }
+    }
+
+    pub(super) fn absent() -> Self {
+        Self {
+            slot: Slot::ABSENT,
+            first: std::ptr::null_mut(),
+            owner: None,
+            counts: [1; 2],
+            batch_rank: 0,
+            item_rank: 0,
+        }
+    }
+
+    #[inline]
+    pub(super) fn read<T: crate::Element>(
+        name: &'static str,
+        view: &View<'a, T, impl Rank, M>,
+    ) -> Self {
+        let mut given =
+            Self::new(name, Usage::Read, view.first.cast_mut().cast(), &view.layout, view.owner);
+        given.slot.conjugated = view.conjugated;
+        given
+    }
+
+    #[inline]
+    pub(super) fn write<T: crate::Element>(
+        name: &'static str,
+        view: &ViewMut<'a, T, impl Rank, M>,
+    ) -> Self {
+        Self::new(name, Usage::Write, view.first.cast(), &view.layout, view.owner)
+    }
+
+    #[inline]
+    pub(super) fn update<T: crate::Element>(
+        name: &'static str,
+        view: &ViewMut<'a, T, impl Rank, M>,
+    ) -> Self {
+        Self::new(name, Usage::Update, view.first.cast(), &view.layout, view.owner)
+    }
+
+    #[inline]
+    pub(super) fn factor<T: Scalar>(
+        name: &'static str,
+        factor: &'a impl Coefficient<T, M>,
+    ) -> Self {
+        match factor.factor() {
+            Factor::PerItem(view) => Self::read(name, &view),
+            Factor::Number(number) => {
+                let slot =
+                    Slot { name, usage: Usage::Number, axes: [Axis::UNIT; 3], ..Slot::ABSENT };
+                Self { slot, first: std::ptr::from_ref(number).cast_mut().cast(), ..Self::absent() }
+            }
+        }
+    }
+
+    #[inline]
+    pub(super) fn holding(mut self, content: Content) -> Self {
+        self.slot.content = content;
+        self
+    }
+
+    fn as_operand(&self) -> Operand {
+        let ([rows, cols, _], Slot { steps, conjugated, .. }) = (self.slot.axes, self.slot);
+        let batch = [0, 1].map(|axis| Axis { len: self.counts[axis], stride: steps[axis] });
+        Operand { rows, cols, batch, batch_rank: self.batch_rank, conjugated }
+    }
+}
+
+/// The routine for some slots, and the order in which it takes them. One of [`super::lowering`].
+pub(crate) type Lowered = (Routine, [Slot; SLOTS]);
+
+/// Checks all that is not a matter of item sizes, and has `lower` check those.
+#[inline]
+pub(super) fn prepare<'a, T: Scalar, E: Executor, const N: usize>(
+    exec: &E,
+    operation: &'static str,
+    given: [Given<'a, E::Memory>; N],
+    lower: impl FnOnce(&'static str, [Slot; N]) -> Result<Lowered>,
+) -> Result<(Job, Bound<'a, E::Memory>)> {
+    let mut bound = Bound { starts: Starts([std::ptr::null_mut(); SLOTS]), owners: [None; SLOTS] };
+    let output =
+        given.iter().find(|x| x.slot.is_written()).expect("every routine writes").as_operand();
+    let mut slots = [Slot::ABSENT; N];
+    for (operand, x) in given.iter().enumerate().filter(|(_, x)| !x.slot.is_absent()) {
+        let role = Role { operation, operand: x.slot.name };
+        let (rank, most) =
+            (x.item_rank, if operation == "integrate" && operand < 2 { 3 } else { 2 });
+        ensure!(
+            rank <= most,
+            Rank,
+            "{role}: expected items of rank {most} or less, found rank {rank}"
+        );
+        x.as_operand().check_batch(role, &output)?;
+        let is_shared = x.batch_rank < output.batch_rank;
+        ensure!(
+            !is_shared || !x.slot.is_written(),
+            BatchCount,
+            "{role}: expected a batch, since it is written, found one item"
+        );
+        x.owner.map_or(Ok(()), |owner| exec.check_owner(operation, x.slot.name, owner))?;
+        (bound.starts.0[operand], bound.owners[operand]) = (x.first, x.owner);
+        slots[operand] = Slot { operand, ..x.slot };
+    }
+    let (routine, slots) = lower(operation, slots)?;
+    Ok((Job::new(routine, T::KIND, slots, output.batch.map(|axis| axis.len)), bound))
+}
+
+/// Checks the operands and runs the routine.
+#[inline]
+pub(super) fn run<T: Scalar, E: Executor, const N: usize>(
+    exec: &E,
+    operation: &'static str,
+    given: [Given<E::Memory>; N],
+    lower: impl FnOnce(&'static str, [Slot; N]) -> Result<Lowered>,
+) -> Result<Status> {
+    let (job, bound) = prepare::<T, E, N>(exec, operation, given, lower)?;
+    if job.count() == 0 || job.slots.iter().all(|slot| !slot.is_written() || slot.len() == 0) {
+        return Ok(Status::FINE);
+    }
+    // SAFETY: the job was checked against the views, which are borrowed.
+    unsafe {
+        match as_gemm::<T, _>(&job, &bound) {
+            Some((problem, call)) => {
+                product::run_lowered(exec, &problem, &call).map(|()| Status::FINE)
+            }
+            None => exec.run_job(&job, &bound),
+        }
+    }
+}
+
+/// A product with nothing that GEMM lacks.
+///
+/// # Safety
+/// `bound` must be the job's, and `T` its scalar type.
+unsafe fn as_gemm<'a, T: Scalar, M: Memory>(
+    job: &Job,
+    bound: &Bound<'a, M>,
+) -> Option<(Gemm, GemmCall<'a, M>)> {
+    let [a, b, c, alpha, beta, weights] = &job.slots;
+    if job.routine != Routine::Product || alpha.usage != Usage::Number || !weights.is_absent() {
+        return None;
+    }
+    let batch =
+        |axis: usize| Loop { len: job.counts[axis], steps: [a, b, c].map(|x| x.steps[axis]) };
+    let (outer, items) = Gemm::order_batch(batch(0), batch(1));
+    let problem = Gemm { outer, items, ..job.product([a.depth()?, b.depth()?]) };
+    // SAFETY: passed on from the caller, and both factors are numbers in host memory.
+    let [alpha, beta] =
+        [alpha, beta].map(|slot| unsafe { *bound.starts.of(slot).cast::<T>() }.widen());
+    let owners = [bound.owners[a.operand]?, bound.owners[b.operand]?, bound.owners[c.operand]?];
+    Some((
+        problem,
+        GemmCall { first: [a, b, c].map(|slot| bound.starts.of(slot)), owners, alpha, beta },
+    ))
+}

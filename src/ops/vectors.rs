@@ -1,0 +1,93 @@
+//! Dot products, norms and updates.
+
+use super::call::{Given, run};
+use super::lowering;
+use crate::backend::routine::{Content, Routine};
+use crate::{Coefficient, Executor, MatrixRank, Result, Scalar, View, ViewMut};
+
+/// For each item, the sum of the products of corresponding entries. Pass `x.conj()` for a Hermitian
+/// product.
+///
+/// ```
+/// # use teamblas::*;
+/// let (cpu, x, mut results) = (Cpu::new(), View::new(&[3.0, 4.0, 0.0, 2.0], (2, [2]))?, [0.0; 2]);
+/// dot(&cpu, x, x, ViewMut::new(&mut results, (2, []))?)?;
+/// assert_eq!(results, [25.0, 4.0]);
+/// norm(&cpu, x, ViewMut::new(&mut results, (2, []))?)?;
+/// assert_eq!(results, [5.0, 2.0]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn dot<T: Scalar, E: Executor>(
+    exec: &E,
+    x: View<'_, T, impl MatrixRank, E::Memory>,
+    y: View<'_, T, impl MatrixRank, E::Memory>,
+    result: ViewMut<'_, T, impl MatrixRank, E::Memory>,
+) -> Result<()> {
+    let given = [Given::read("x", &x), Given::read("y", &y), Given::write("result", &result)];
+    run::<T, E, _>(exec, "dot", given, |name, slots| lowering::pair(name, Routine::Dot, slots))
+        .map(drop)
+}
+
+/// The Euclidean or Frobenius norm of each item, with no overflow or underflow on the way.
+pub fn norm<T: Scalar, E: Executor>(
+    exec: &E,
+    x: View<'_, T, impl MatrixRank, E::Memory>,
+    result: ViewMut<'_, T::Real, impl MatrixRank, E::Memory>,
+) -> Result<()> {
+    let given = [Given::read("x", &x), Given::write("result", &result).holding(Content::Reals)];
+    run::<T, E, _>(exec, "norm", given, |name, slots| lowering::single(name, Routine::Norm, slots))
+        .map(drop)
+}
+
+/// `y = alpha * x + y` for each item. Where alpha is 0, y is kept whatever x holds.
+pub fn axpy<T: Scalar, E: Executor>(
+    exec: &E,
+    alpha: impl Coefficient<T, E::Memory>,
+    x: View<'_, T, impl MatrixRank, E::Memory>,
+    y: ViewMut<'_, T, impl MatrixRank, E::Memory>,
+) -> Result<()> {
+    let given = [Given::read("x", &x), Given::update("y", &y), Given::factor::<T>("alpha", &alpha)];
+    run::<T, E, _>(exec, "axpy", given, |name, slots| lowering::pair(name, Routine::Axpy, slots))
+        .map(drop)
+}
+
+/// `x = alpha * x` for each item. Where alpha is 0, x becomes zero whatever it held.
+pub fn scale<T: Scalar, E: Executor>(
+    exec: &E,
+    alpha: impl Coefficient<T, E::Memory>,
+    x: ViewMut<'_, T, impl MatrixRank, E::Memory>,
+) -> Result<()> {
+    let given = [Given::update("x", &x), Given::factor::<T>("alpha", &alpha)];
+    run::<T, E, _>(exec, "scale", given, |name, slots| {
+        lowering::single(name, Routine::Scale, slots)
+    })
+    .map(drop)
+}
+
+/// `A = alpha * x * yᵀ + A` for each item. Pass `y.conj()` for `x * yᴴ`.
+///
+/// ```
+/// # use teamblas::*;
+/// let (x, mut a) = (View::new(&[1.0, 2.0], [2])?, [1.0; 4]);
+/// rank_one_update(&Cpu::new(), 2.0, x, x, ViewMut::new(&mut a, [2, 2])?)?;
+/// assert_eq!(a, [3.0, 5.0, 5.0, 9.0]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn rank_one_update<T: Scalar, E: Executor>(
+    exec: &E,
+    alpha: impl Coefficient<T, E::Memory>,
+    x: View<'_, T, impl MatrixRank, E::Memory>,
+    y: View<'_, T, impl MatrixRank, E::Memory>,
+    a: ViewMut<'_, T, impl MatrixRank, E::Memory>,
+) -> Result<()> {
+    let beta = T::ONE;
+    let given = [
+        Given::read("x", &x),
+        Given::read("y", &y),
+        Given::update("A", &a),
+        Given::factor::<T>("alpha", &alpha),
+        Given::factor::<T>("beta", &beta),
+        Given::absent(),
+    ];
+    run::<T, E, _>(exec, "rank_one_update", given, lowering::rank_one_update).map(drop)
+}

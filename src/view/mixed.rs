@@ -1,0 +1,111 @@
+//! The layout of a batch whose items differ in size.
+
+use super::axes::{Axes, Axis};
+use super::validate::{check_bounds, check_nesting};
+use crate::backend::Placed;
+use crate::error::{Result, ensure};
+
+/// Where the items of a variable-size batch lie in one vector, for [`MixedGemm`](crate::MixedGemm) and
+/// [`MixedLu`](crate::MixedLu).
+///
+/// ```
+/// let layout = teamblas::MixedLayout::matrices([[2, 3], [4, 4]])?;
+/// assert_eq!((layout.count(), layout.offset(1), layout.span()), (2, Some(6), 22));
+/// # Ok::<(), teamblas::Error>(())
+/// ```
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct MixedLayout {
+    pub(crate) items: Vec<Placed>,
+    span: usize,
+}
+
+impl MixedLayout {
+    /// Row-major matrices of these rows and columns, one after another.
+    pub fn matrices(sizes: impl IntoIterator<Item = [usize; 2]>) -> Result<Self> {
+        let mut layout = Self::default();
+        for [rows, cols] in sizes {
+            layout.push(layout.span, [rows, cols], [cols as isize, 1])?;
+        }
+        Ok(layout)
+    }
+
+    /// Vectors of these lengths, one after another.
+    pub fn vectors(lengths: impl IntoIterator<Item = usize>) -> Result<Self> {
+        Self::matrices(lengths.into_iter().map(|len| [len, 1]))
+    }
+
+    /// Matrices that each have the offset of their first entry, their extents and their strides. Those
+    /// of an input may overlap, or be the same.
+    pub fn strided(
+        items: impl IntoIterator<Item = (usize, [usize; 2], [isize; 2])>,
+    ) -> Result<Self> {
+        let mut layout = Self::default();
+        items
+            .into_iter()
+            .try_for_each(|(offset, extents, strides)| layout.push(offset, extents, strides))?;
+        Ok(layout)
+    }
+
+    fn push(&mut self, offset: usize, extents: [usize; 2], strides: [isize; 2]) -> Result<()> {
+        let item =
+            Placed { offset, axes: [0, 1].map(|axis| Axis::new(extents[axis], strides[axis])) };
+        check_bounds(&Axes::from_slice(&item.axes), offset, isize::MAX as usize)?;
+        self.span = self.span.max(reach(&item).end);
+        self.items.push(item);
+        Ok(())
+    }
+
+    /// The same entries with every item transposed.
+    #[must_use]
+    pub fn t(&self) -> Self {
+        let mut transposed = self.clone();
+        transposed.items.iter_mut().for_each(|item| item.axes.reverse());
+        transposed
+    }
+
+    /// The number of items.
+    pub fn count(&self) -> usize {
+        self.items.len()
+    }
+
+    /// Where an item's first entry is, if there is such an item.
+    pub fn offset(&self, item: usize) -> Option<usize> {
+        self.items.get(item).map(|item| item.offset)
+    }
+
+    /// The least length of a vector that holds all items.
+    pub fn span(&self) -> usize {
+        self.span
+    }
+
+    /// Refuses a layout in which an entry may have two names.
+    pub(crate) fn check_writable(&self, role: impl std::fmt::Display) -> Result<()> {
+        self.items.iter().try_for_each(|item| check_nesting(&Axes::from_slice(&item.axes)))?;
+        let mut reaches: Vec<_> = self
+            .items
+            .iter()
+            .map(reach)
+            .zip(0_usize..)
+            .filter(|(reach, _)| !reach.is_empty())
+            .collect();
+        reaches.sort_unstable_by_key(|(reach, _)| reach.start);
+        for ((one, i), (other, j)) in reaches.iter().zip(reaches.iter().skip(1)) {
+            ensure!(
+                one.end <= other.start,
+                Overlap,
+                "{role}: items {i} and {j} may overlap: they lie in {one:?} and {other:?}"
+            );
+        }
+        Ok(())
+    }
+}
+
+/// From the lowest entry of an item that is in bounds to past its highest.
+fn reach(&Placed { offset, axes }: &Placed) -> std::ops::Range<usize> {
+    if axes.iter().any(|axis| axis.len == 0) {
+        return offset..offset;
+    }
+    let [down, across] = axes.map(|axis| (axis.len as isize - 1) * axis.stride);
+    offset.wrapping_add_signed(down.min(0) + across.min(0))
+        ..offset.wrapping_add_signed(down.max(0) + across.max(0)) + 1
+}

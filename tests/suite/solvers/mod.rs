@@ -1,0 +1,81 @@
+//! The solvers and the other routines, at every level.
+
+mod case;
+mod elimination;
+mod examples;
+pub mod lapack;
+mod levels;
+mod matrix;
+mod mixed;
+mod orthogonal;
+mod products;
+
+use teamblas::{C32, C64, Executor, Result};
+
+use self::case::Case;
+use crate::harness::Group;
+use crate::number::Number;
+
+/// With `is_sampled`, each scalar type takes a few sizes of its own, and otherwise every size to 70.
+pub fn add<E: Executor>(group: &mut Group<E>, is_sampled: bool) {
+    let sizes = |sample: &[usize]| {
+        if is_sampled { sample.to_vec() } else { (0..=70).chain(0..=9).chain([110]).collect() }
+    };
+    sweeps::<f32, E>(group, sizes(&[0, 3, 11, 33, 70]));
+    sweeps::<f64, E>(group, sizes(&[2, 3, 4, 8, 16, 27, 64, 180]));
+    sweeps::<C32, E>(group, sizes(&[1, 3, 6, 32]));
+    sweeps::<C64, E>(group, sizes(&[2, 5, 19, 40]));
+    examples::add(group);
+    group.add(
+        "solvers::chains_report_failures",
+        levels::chains_report_the_first_failure_of_each_item,
+    );
+    group.add("solvers::bad_mixed_batches_are_refused", mixed::bad_mixed_batches_are_refused);
+}
+
+pub fn add_teams(mut group: Group<teamblas::Cpu>) {
+    group.add("solvers::g10_qr_on_teams", levels::g10_qr_on_teams_of_every_size);
+}
+
+#[cfg(feature = "cuda")]
+pub fn add_team_kernels(mut group: Group<teamblas::Cuda>) {
+    group.add("solvers::g10_qr_on_teams", levels::cuda::g10_qr_on_teams_of_every_size);
+    group.add("f32::solvers::on_teams", levels::cuda::kernels_agree::<f32>);
+    group.add("f64::solvers::on_teams", levels::cuda::kernels_agree::<f64>);
+    group.add("c32::solvers::on_teams", levels::cuda::kernels_agree::<C32>);
+    group.add("c64::solvers::on_teams", levels::cuda::kernels_agree::<C64>);
+}
+
+fn sweeps<T: Number<Real: Number>, E: Executor>(group: &mut Group<E>, sizes: Vec<usize>) {
+    type Check<T, E> = fn(&Case<T, E>) -> Result<()>;
+    let checks: [(&str, Check<T, E>); _] = [
+        ("lu", elimination::lu),
+        ("solve", elimination::solve),
+        ("no_pivoting", elimination::no_pivoting),
+        ("invert", elimination::invert),
+        ("determinant", elimination::determinant),
+        ("cholesky", elimination::cholesky),
+        ("triangular", elimination::triangular),
+        ("qr", orthogonal::qr),
+        ("least_squares", orthogonal::least_squares),
+        ("eigh", orthogonal::eigh),
+        ("svd", orthogonal::svd),
+        ("sums", products::sums),
+        ("updates", products::updates),
+        ("integrate", products::integrate),
+    ];
+    let name = |test: &str| format!("{}::solvers::{test}", T::NAME);
+    for (test, check) in checks {
+        let sizes = sizes.clone();
+        group.add(name(test), move |exec: &E| {
+            // Each executor and scalar type draws other layouts and options.
+            let words = format!("{}{test}{}", exec.to_string().split(',').next().unwrap(), T::NAME);
+            let seed =
+                words.bytes().fold(0_u64, |seed, byte| seed.wrapping_mul(131) ^ u64::from(byte));
+            sizes.into_iter().zip(seed..).try_for_each(|(n, seed)| check(&Case::new(exec, n, seed)))
+        });
+    }
+    group.add(name("mixed_products"), mixed::multiplies::<T>);
+    group.add(name("mixed_lu"), mixed::solves::<T>);
+    group.add(name("in_chains"), levels::chains_agree::<T>);
+}
