@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
 # Times teamblas against its peers, after fetching those that are missing. Try --help.
+# It times products, unless the first argument is `solvers`.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/fetch.sh
@@ -9,6 +10,10 @@ export OPENBLAS OPENBLAS_NUM_THREADS=1
 # Debian's OpenBLAS takes a processor newer than itself for a very old one.
 if grep -q avx512f /proc/cpuinfo; then
   export OPENBLAS_CORETYPE=${OPENBLAS_CORETYPE:-SkylakeX}
+fi
+
+if [ "${1:-}" = solvers ]; then
+  exec cargo bench --bench solvers -- "${@:2}"
 fi
 
 # Debian's LIBXSMM is static only.

@@ -24,4 +24,4 @@ if [[ $TEAMBLAS_REQUIRE =~ gpu|all ]] || nvidia-smi -L >/dev/null 2>&1; then
 else
   echo 'SKIPPED the unit tests that need a GPU'
 fi
-cargo test "$@" --lib --example poisson --example matrix_free -- --ignored "${wanted[@]}"
+cargo test "$@" --lib --example poisson --example matrix_free --example condense -- --ignored "${wanted[@]}"

@@ -1,7 +1,7 @@
 //! The three levels against each other, in f64: fused chains against separate batch calls and plain
 //! loops, and a team closure against the batch call.
 
-#[path = "../../examples/matrix_free/basis.rs"]
+#[path = "../../examples/common/basis.rs"]
 #[allow(dead_code)]
 mod basis;
 #[path = "../../examples/matrix_free/operators.rs"]

@@ -27,7 +27,7 @@ pub fn apply(space: &Space, operator: Operator, u: &[f64]) -> Result<Vec<f64>> {
     let (mut weighted, mut matrix) =
         (Array::zeros(&cpu, (points, [fields, nodes]))?, Array::zeros(&cpu, [nodes, nodes])?);
 
-    let (mut v, factors) = (vec![0.0; u.len()], space.factors(operator));
+    let (mut v, factors) = (vec![0.0; u.len()], space.factors(operator)?);
     for (indices, factors) in
         space.indices().chunks(nodes).zip(factors.chunks(operator.components() * points))
     {

@@ -5,9 +5,8 @@
 mod assembled;
 #[path = "../common/backend.rs"]
 mod backend;
+#[path = "../common/basis.rs"]
 mod basis;
-#[path = "../common/inverse.rs"]
-mod inverse;
 mod operators;
 #[path = "../../benches/compare/race.rs"]
 #[allow(dead_code)]
@@ -94,7 +93,7 @@ fn apply(
     let map = IndexMap::new(exec, &space.indices(), (cells, [p; 3]), len)?;
     let factors = Array::from_slice(
         exec,
-        &space.factors(operator),
+        &space.factors(operator)?,
         (cells, [operator.components(), q, q, q]),
     )?;
     let u = Array::from_slice(exec, &race::random(len, 0), [len])?;

@@ -1,7 +1,8 @@
 //! Continuous elements of one order on a distorted cube of hexahedra.
 
+use teamblas::{Array, Cpu, Result, invert_with_determinant};
+
 use crate::basis::Basis;
-use crate::inverse::invert;
 use crate::operators::{Operator, SYMMETRIC};
 
 pub struct Space {
@@ -44,27 +45,33 @@ impl Space {
     }
 
     /// The geometric factors of an operator, by cell, component and point.
-    pub fn factors(&self, operator: Operator) -> Vec<f64> {
-        let (q, components) = (self.basis.points.len(), operator.components());
+    pub fn factors(&self, operator: Operator) -> Result<Vec<f64>> {
+        let (cpu, q, components) = (Cpu::new(), self.basis.points.len(), operator.components());
         let mut factors = vec![0.0; self.cells() * components * q.pow(3)];
         for (cell, own) in factors.chunks_mut(components * q.pow(3)).enumerate() {
-            for point in 0..q.pow(3) {
-                let (cell, at) = (digits(cell, self.side), digits(point, q));
-                let (inverse, determinant) = invert(
-                    &self.jacobian([0, 1, 2].map(|i| cell[i] as f64 + self.basis.points[at[i]])),
-                );
+            let place = |point| {
+                [0, 1, 2].map(|i| {
+                    digits(cell, self.side)[i] as f64 + self.basis.points[digits(point, q)[i]]
+                })
+            };
+            let jacobians = (0..q.pow(3)).flat_map(|point| self.jacobian(place(point))).collect();
+            let mut inverses = Array::from_vec(jacobians, (q.pow(3), [3, 3]))?;
+            let mut determinants = Array::zeros(&cpu, (q.pow(3), []))?;
+            invert_with_determinant(&cpu, inverses.view_mut(), determinants.view_mut())?.check()?;
+            for (point, inverse) in inverses.as_slice().chunks(9).enumerate() {
+                let (at, determinant) = (digits(point, q), determinants.as_slice()[point]);
                 let measure =
                     determinant * at.iter().map(|&i| self.basis.weights[i]).product::<f64>();
                 own[point] = measure;
                 for (i, j) in
                     (0..9).map(|e| (e / 3, e % 3)).filter(|_| operator == Operator::Diffusion)
                 {
-                    own[SYMMETRIC[i][j] * q.pow(3) + point] =
-                        measure * (0..3).map(|l| inverse[i][l] * inverse[j][l]).sum::<f64>();
+                    own[SYMMETRIC[i][j] * q.pow(3) + point] = measure
+                        * (0..3).map(|l| inverse[3 * i + l] * inverse[3 * j + l]).sum::<f64>();
                 }
             }
         }
-        factors
+        Ok(factors)
     }
 
     /// That of a map of the unit cube onto itself, which moves x by x (1 - x) (y + y z) / 4 and y and

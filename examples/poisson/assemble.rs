@@ -1,17 +1,19 @@
-//! Jacobians and element matrices, by batched GEMM.
+//! Jacobians, their inverses and the element matrices, each in one batched call.
 
-use anyhow::{Result, ensure};
-use teamblas::{Array, Executor, GemmPlan, Memory, Static, gemm, gemv};
+use anyhow::{Result, bail};
+use teamblas::{
+    Array, Executor, Failure, GemmPlan, Memory, Static, gemm, gemv, integrate,
+    invert_with_determinant,
+};
 
-use crate::inverse::invert;
 use crate::mesh::Mesh;
 
 /// What the integrals need at each point of each cell.
-pub struct Geometry {
+pub struct Geometry<M: Memory> {
     /// The quadrature weight times the determinant of the Jacobian.
-    measures: Vec<f64>,
-    /// The inverse of the Jacobian, times the square root of the measure.
-    inverses: Vec<[[f64; 3]; 3]>,
+    measures: Array<f64, Static<1>, M>,
+    /// The inverse of the Jacobian.
+    inverses: Array<f64, Static<2>, M>,
 }
 
 pub struct System<M: Memory> {
@@ -22,7 +24,7 @@ pub struct System<M: Memory> {
     pub load: Vec<f64>,
 }
 
-pub fn geometry(exec: &impl Executor, mesh: &Mesh) -> Result<Geometry> {
+pub fn geometry<E: Executor>(exec: &E, mesh: &Mesh) -> Result<Geometry<E::Memory>> {
     let element = &mesh.element;
     let (cells, points, nodes) = (mesh.cell_count(), element.weights.len(), element.nodes);
     let corners: Vec<_> = mesh.cell_nodes.iter().flat_map(|&node| mesh.points[node]).collect();
@@ -36,50 +38,49 @@ pub fn geometry(exec: &impl Executor, mesh: &Mesh) -> Result<Geometry> {
     println!("kernel (jacobians): {}", plan.kernel());
     plan.run(1.0, x, g, 0.0, jacobians.view_mut())?;
 
-    let mut geometry = Geometry { measures: Vec::new(), inverses: Vec::new() };
-    let mut orientation = None;
-    for (i, jacobian) in jacobians.to_vec()?.chunks(9).enumerate() {
-        let (inverse, determinant) = invert(jacobian);
-        ensure!(
-            determinant * *orientation.get_or_insert(determinant.signum()) > 0.0,
+    let mut determinants = Array::zeros(exec, (cells, points, []))?;
+    let status = invert_with_determinant(exec, jacobians.view_mut(), determinants.view_mut())?;
+    let determinants = determinants.to_vec()?;
+    let inverted = determinants.iter().position(|x| x * determinants[0].signum() <= 0.0);
+    if let Some(i) = status.failures()?.first().map(Failure::item).into_iter().chain(inverted).min()
+    {
+        bail!(
             "volume cell {} of {cells} is flat or inverted, or the file's nodes are not in order of their tags",
             i / points + 1
         );
-        let measure = element.weights[i % points] * determinant.abs();
-        geometry.measures.push(measure);
-        geometry.inverses.push(inverse.map(|row| row.map(|entry| entry * measure.sqrt())));
     }
-    Ok(geometry)
+    let measures =
+        determinants.iter().zip(element.weights.iter().cycle()).map(|(x, weight)| x.abs() * weight);
+    Ok(Geometry {
+        measures: Array::from_slice(exec, &Vec::from_iter(measures), (cells, [points]))?,
+        inverses: jacobians,
+    })
 }
 
 pub fn system<E: Executor>(
     exec: &E,
     mesh: &Mesh,
-    geometry: &Geometry,
+    geometry: &Geometry<E::Memory>,
 ) -> Result<System<E::Memory>> {
     let element = &mesh.element;
     let (cells, points, nodes) = (mesh.cell_count(), element.weights.len(), element.nodes);
     let gradients = Array::from_slice(exec, &element.gradients, (points, [nodes, 3]))?;
-    let inverses = geometry.inverses.as_flattened().as_flattened();
-    let inverses = Array::from_slice(exec, inverses, (cells, points, [3, 3]))?;
+    let (measures, inverses) = (geometry.measures.view(), geometry.inverses.view());
 
-    // D[cell, point] = G[point] * inverse[cell, point], laid out so that a cell's are one matrix.
-    let mut weighted = Array::zeros(exec, (cells, nodes, [points, 3]))?;
-    let by_point = weighted.view_mut().permute([0, 2, 1, 3])?;
-    gemm(exec, 1.0, gradients.view().broadcast(0, cells)?, inverses.view(), 0.0, by_point)?;
+    // D[cell, point] = G[point] * inverse[cell, point], laid out as (node, point, dimension).
+    let mut slopes = Array::zeros(exec, (cells, nodes, [points, 3]))?;
+    let by_point = slopes.view_mut().permute([0, 2, 1, 3])?;
+    gemm(exec, 1.0, gradients.view().broadcast(0, cells)?, inverses, 0.0, by_point)?;
 
-    // K[cell] = D[cell] * D[cell]'
-    let d = weighted.view().reshape((cells, [nodes, 3 * points]))?;
+    // K[cell] = D[cell] * diag(measures[cell]) * D[cell]'
+    let d = slopes.view().reshape((cells, [nodes, points, 3]))?;
     let mut matrices = Array::zeros(exec, (cells, [nodes, nodes]))?;
-    let plan = GemmPlan::new(exec, d, d.t(), matrices.view_mut())?;
-    println!("kernel (element matrices): {}", plan.kernel());
-    plan.run(1.0, d, d.t(), 0.0, matrices.view_mut())?;
+    integrate(exec, 1.0, d, measures, d, 0.0, matrices.view_mut())?;
 
     // f[cell] = N' * measures[cell]
     let values = Array::from_slice(exec, &element.values, [points, nodes])?;
-    let measures = Array::from_slice(exec, &geometry.measures, (cells, [points]))?;
     let mut loads = Array::zeros(exec, (cells, [nodes]))?;
-    gemv(exec, 1.0, values.view().t(), measures.view(), 0.0, loads.view_mut())?;
+    gemv(exec, 1.0, values.view().t(), measures, 0.0, loads.view_mut())?;
 
     let entries = matrices.to_vec()?;
     let diagonals =

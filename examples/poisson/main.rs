@@ -1,13 +1,11 @@
 //! Solves -Δu = 1, with u = 0 on the boundary, on a Gmsh mesh of tetrahedra or hexahedra.
 //!
-//! Element matrices come from batched GEMM, and conjugate gradients applies them by batched GEMV.
+//! Element matrices come from batched calls, and conjugate gradients applies them by batched GEMV.
 
 mod assemble;
 #[path = "../common/backend.rs"]
 mod backend;
 mod element;
-#[path = "../common/inverse.rs"]
-mod inverse;
 mod mesh;
 mod solve;
 #[cfg(test)]

@@ -104,9 +104,13 @@ impl Mul for &Mat {
     type Output = Mat;
     fn mul(self, other: Self) -> Mat {
         assert_eq!(self.cols, other.rows);
-        Mat::from_fn(self.rows, other.cols, |i, j| {
-            (0..self.cols).map(|k| self[(i, k)] * other[(k, j)]).sum::<C64>()
-        })
+        let mut data = vec![C64::ZERO; self.rows * other.cols];
+        for (e, factor) in other.data.iter().enumerate() {
+            let (column, sums) =
+                (&self.data[e % self.cols * self.rows..], &mut data[e / self.cols * self.rows..]);
+            sums.iter_mut().zip(&column[..self.rows]).for_each(|(sum, x)| *sum += x * factor);
+        }
+        Mat { rows: self.rows, cols: other.cols, data }
     }
 }
 

@@ -162,7 +162,7 @@ pub fn bad_mixed_batches_are_refused(exec: &impl Executor) -> Result<()> {
         "operand A"
     );
     assert_refused!(
-        gemv.run(1.0, a.view(), a.view(), 0.0, y.view_mut().reshape((1, [5]))?),
+        gemv.run(1.0, a.view().reshape((2, [13]))?, a.view(), 0.0, y.view_mut()),
         BatchCount
     );
     assert_eq!(y.to_vec()?, [7.0; 5]);

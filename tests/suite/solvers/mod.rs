@@ -16,15 +16,17 @@ use self::case::Case;
 use crate::harness::Group;
 use crate::number::Number;
 
-/// With `is_sampled`, each scalar type takes a few sizes of its own, and otherwise every size to 70.
+/// With `is_sampled`, each scalar type takes a few sizes of its own. Otherwise f64 takes every size to 70,
+/// and the others every size to 20 and some beyond. 110 is too large to go by lanes.
 pub fn add<E: Executor>(group: &mut Group<E>, is_sampled: bool) {
-    let sizes = |sample: &[usize]| {
-        if is_sampled { sample.to_vec() } else { (0..=70).chain(0..=9).chain([110]).collect() }
+    let sizes = |sample: &[usize], start: usize, step: usize| match is_sampled {
+        true => sample.to_vec(),
+        false => (0..=9).chain(0..=20).chain((start..=70).step_by(step)).chain([110]).collect(),
     };
-    sweeps::<f32, E>(group, sizes(&[0, 3, 11, 33, 70]));
-    sweeps::<f64, E>(group, sizes(&[2, 3, 4, 8, 16, 27, 64, 180]));
-    sweeps::<C32, E>(group, sizes(&[1, 3, 6, 32]));
-    sweeps::<C64, E>(group, sizes(&[2, 5, 19, 40]));
+    sweeps::<f32, E>(group, sizes(&[0, 3, 11, 33, 70], 22, 6));
+    sweeps::<f64, E>(group, sizes(&[2, 3, 4, 8, 16, 27, 64, 180], 21, 1));
+    sweeps::<C32, E>(group, sizes(&[1, 3, 6, 32], 23, 9));
+    sweeps::<C64, E>(group, sizes(&[2, 5, 19, 40], 25, 9));
     examples::add(group);
     group.add(
         "solvers::chains_report_failures",

@@ -63,10 +63,10 @@ pub(super) fn invert<V: Arithmetic, const P: usize>(
         let Cofactors { entries, mut determinant, are_accurate } = Cofactors::new(a);
         if !are_accurate.all() {
             // Solving with the transpose makes the same residual small as LAPACK does: that on the left.
-            each_entry!(a, |i, j| work.set(i, j, a.get(j, i)));
+            each_entry!(a, |i, j| work.set(i, j, a.get(i, j)));
             lu::factor(cx, work, pivots);
             set_identity(a);
-            lu::solve(cx, false, work, pivots, a.t());
+            lu::solve(cx, true, work, pivots, a.t());
             if output.rows() > 0 {
                 determinant = are_accurate.select(determinant, product_of_pivots(work, pivots));
             }
