@@ -1,7 +1,7 @@
 //! Batched dense linear algebra for many small matrices, on CPU and CUDA.
 //!
 //! Describe your data with a [`View`] or own it in an [`Array`], pick an [`Executor`], and call an
-//! operation such as [`gemm`] or [`gemv`] once for the whole batch.
+//! operation such as [`gemm`], [`lu`] or [`invert`] once for the whole batch.
 //!
 //! ```
 #![doc = include_str!("../examples/quickstart.rs")]

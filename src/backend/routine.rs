@@ -54,6 +54,15 @@ pub(crate) enum Routine {
 }
 
 impl Routine {
+    /// If it uses only one triangle of its first operand: whether that is the upper.
+    pub(crate) fn triangle(self) -> Option<bool> {
+        match self {
+            Self::Cholesky | Self::CholeskySolve | Self::Eigh => Some(false),
+            Self::Trsm { upper, .. } | Self::Trmm { upper, .. } => Some(upper),
+            _ => None,
+        }
+    }
+
     /// Whether it can fail on an item.
     #[cfg(feature = "cuda")]
     pub(crate) fn can_fail(self) -> bool {

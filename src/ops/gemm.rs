@@ -17,6 +17,7 @@ pub(crate) const GEMM: Operation = Operation {
 ///
 /// Transpose or conjugate an input through its view. An input has the batch axes of C, or none, in
 /// which case all items share it. An item of rank 1 is a column, and one of rank 0 is 1 x 1.
+/// Alpha is a number, or [one for each item](Coefficient).
 ///
 /// With `beta = 0`, C is not read. With `alpha = 0` or `k = 0`, A and B are not read and C is
 /// scaled. An empty C is left alone. On CUDA the call returns once the work is queued.

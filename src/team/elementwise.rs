@@ -49,7 +49,7 @@ impl Team {
         let walk = walk("axpy", [Given::write("y", &y), Given::read("x", &x)])?;
         if alpha != T::ZERO {
             // SAFETY: the views are borrowed, and the first is writable.
-            unsafe { walk.update(&self.cpu, |[y, x]| alpha * x + y) };
+            unsafe { walk.update(&self.cpu, move |[y, x]| alpha * x + y) };
         }
         Ok(())
     }
@@ -58,7 +58,7 @@ impl Team {
     pub fn scale<T: Scalar>(&self, alpha: T, x: ViewMut<'_, T, impl MatrixRank>) -> Result<()> {
         let walk = walk("scale", [Given::write("x", &x)])?;
         // SAFETY: the views are borrowed, and the first is writable.
-        unsafe { walk.update(&self.cpu, |[x]| times(alpha, x)) };
+        unsafe { walk.update(&self.cpu, move |[x]| times(alpha, x)) };
         Ok(())
     }
 
@@ -87,7 +87,7 @@ impl Team {
         let walk =
             walk("hadamard", [Given::write("C", &c), Given::read("A", &a), Given::read("B", &b)])?;
         // SAFETY: the views are borrowed, and the first is writable.
-        unsafe { walk.update(&self.cpu, |[c, a, b]| times(alpha, a * b) + times(beta, c)) };
+        unsafe { walk.update(&self.cpu, move |[c, a, b]| times(alpha, a * b) + times(beta, c)) };
         Ok(())
     }
 }

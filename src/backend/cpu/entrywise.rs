@@ -29,11 +29,8 @@ pub(crate) fn times<T: Scalar>(factor: T, value: T) -> T {
 /// # Safety
 /// The operands must be live, of one size and of this scalar type.
 pub(super) unsafe fn dot(isa: Isa, scalar: ScalarKind, operands: [Entries; 2]) -> C64 {
-    with_scalar!(scalar, T => {
-        let walk = Walk::<T, 2>::new(operands);
-        // SAFETY: passed on from the caller.
-        tree(0..walk.blocks(), &Sum, &mut |block| unsafe { walk.dot_of_block(isa, block) }).widen()
-    })
+    // SAFETY: passed on from the caller.
+    with_scalar!(scalar, T => unsafe { Walk::<T, 2>::new(operands).dot(isa) }.widen())
 }
 
 /// Corresponding entries of `N` operands, along one line.
@@ -104,7 +101,7 @@ impl<T: Scalar, const N: usize> Walk<T, N> {
     /// # Safety
     /// The operands must be live, and nothing else using the first.
     #[inline]
-    pub(crate) unsafe fn update(&self, cpu: &Cpu, new: impl Fn([T; N]) -> T + Sync) {
+    pub(crate) unsafe fn update(&self, cpu: &Cpu, new: impl Fn([T; N]) -> T + Sync + Copy) {
         cpu.share_out(self.blocks(), BLOCK.min(self.line.len).max(1), |blocks| {
             for block in blocks {
                 self.in_block(
@@ -112,6 +109,8 @@ impl<T: Scalar, const N: usize> Walk<T, N> {
                     block,
                     #[inline(always)]
                     |run| {
+                        // A copy, so that the optimiser knows that no store changes what it holds.
+                        let new = new;
                         for i in 0..run.len {
                             // SAFETY: the index is within the run, and no other thread has this block.
                             unsafe {
@@ -147,6 +146,23 @@ impl<T: Scalar, const N: usize> Walk<T, N> {
 }
 
 impl<T: Scalar> Walk<T, 2> {
+    /// The same walk over other items.
+    #[inline(always)]
+    pub(super) fn moved(&self, first: [*mut u8; 2]) -> Self {
+        Self { line: Run { first: first.map(|x| x.cast()), ..self.line }, ..*self }
+    }
+
+    /// # Safety
+    /// The operands must be live.
+    #[inline(always)]
+    pub(super) unsafe fn dot(&self, isa: Isa) -> T {
+        // SAFETY: passed on from the caller.
+        let mut block = |block| unsafe { self.dot_of_block(isa, block) };
+        match self.blocks() {
+            1 => block(0),
+            blocks => tree(0..blocks, &Sum, &mut block),
+        }
+    }
     /// # Safety
     /// The operands must be live, and the block one of theirs.
     #[inline(always)]
@@ -164,6 +180,8 @@ impl<T: Scalar> Walk<T, 2> {
                         .enumerate()
                         .for_each(|(lane, sum)| *sum = *sum + product(start + lane));
                 }
+                // Seeing the rest, the optimiser would split the loop's vectors unevenly.
+                sums = std::hint::black_box(sums);
                 sums.iter_mut().zip(whole..run.len).for_each(|(sum, i)| *sum = *sum + product(i));
                 for half in [8, 4, 2, 1] {
                     (0..half).for_each(|lane| sums[lane] = sums[lane] + sums[lane + half]);

@@ -66,7 +66,7 @@ pub(super) const PREFETCH_CYCLES: usize = 200_000;
 pub(super) const INTERLEAVED_BYTES: usize = 600 << 10;
 
 /// Dot products and norms of more entries than this have their vectors along the item. `solvers`.
-pub(super) const INTERLEAVED_SUM: usize = 48;
+pub(super) const INTERLEAVED_SUM: usize = 16;
 
 /// A solver's product on one item goes to the GEMM kernels from this many multiplications.
 pub(super) const PLANNED_PRODUCT: usize = 512;

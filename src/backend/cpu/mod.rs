@@ -17,6 +17,7 @@ mod single;
 mod threads;
 mod tiling;
 
+pub(super) use self::jobs::Mixed;
 use std::fmt;
 use std::sync::Arc;
 
@@ -104,20 +105,20 @@ impl Executor for Cpu {
     type Memory = Host;
     type GemmKernel = plan::Plan;
     type ChainKernel = fused::Compiled;
-    type Mixed = Mix;
+    type Mixed = Mixed;
 
     unsafe fn run_job(&self, job: &Job, bound: &Bound<Host>) -> Result<Status> {
         // SAFETY: passed on from the caller.
         unsafe { jobs::run(self, job, bound.starts) }
     }
 
-    fn plan_mixed(&self, mix: Mix) -> Result<Mix> {
-        Ok(mix)
+    fn plan_mixed(&self, mix: Mix) -> Result<Mixed> {
+        Ok(Mixed::new(mix))
     }
 
-    unsafe fn run_mixed(&self, mix: &Mix, job: &Job, bound: &Bound<Host>) -> Result<Status> {
+    unsafe fn run_mixed(&self, mixed: &Mixed, job: &Job, bound: &Bound<Host>) -> Result<Status> {
         // SAFETY: passed on from the caller.
-        unsafe { jobs::run_mixed(self, mix, job, bound.starts) }
+        unsafe { mixed.run(self, job, bound.starts) }
     }
 
     fn compile_chain(&self, program: &Program) -> Result<Self::ChainKernel> {

@@ -36,9 +36,10 @@ impl Repeated {
         }
     }
 
-    /// For items that do not follow each other at even steps.
-    pub(super) fn without_prefetching(self) -> Self {
-        Self { calls_to_learn: usize::MAX, ..self }
+    /// Prefetches as if items followed at these steps in bytes, and learns nothing.
+    pub(super) fn along(mut self, steps: [isize; 3]) -> Self {
+        let look_ahead = self.plan.prefetch_along(steps);
+        Self { calls_to_learn: usize::MAX, direct: self.plan.as_one_call(), look_ahead, ..self }
     }
 
     /// # Safety

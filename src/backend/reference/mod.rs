@@ -2,6 +2,7 @@
 
 mod chain;
 
+use super::cpu::Mixed;
 use std::fmt;
 
 use super::problem::{A, B, C};
@@ -47,20 +48,20 @@ impl Executor for Reference {
     type Memory = Host;
     type GemmKernel = PlainLoops;
     type ChainKernel = &'static str;
-    type Mixed = Mix;
+    type Mixed = Mixed;
 
     unsafe fn run_job(&self, job: &Job, bound: &Bound<Host>) -> Result<Status> {
         // SAFETY: passed on from the caller.
         unsafe { Cpu::plain().run_job(job, bound) }
     }
 
-    fn plan_mixed(&self, mix: Mix) -> Result<Mix> {
-        Ok(mix)
+    fn plan_mixed(&self, mix: Mix) -> Result<Mixed> {
+        Ok(Mixed::new(mix))
     }
 
-    unsafe fn run_mixed(&self, mix: &Mix, job: &Job, bound: &Bound<Host>) -> Result<Status> {
+    unsafe fn run_mixed(&self, mixed: &Mixed, job: &Job, bound: &Bound<Host>) -> Result<Status> {
         // SAFETY: passed on from the caller.
-        unsafe { Cpu::plain().run_mixed(mix, job, bound) }
+        unsafe { Cpu::plain().run_mixed(mixed, job, bound) }
     }
 
     fn compile_chain(&self, _: &Program) -> Result<Self::ChainKernel> {

@@ -5,13 +5,16 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use super::super::dense::number::Num;
+use super::super::dense::number::{Num, compiled};
 use super::super::entrywise::Entries;
-use super::super::simd::{Arithmetic, MOST_ITEMS, Real, prefetch};
+use super::super::simd::{Arithmetic, MOST_ITEMS, Real, Vector, prefetch};
 use super::Batch;
 use crate::backend::routine::{Content, Slot};
 use crate::scalar::Scalar;
 use crate::view::Axis;
+
+/// Where the item of each lane starts.
+type Items<V> = [*mut <V as Vector>::Real; MOST_ITEMS];
 
 /// One operand's copy in the workspace. Its entries are in the same order as in the operand, and it
 /// is seen as lines of real numbers.
@@ -31,13 +34,23 @@ pub(super) struct Interleaved<'a, V> {
     pitch: usize,
     /// The bytes from item to item, if that is always the same.
     step: Option<isize>,
+    /// If only a triangle is needed: whether each line ends at the diagonal, rather than starts there.
+    ends_at_diagonal: Option<bool>,
+    is_prefetched: bool,
     vector: PhantomData<V>,
 }
 
 impl<'a, V: Arithmetic> Interleaved<'a, V> {
-    /// Takes its room after the vectors that are `used`. A scalar has `parts` real numbers.
+    /// Takes its room after the vectors that are `used`. A scalar has `parts` real numbers. `triangle` is
+    /// as the routine gives it.
     #[inline]
-    pub(super) fn new(batch: &'a Batch, slot: &'a Slot, parts: usize, used: &mut usize) -> Self {
+    pub(super) fn new(
+        batch: &'a Batch,
+        slot: &'a Slot,
+        triangle: Option<bool>,
+        parts: usize,
+        used: &mut usize,
+    ) -> Self {
         let parts = if slot.content == Content::Scalars { parts } else { 1 };
         let [rows, cols, _] = slot.axes;
         let by_rows = rows.len == 1
@@ -52,7 +65,12 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
         if line.len == 1 {
             line.stride = 1;
         }
-        if lead == line.len && lines.stride == line.stride.wrapping_mul(lead as isize) {
+        let ends_at_diagonal =
+            triangle.filter(|_| line.len * parts >= 2 * V::LANES).map(|upper| upper != by_rows);
+        if ends_at_diagonal.is_none()
+            && lead == line.len
+            && lines.stride == line.stride.wrapping_mul(lead as isize)
+        {
             (line.len, lines) = (line.len * lines.len, Axis::UNIT);
         }
         let (job, in_reals) =
@@ -71,6 +89,8 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
             lines: in_reals(lines),
             pitch: lead * parts,
             step,
+            ends_at_diagonal,
+            is_prefetched: !batch.is_cached(),
             vector: PhantomData,
         }
     }
@@ -96,74 +116,146 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
     /// `space` must be the workspace, and the items live. To copy out they must be this thread's own.
     #[inline(always)]
     pub(super) unsafe fn transfer<const IN: bool>(&self, space: *mut u8, group: &Range<usize>) {
-        let first = self.batch.first(self.slot, group.start);
-        let (mut items, mut ahead) = ([first; MOST_ITEMS], [first; MOST_ITEMS]);
+        let step = self.step.filter(|_| group.len() == V::LANES);
+        let items = self.items(group.clone(), step);
+        if IN && self.is_prefetched && self.step.is_none() {
+            self.prefetch_starts(self.items(group.end..self.batch.count(), None));
+        }
+        let copy = space.cast::<V>().wrapping_add(self.start);
+        // SAFETY: passed on from the caller. Each way touches the operand's entries and no others.
+        unsafe {
+            if self.slot.content == Content::Pivots {
+                compiled!(V, { self.pivots::<IN>(items, copy) })
+            } else if self.parts == 1 && step == Some(size_of::<V::Real>() as isize) {
+                compiled!(V, { self.adjacent::<IN>(items[0], copy) })
+            } else if self.line.stride != self.parts as isize || self.line.len * self.parts == 1 {
+                compiled!(V, { self.scattered::<IN>(items, copy) })
+            } else if self.line.len * self.parts < V::LANES {
+                compiled!(V, { self.short_lines::<IN>(items, copy) })
+            } else {
+                let ahead =
+                    step.filter(|_| IN && self.is_prefetched).map(|step| step * V::LANES as isize);
+                compiled!(V, { self.long_lines::<IN>(items, copy, ahead) })
+            }
+        }
+    }
+
+    /// The first vector of these items. With no `step`, the last item stands in for those past it.
+    #[inline(always)]
+    fn items(&self, range: Range<usize>, step: Option<isize>) -> Items<V> {
+        let mut items = [std::ptr::null_mut(); MOST_ITEMS];
+        let at = |index: usize| self.batch.first(self.slot, index.min(range.end - 1));
+        let first = at(range.start);
         for lane in 0..V::LANES {
-            let index = group.start + lane;
-            (items[lane], ahead[lane]) = match self.step {
-                Some(step) if group.len() == V::LANES => (
-                    first.wrapping_offset(lane as isize * step),
-                    first.wrapping_offset((lane + V::LANES) as isize * step),
-                ),
-                _ => (
-                    self.batch.first(self.slot, index.min(group.end - 1)),
-                    self.batch.first(self.slot, (index + V::LANES).min(self.batch.count() - 1)),
-                ),
+            items[lane] = match step {
+                Some(step) => first.wrapping_offset(lane as isize * step).cast(),
+                None => at(range.start + lane).cast(),
             };
         }
-        let items = items.map(|item| item.cast::<V::Real>());
-        let are_adjacent = self.parts == 1
-            && group.len() == V::LANES
-            && self.step == Some(size_of::<V::Real>() as isize);
-        for line in 0..self.lines.len {
-            let (copy, offset) = (
-                space.cast::<V>().wrapping_add(self.start + line * self.pitch),
-                line as isize * self.lines.stride,
-            );
-            let reals = self.line.len * self.parts;
-            // SAFETY: passed on from the caller. Each way touches the line's entries and no others.
+        items
+    }
+
+    /// Asks for the start of each item, after which the processor finds the rest.
+    fn prefetch_starts(&self, items: Items<V>) {
+        const MOST_LINES: usize = 8;
+        let bytes = self.slot.len() * self.slot.bytes(self.batch.job.scalar);
+        for line in 0..(bytes / 64 + 1).min(MOST_LINES) {
+            items[..V::LANES]
+                .iter()
+                .for_each(|item| prefetch(item.cast::<u8>().wrapping_add(64 * line)));
+        }
+    }
+
+    /// Each line's offset in an item, and its place in the copy.
+    #[inline(always)]
+    fn lines(&self, copy: *mut V) -> impl Iterator<Item = (isize, *mut V)> {
+        let (stride, pitch) = (self.lines.stride, self.pitch);
+        (0..self.lines.len)
+            .map(move |line| (line as isize * stride, copy.wrapping_add(line * pitch)))
+    }
+
+    /// # Safety
+    /// As for `transfer`. The items must be real, and one number apart.
+    #[inline(always)]
+    unsafe fn adjacent<const IN: bool>(&self, first: *mut V::Real, copy: *mut V) {
+        let line = self.line;
+        for (offset, copy) in self.lines(copy) {
+            for i in 0..line.len {
+                // SAFETY: passed on from the caller.
+                unsafe {
+                    let entry = first.offset(offset + i as isize * line.stride);
+                    if IN { *copy.add(i) = V::load(entry) } else { (*copy.add(i)).store(entry) }
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for `transfer`.
+    #[inline(always)]
+    unsafe fn scattered<const IN: bool>(&self, items: Items<V>, copy: *mut V) {
+        let (line, parts) = (self.line, self.parts);
+        for (offset, copy) in self.lines(copy) {
+            for i in 0..line.len {
+                for part in 0..parts {
+                    let at = offset + i as isize * line.stride + part as isize;
+                    // SAFETY: passed on from the caller.
+                    unsafe { Self::single::<IN>(items, at, copy.add(i * parts + part)) };
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for `transfer`. The lines must be contiguous, and shorter than a vector.
+    #[inline(always)]
+    unsafe fn short_lines<const IN: bool>(&self, items: Items<V>, copy: *mut V) {
+        let reals = self.line.len * self.parts;
+        for (offset, copy) in self.lines(copy) {
+            // SAFETY: passed on from the caller.
+            unsafe { Self::square::<IN>(items, offset, copy, reals) };
+        }
+    }
+
+    /// Prefetches what lies `ahead` bytes on.
+    ///
+    /// # Safety
+    /// As for `transfer`. The lines must be contiguous, and no shorter than a vector.
+    #[inline(always)]
+    unsafe fn long_lines<const IN: bool>(
+        &self,
+        items: Items<V>,
+        copy: *mut V,
+        ahead: Option<isize>,
+    ) {
+        let (reals, parts, triangle) =
+            (self.line.len * self.parts, self.parts, self.ends_at_diagonal);
+        for (line, (offset, copy)) in self.lines(copy).enumerate() {
+            let (mut done, end) = match triangle {
+                Some(true) => (0, (line + 1) * parts),
+                Some(false) => (line * parts / V::LANES * V::LANES, reals),
+                None => (0, reals),
+            };
+            // SAFETY: passed on from the caller, and all squares are within the line.
             unsafe {
-                if self.slot.content == Content::Pivots {
-                    self.pivots::<IN>(items, copy);
-                } else if are_adjacent {
-                    for i in 0..reals {
-                        let entry = items[0].offset(offset + i as isize * self.line.stride);
-                        if IN { *copy.add(i) = V::load(entry) } else { (*copy.add(i)).store(entry) }
-                    }
-                } else if self.line.stride == self.parts as isize && reals > 1 {
-                    let mut done = 0;
-                    while done + 1 < reals {
-                        // The last square overlaps the one before it, which costs less than masking.
-                        let at = done.min(reals.saturating_sub(V::LANES));
-                        for lane in 0..if IN { V::LANES } else { 0 } {
+                while done + 1 < end {
+                    // The last square overlaps the one before it, which costs less than masking.
+                    let at = done.min(reals - V::LANES);
+                    if let (true, Some(ahead)) = (IN, ahead) {
+                        for lane in 0..V::LANES {
                             prefetch(
-                                ahead[lane]
-                                    .cast::<V::Real>()
-                                    .wrapping_offset(offset + at as isize)
-                                    .cast(),
-                            );
-                        }
-                        Self::square::<IN>(
-                            items,
-                            offset + at as isize,
-                            copy.add(at),
-                            reals.min(V::LANES),
-                        );
-                        done += V::LANES;
-                    }
-                    if done < reals {
-                        Self::single::<IN>(items, offset + done as isize, copy.add(done));
-                    }
-                } else {
-                    for i in 0..self.line.len {
-                        for part in 0..self.parts {
-                            Self::single::<IN>(
-                                items,
-                                offset + i as isize * self.line.stride + part as isize,
-                                copy.add(i * self.parts + part),
+                                items[lane]
+                                    .offset(offset + at as isize)
+                                    .cast::<u8>()
+                                    .wrapping_offset(ahead),
                             );
                         }
                     }
+                    Self::square::<IN>(items, offset + at as isize, copy.add(at), V::LANES);
+                    done += V::LANES;
+                }
+                if done < end {
+                    Self::single::<IN>(items, offset + done as isize, copy.add(done));
                 }
             }
         }
@@ -172,12 +264,7 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
     /// # Safety
     /// Each item must have `len` reals at `offset`, and `copy` as many vectors. That is at most `LANES`.
     #[inline(always)]
-    unsafe fn square<const IN: bool>(
-        items: [*mut V::Real; MOST_ITEMS],
-        offset: isize,
-        copy: *mut V,
-        len: usize,
-    ) {
+    unsafe fn square<const IN: bool>(items: Items<V>, offset: isize, copy: *mut V, len: usize) {
         // SAFETY: passed on from the caller.
         unsafe {
             let mut vectors = [V::splat(V::Real::ZERO); MOST_ITEMS];
@@ -204,11 +291,7 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
     /// # Safety
     /// Each item must have a real at `offset`, and `copy` one vector.
     #[inline(always)]
-    unsafe fn single<const IN: bool>(
-        items: [*mut V::Real; MOST_ITEMS],
-        offset: isize,
-        copy: *mut V,
-    ) {
+    unsafe fn single<const IN: bool>(items: Items<V>, offset: isize, copy: *mut V) {
         let mut lanes = [V::Real::ZERO; MOST_ITEMS];
         // SAFETY: passed on from the caller.
         unsafe {
@@ -225,9 +308,10 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
     /// # Safety
     /// The items must be vectors of pivots, and `copy` as long.
     #[inline(always)]
-    unsafe fn pivots<const IN: bool>(&self, items: [*mut V::Real; MOST_ITEMS], copy: *mut V) {
-        for i in 0..self.line.len {
-            let (at, mut lanes) = (i as isize * self.line.stride, [0; MOST_ITEMS]);
+    unsafe fn pivots<const IN: bool>(&self, items: Items<V>, copy: *mut V) {
+        let line = self.line;
+        for i in 0..line.len {
+            let (at, mut lanes) = (i as isize * line.stride, [0; MOST_ITEMS]);
             // SAFETY: passed on from the caller, and a real number of any lanes is a vector.
             unsafe {
                 if IN {
@@ -237,7 +321,8 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
                     *copy.add(i) =
                         V::load(lanes.map(|pivot| V::Real::from_f64(pivot.into())).as_ptr());
                 } else {
-                    lanes = (*copy.add(i).cast::<Num<V, 1>>()).to_indices();
+                    // Through memory, which takes fewer instructions than extracting each lane.
+                    lanes = std::hint::black_box((*copy.add(i).cast::<Num<V, 1>>()).to_indices());
                     for lane in 0..V::LANES {
                         *items[lane].cast::<u32>().offset(at) = lanes[lane];
                     }

@@ -1,17 +1,19 @@
 //! Runs a [`Job`]: shares its items between threads, and hands each share to the code for its routine.
 
 mod interleave;
+mod mixed;
 mod products;
-mod scaling;
 mod solvers;
+mod vectors;
 mod workspace;
 
 use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
+pub use self::mixed::Mixed;
 use super::entrywise::Entries;
-use super::{Cpu, Schedule, limits};
-use crate::backend::mix::{Member, Mix};
+use super::{Cpu, limits};
+use crate::backend::mix::Member;
 use crate::backend::routine::{Job, Routine, Slot, Starts};
 use crate::backend::{Failure, Status};
 use crate::error::Result;
@@ -51,6 +53,12 @@ impl Batch<'_> {
         }
     }
 
+    /// Whether the batch is small enough to be taken to be in the cache.
+    fn is_cached(&self) -> bool {
+        let entries = self.job.slots[0].len().saturating_mul(self.count());
+        self.members.is_none() && entries <= limits::CACHED_BYTES / self.job.scalar.bytes()
+    }
+
     /// A rough cost of one item.
     fn cycles(&self) -> usize {
         let [a, b, ..] = &self.job.slots;
@@ -84,6 +92,10 @@ impl Batch<'_> {
             match self.job.routine {
                 Routine::Product => {
                     with_scalar!(self.job.scalar, T => products::run::<T>(cpu, self, items))
+                }
+                Routine::Dot if !solvers::is_interleaved(self) => {
+                    with_scalar!(self.job.scalar, T => vectors::dots::<T>(cpu, self, items));
+                    Ok(())
                 }
                 _ => solvers::run(cpu, self, items, failures),
             }
@@ -121,7 +133,7 @@ impl Outcome {
 pub(super) unsafe fn run(cpu: &Cpu, job: &Job, starts: Starts) -> Result<Status> {
     if matches!(job.routine, Routine::Axpy | Routine::Scale) {
         // SAFETY: passed on from the caller, and `T` is the job's scalar type.
-        with_scalar!(job.scalar, T => unsafe { scaling::run::<T>(cpu, job, starts) });
+        with_scalar!(job.scalar, T => unsafe { vectors::update::<T>(cpu, job, starts) });
         return Ok(Status::FINE);
     }
     let (batch, outcome) = (Batch { job, starts, members: None }, Outcome::new());
@@ -130,43 +142,6 @@ pub(super) unsafe fn run(cpu: &Cpu, job: &Job, starts: Starts) -> Result<Status>
         let items = grains.start * grain..count.min(grains.end * grain);
         // SAFETY: passed on from the caller, and the ranges are disjoint.
         outcome.add(|failures| unsafe { batch.run(cpu, items, failures) });
-    });
-    outcome.into_status()
-}
-
-/// Cuts every group into tasks of about the same cost, which threads take as they come free.
-///
-/// # Safety
-/// As for [`run`], where `mix` gives the layout of the first three operands.
-pub(super) unsafe fn run_mixed(cpu: &Cpu, mix: &Mix, job: &Job, starts: Starts) -> Result<Status> {
-    /// Enough that a task's set-up is lost in it.
-    const CYCLES: usize = 4 * limits::TASK_CYCLES;
-    let jobs =
-        || mix.groups.iter().map(|group| (job.of_shape(&group.shape), Some(&group.members[..])));
-    let (mut tasks, mut cycles) = (0, 0_usize);
-    let task_len = |batch: &Batch| (CYCLES / batch.cycles()).max(1).next_multiple_of(batch.grain());
-    for (job, members) in jobs() {
-        let batch = Batch { job: &job, starts, members };
-        tasks += batch.count().div_ceil(task_len(&batch));
-        cycles = cycles.saturating_add(batch.cycles().saturating_mul(batch.count()));
-    }
-    let (outcome, starts) = (Outcome::new(), &starts);
-    cpu.deal(cpu.threads_for(tasks, cycles / tasks.max(1)), tasks, Schedule::Dynamic, &|own| {
-        let (mut task, mut before) = (own.next(), 0);
-        for (job, members) in jobs() {
-            let batch = Batch { job: &job, starts: *starts, members };
-            let (count, len) = (batch.count(), task_len(&batch));
-            while let Some(start) =
-                task.map(|task| (task - before).saturating_mul(len)).filter(|&start| start < count)
-            {
-                // SAFETY: passed on from the caller, and the tasks are disjoint.
-                outcome.add(|failures| unsafe {
-                    batch.run(cpu, start..count.min(start + len), failures)
-                });
-                task = own.next();
-            }
-            before += count.div_ceil(len);
-        }
     });
     outcome.into_status()
 }

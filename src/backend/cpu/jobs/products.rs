@@ -1,9 +1,8 @@
-//! Products that go item by item: with weights, with an alpha each, or of mixed sizes.
+//! Products that go item by item: with weights, or with an alpha each.
 
 use std::ops::Range;
 
 use super::super::plan::{Operands, Plan};
-use super::super::simd::prefetch;
 use super::super::{Cpu, Repeated};
 use super::{Batch, workspace};
 use crate::backend::GemmCall;
@@ -29,19 +28,12 @@ pub(super) unsafe fn run<T: Scalar>(cpu: &Cpu, batch: &Batch, items: Range<usize
     let problem =
         packed.product([0, 1].map(|i| depths[i].unwrap_or(Axis::new(k, [m, n][i] as isize))));
     let mut product = (k > 0).then(|| Repeated::new(cpu, &problem));
-    if batch.members.is_some() {
-        product = product.map(Repeated::without_prefetching);
-    }
+
     let [a_len, b_len] = [(a, depths[0]), (b, depths[1])]
         .map(|(slot, depth)| if depth.is_none() { slot.len() } else { 0 });
     workspace::lend(a_len.saturating_add(b_len).saturating_mul(size_of::<T>()), |space| {
         let copies = [space.cast::<T>(), space.cast::<T>().wrapping_add(a_len)];
         for index in items {
-            if batch.members.is_some() && index + 1 < batch.count() {
-                [a, b, c]
-                    .into_iter()
-                    .for_each(|slot| prefetch_item::<T>(slot, batch.first(slot, index + 1)));
-            }
             let mut first = [a, b, c].map(|slot| batch.first(slot, index));
             // SAFETY: passed on from the caller, the copies fit the workspace, and the plans are for these layouts.
             unsafe {
@@ -69,14 +61,6 @@ pub(super) unsafe fn run<T: Scalar>(cpu: &Cpu, batch: &Batch, items: Range<usize
             }
         }
     })
-}
-
-/// Asks for the start of an item, after which the processor finds the rest.
-#[inline(always)]
-fn prefetch_item<T>(slot: &Slot, first: *mut u8) {
-    const MOST_LINES: usize = 16;
-    (0..(slot.len().saturating_mul(size_of::<T>()) / 64 + 1).min(MOST_LINES))
-        .for_each(|line| prefetch(first.wrapping_add(64 * line)));
 }
 
 /// # Safety

@@ -4,7 +4,6 @@
 use std::arch::x86_64::{__m256, __m256d, __m512d};
 use std::ops::Range;
 
-use super::super::dense::number::compiled;
 use super::super::dense::{self, Context, PLACES};
 use super::super::entrywise::Entries;
 use super::super::simd::{Arithmetic, Lanes, MOST_ITEMS};
@@ -83,45 +82,45 @@ unsafe fn in_vectors<V: Arithmetic, const P: usize>(
     // With one lane, only pivots and the workspace are held anywhere but in the operands.
     let is_copied =
         |slot: &Slot| V::LANES > 1 || slot.content == Content::Pivots || slot.is_absent();
-    let copies = slots
-        .each_ref()
-        .map(|slot| is_copied(slot).then(|| Interleaved::<V>::new(batch, slot, P, &mut vectors)));
+    let copies: [_; PLACES] = std::array::from_fn(|i| {
+        let triangle = batch.job.routine.triangle().filter(|_| i == 0);
+        is_copied(&slots[i])
+            .then(|| Interleaved::<V>::new(batch, &slots[i], triangle, P, &mut vectors))
+    });
     workspace::lend(vectors.saturating_mul(size_of::<V>()), |space| {
-        compiled!(V, {
-            let mut places: [Entries; PLACES] = std::array::from_fn(|i| match &copies[i] {
-                Some(copy) => copy.place(space),
-                None => batch.entries(&slots[i], items.start),
-            });
-            let (cx, operands) = (
-                Context::new(cpu),
-                slots.iter().rposition(|slot| !slot.is_absent()).map_or(0, |last| last + 1),
-            );
-            for start in items.clone().step_by(V::LANES) {
-                let group = start..items.end.min(start + V::LANES);
-                // SAFETY: passed on from the caller, and the copies are within the workspace.
-                unsafe {
-                    for i in 0..operands {
-                        match (&copies[i], slots[i].usage) {
-                            (None, _) => places[i].first = batch.first(&slots[i], start),
-                            (_, Usage::Absent | Usage::Write) => {}
-                            (Some(copy), _) if start == items.start || !copy.is_shared() => {
-                                copy.transfer::<true>(space, &group)
-                            }
-                            _ => {}
+        let mut places: [Entries; PLACES] = std::array::from_fn(|i| match &copies[i] {
+            Some(copy) => copy.place(space),
+            None => batch.entries(&slots[i], items.start),
+        });
+        let (cx, operands) = (
+            Context::new(cpu),
+            slots.iter().rposition(|slot| !slot.is_absent()).map_or(0, |last| last + 1),
+        );
+        for start in items.clone().step_by(V::LANES) {
+            let group = start..items.end.min(start + V::LANES);
+            // SAFETY: passed on from the caller, and the copies are within the workspace.
+            unsafe {
+                for i in 0..operands {
+                    match (&copies[i], slots[i].usage) {
+                        (None, _) => places[i].first = batch.first(&slots[i], start),
+                        (_, Usage::Absent | Usage::Write) => {}
+                        (Some(copy), _) if start == items.start || !copy.is_shared() => {
+                            copy.transfer::<true>(space, &group)
                         }
-                    }
-                    dense::run::<V, P>(&cx, batch.job.routine, &places);
-                    for i in 0..operands {
-                        if let (Some(copy), true) = (&copies[i], slots[i].is_written()) {
-                            copy.transfer::<false>(space, &group);
-                        }
+                        _ => {}
                     }
                 }
-                if cx.codes.get() != [0; MOST_ITEMS] {
-                    report(batch, group, cx.codes.take(), failures);
+                dense::run::<V, P>(&cx, batch.job.routine, &places);
+                for i in 0..operands {
+                    if let (Some(copy), true) = (&copies[i], slots[i].is_written()) {
+                        copy.transfer::<false>(space, &group);
+                    }
                 }
             }
-        })
+            if cx.codes.get() != [0; MOST_ITEMS] {
+                report(batch, group, cx.codes.take(), failures);
+            }
+        }
     })
 }
 

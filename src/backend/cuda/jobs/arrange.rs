@@ -13,7 +13,10 @@ const BLOCK_BYTES: usize = 36 << 10;
 /// The team for an item that stays in global memory.
 const LARGE_TEAM: usize = 256;
 
-/// The rows that a thread holds in registers. `FITS_REGISTERS` in `kernels-cuda/pivot.cuh` mirrors it.
+/// A thread that eliminates takes as many rows as fit in this, or one. `solvers --backend cuda`.
+const ROWS_BYTES: usize = 128;
+
+/// The most that a thread holds in registers. `FITS_REGISTERS` in `kernels-cuda/pivot.cuh` mirrors it.
 const REGISTER_BYTES: usize = 512;
 
 /// A dot product or norm of more entries than this is read straight from global memory.
@@ -62,8 +65,13 @@ pub(in crate::backend::cuda) fn team_size(
     let entries: usize = extents.iter().map(|extents| extents.iter().product::<usize>()).sum();
     let threads = match routine {
         _ if eliminates(routine) => {
-            let rows = tune("TB_REGS").unwrap_or(REGISTER_BYTES) / (n * scalar.bytes()).max(1);
-            if rows == 0 { LARGE_TEAM } else { m.div_ceil(rows).max(entries / 256) }
+            let row_bytes = (n * scalar.bytes()).max(1);
+            let rows = (tune("TB_REGS").unwrap_or(ROWS_BYTES) / row_bytes).max(1);
+            if row_bytes > REGISTER_BYTES {
+                LARGE_TEAM
+            } else {
+                m.div_ceil(rows).max(entries / 256)
+            }
         }
         Routine::Dot | Routine::Norm => {
             if m * n <= STAGED_SUM {

@@ -1,14 +1,17 @@
-//! Axpy and scale, for which a batch is one array of four axes.
+//! Axpy and scale, for which a batch is one array of four axes, and dot products along an item.
+
+use std::ops::Range;
 
 use super::super::Cpu;
 use super::super::entrywise::{Entries, Walk, times};
+use super::Batch;
 use crate::backend::routine::{Job, Routine, Starts, Usage};
 use crate::scalar::Scalar;
 use crate::view::Axis;
 
 /// # Safety
 /// As for [`super::run`], and `T` must be the job's scalar type.
-pub(super) unsafe fn run<T: Scalar>(cpu: &Cpu, job: &Job, starts: Starts) {
+pub(super) unsafe fn update<T: Scalar>(cpu: &Cpu, job: &Job, starts: Starts) {
     let is_axpy = job.routine == Routine::Axpy;
     let (slots, loops) = job.as_one_array();
     let slots = slots.map(|slot| &job.slots[slot]);
@@ -31,8 +34,10 @@ pub(super) unsafe fn run<T: Scalar>(cpu: &Cpu, job: &Job, starts: Starts) {
                 match (is_axpy, (slots[2].usage == Usage::Number).then(|| *alpha.first.cast::<T>()))
                 {
                     (true, Some(alpha)) if alpha == T::ZERO => {}
-                    (true, Some(alpha)) => Walk::new([y, x]).update(cpu, |[y, x]| alpha * x + y),
-                    (false, Some(alpha)) => Walk::new([y]).update(cpu, |[y]| times(alpha, y)),
+                    (true, Some(alpha)) => {
+                        Walk::new([y, x]).update(cpu, move |[y, x]| alpha * x + y)
+                    }
+                    (false, Some(alpha)) => Walk::new([y]).update(cpu, move |[y]| times(alpha, y)),
                     (true, None) => {
                         Walk::new([y, x, alpha]).update(cpu, |[y, x, alpha]: [T; 3]| {
                             if alpha == T::ZERO { y } else { alpha * x + y }
@@ -45,4 +50,16 @@ pub(super) unsafe fn run<T: Scalar>(cpu: &Cpu, job: &Job, starts: Starts) {
             }
         }
     });
+}
+
+/// # Safety
+/// The operands must be live and of type `T`, and these items this thread's own.
+pub(super) unsafe fn dots<T: Scalar>(cpu: &Cpu, batch: &Batch, items: Range<usize>) {
+    let [x, y, result, ..] = &batch.job.slots;
+    let walk = Walk::<T, 2>::new([x, y].map(|slot| batch.entries(slot, items.start)));
+    for index in items {
+        let walk = walk.moved([batch.first(x, index), batch.first(y, index)]);
+        // SAFETY: passed on from the caller.
+        unsafe { *batch.first(result, index).cast() = walk.dot(cpu.isa) };
+    }
 }
