@@ -127,7 +127,7 @@ __device__ __forceinline__ void copy(const Team& team, const A& source, const B&
 
 template <class Team, class A>
 __device__ __forceinline__ void set_identity(const Team& team, const A& a) {
-  fill(team, a, [](int i, int j) { return typename A::Value{Real<typename A::Value>(i == j)}; });
+  fill(team, a, [](int i, int j) { return from_real<typename A::Value>(i == j); });
 }
 
 template <class Team, class A>

@@ -14,7 +14,7 @@ struct Cofactors {
   __device__ __forceinline__ explicit Cofactors(const A& a) {
     using R = Real<T>;
     // A smaller matrix is the corner of an identity.
-    const auto at = [&](int i, int j) { return i % 3 < N && j % 3 < N ? a.at(i % 3, j % 3) : T{R(i % 3 == j % 3)}; };
+    const auto at = [&](int i, int j) { return i % 3 < N && j % 3 < N ? a.at(i % 3, j % 3) : from_real<T>(i % 3 == j % 3); };
     R size = 0, terms = 1 / (SAFE<R> * SAFE<R>);
 #pragma unroll
     for (int e = 0; e < 9; e++) {
@@ -57,14 +57,14 @@ __device__ __forceinline__ Status invert_in_registers(const Team& team, const A&
       for (int r = 0; r < own.COUNT; r++) own.entries[r][j - 1] = mul_add(factors[r], top, own.entries[r][j]);
     }
 #pragma unroll
-    for (int r = 0; r < own.COUNT; r++) own.entries[r][N - 1] = own.positions[r] == k ? T{1} : factors[r];
+    for (int r = 0; r < own.COUNT; r++) own.entries[r][N - 1] = own.positions[r] == k ? from_real<T>(1) : factors[r];
   }
 
   // Column j belongs where the row of pivot j came from. Those origins are passed through the first row.
   team.barrier();
 #pragma unroll
   for (int r = 0; r < own.COUNT; r++)
-    if (own.positions[r] >= 0) a.at(0, own.positions[r]) = T{Real<T>(team.rank + r * Team::size) + 1 / EPSILON<Real<T>>};
+    if (own.positions[r] >= 0) a.at(0, own.positions[r]) = from_real<T>(Real<T>(team.rank + r * Team::size) + 1 / EPSILON<Real<T>>);
   team.barrier();
   u32 origins[div_ceil(N, 4)] = {};
 #pragma unroll

@@ -85,7 +85,7 @@ __device__ __forceinline__ Status eigh(const Team& team, bool upper, const A& a,
   using T = typename A::Value;
   using R = Real<T>;
   each_entry(team, a.rows, a.cols, [&](int i, int j) {
-    if (i == j) a.at(i, i) = T{re(a.at(i, i))};
+    if (i == j) a.at(i, i) = from_real<T>(re(a.at(i, i)));
     else if (i < j != upper) a.at(i, j) = conj(a.at(j, i));
   });
   team.barrier();
@@ -101,7 +101,7 @@ __device__ __forceinline__ Status eigh(const Team& team, bool upper, const A& a,
     team.barrier();
     if (rotates) {
       rotation.apply(a.t(), p, q, true);
-      a.at(p, p) = T{alpha - rotation.shift}, a.at(q, q) = T{beta + rotation.shift}, a.at(p, q) = a.at(q, p) = T{};
+      a.at(p, p) = from_real<T>(alpha - rotation.shift), a.at(q, q) = from_real<T>(beta + rotation.shift), a.at(p, q) = a.at(q, p) = T{};
     }
     return rotates;
   }));
@@ -124,7 +124,7 @@ __device__ __forceinline__ void complete(const U& u, int k) {
   int emptiest = 0;
   const auto length = [&](int i) { return re(overlap(u.part(0, 0, u.rows, k).t(), i, i)); };
   for (int i = 1; i < u.rows; i++) emptiest = length(i) < length(emptiest) ? i : emptiest;
-  for (int i = 0; i < u.rows; i++) u.at(i, k) = T{Real<T>(i == emptiest)};
+  for (int i = 0; i < u.rows; i++) u.at(i, k) = from_real<T>(i == emptiest);
   for (int step = 0; step < 2 * k; step++) {
     const T along = overlap(u, step % k, k);
     for (int i = 0; i < u.rows; i++) u.at(i, k) = mul_add(-along, u.at(i, step % k), u.at(i, k));

@@ -101,13 +101,13 @@ template <class T>
 __device__ __forceinline__ T accept(T pivot, int k, Status& status) {
   status.note(is_zero(pivot), Cause::singular, k);
   if (!is_finite(pivot)) status.code = u32(Cause::non_finite);
-  return reciprocal(is_zero(pivot) ? T{1} : pivot);
+  return reciprocal(is_zero(pivot) ? from_real<T>(1) : pivot);
 }
 
 // A product of pivots whose exponent is kept apart, so that only the result can overflow.
 template <class T>
 struct Determinant {
-  T fraction{1};
+  T fraction = from_real<T>(1);
   i64 exponent = 0;
 
   __device__ void multiply(T pivot, bool was_exchanged) { fraction = split(fraction * split(was_exchanged ? -pivot : pivot)); }

@@ -36,8 +36,8 @@ __device__ __forceinline__ Status triangulate(const Team& team, const A& a, cons
     const auto rest = reduce_entries(team, tail, Sum{}, [&](int i, int) { return abs2(times(tail.at(i, 0), down)); });
     const auto beta = -copysign(sqrt(abs2(alpha) + rest), re(alpha));
     const bool is_done = rest == 0 && im(alpha) == 0;
-    const T tau = is_done ? T{} : times(T{beta} - alpha, 1 / beta), inverse = is_done ? T{} : reciprocal(alpha - T{beta});
-    fill(team, column, [&](int i, int) { return i > 0 ? times(column.at(i, 0), down) * inverse : is_done ? first : T{beta * scale}; });
+    const T tau = is_done ? T{} : times(from_real<T>(beta) - alpha, 1 / beta), inverse = is_done ? T{} : reciprocal(alpha - from_real<T>(beta));
+    fill(team, column, [&](int i, int) { return i > 0 ? times(column.at(i, 0), down) * inverse : is_done ? first : from_real<T>(beta * scale); });
     on_tau(k, tau);
     reflect(team, tail, conj(tau), a.from(k, k + 1));
   }

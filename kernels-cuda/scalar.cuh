@@ -19,6 +19,13 @@ using f64 = double;
 using c32 = Complex<float>;
 using c64 = Complex<double>;
 
+// A real number as any scalar type. NVRTC 13.0 leaves the imaginary part of `T{x}` undefined in an arm of `?:`.
+template <class T, class R>
+__device__ T from_real(R x) {
+  if constexpr (requires(T z) { z.im; }) return {decltype(T::re)(x), 0};
+  else return T(x);
+}
+
 template <class R> __device__ R conj(R x) { return x; }
 template <class R> __device__ Complex<R> conj(Complex<R> x) { return {x.re, -x.im}; }
 

@@ -142,7 +142,7 @@ struct Solvers {
   // a = alpha * x * y' + a
   template <class X, class Y, class A>
   __device__ __forceinline__ void rank_one_update(typename A::Value alpha, const X& x, const Y& y, const A& a) const {
-    detail::multiply<A::rows, A::cols, 1>(team(), alpha, input<A::rows, 1>(x), input<A::cols, 1>(y).t(), typename A::Value{1}, output(a));
+    detail::multiply<A::rows, A::cols, 1>(team(), alpha, input<A::rows, 1>(x), input<A::cols, 1>(y).t(), from_real<typename A::Value>(1), output(a));
   }
 
   // c = alpha * a * diag(weights) * b' + beta * c, where a and b are (function, point[, dimension]).

@@ -29,7 +29,7 @@ __device__ __forceinline__ void substitute(const Team& team, bool upper, bool un
     return team.barrier();
   }
   for (int k = 0; k + 1 < b.rows; k++) {
-    const T inverse = -divided(T{1}, k);
+    const T inverse = -divided(from_real<T>(1), k);
     each_entry(team, b.rows - k - 1, b.cols, [&](int i, int j) {
       b.at(k + 1 + i, j) = mul_add(a.get(k + 1 + i, k), b.at(k, j) * inverse, b.at(k + 1 + i, j));
     });
@@ -49,7 +49,7 @@ __device__ __forceinline__ Status check_diagonal(const Team& team, const A& a) {
 // b = alpha * b. Returns false if alpha is 0, and b now too.
 template <class Team, class T, class B>
 __device__ __forceinline__ bool scale(const Team& team, T alpha, const B& b) {
-  if (!(alpha == T{1})) fill(team, b, [&](int i, int j) { return is_zero(alpha) ? T{} : alpha * b.at(i, j); });
+  if (!(alpha == from_real<T>(1))) fill(team, b, [&](int i, int j) { return is_zero(alpha) ? T{} : alpha * b.at(i, j); });
   return !is_zero(alpha);
 }
 
@@ -98,7 +98,7 @@ __device__ __forceinline__ Status cholesky(const Team& team, const A& a) {
     status.note(!(pivot > 0), Cause::indefinite, k);
     const auto root = sqrt(pivot), inverse = 1 / root;
     for (int i = k + team.rank; i < a.rows; i += Team::size)
-      a.at(i, k) = i == k ? T{root} : times(i < k + Team::size ? first : a.at(i, k), inverse);
+      a.at(i, k) = i == k ? from_real<T>(root) : times(i < k + Team::size ? first : a.at(i, k), inverse);
     team.barrier();
   }
   return status;

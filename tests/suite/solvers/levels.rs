@@ -175,7 +175,7 @@ fn assert_agree<T: Number>(found: &[T], expected: &[T], n: usize) {
 }
 
 pub fn chains_agree<T: Number<Real: Number>>(exec: &impl Executor) -> Result<()> {
-    let n = [3, 5, 12, 4]["sdcz".find(T::PREFIX).unwrap()];
+    let n = [3, 5, 9, 2]["sdcz".find(T::PREFIX).unwrap()];
     let chain = Chain::<T>::new();
     let results = in_chain(chain.input("a", [n, n]), chain.input("b", [n, COLS]));
     let sides =

@@ -9,7 +9,7 @@ __device__ void solvers(auto team, auto a, auto b, auto results, auto failed, au
   constexpr int N = a.rows, COLS = b.cols;
   const T one{1};
   const auto check = [&](Status status) { team.for_each(1, [&](int) { failed() |= status.code; }); };
-  const auto keep_values = [&](int count, auto target) { team.for_each(count, [&](int i) { target(i, 0) = T{values(i)}; }); };
+  const auto keep_values = [&](int count, auto target) { team.for_each(count, [&](int i) { target(i, 0) = from_real<T>(values(i)); }); };
   const auto f = work[0], other = work[1];
   const auto x = corner<N, COLS>(other);
   const auto thin = [&](int result) { return corner<N, COLS>(results[result]); };

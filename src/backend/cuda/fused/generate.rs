@@ -275,7 +275,7 @@ fn expression(op: Op, x: &[String]) -> String {
         Op::Multiply => infix(" * "),
         Op::Divide => infix(" / "),
         Op::MultiplyAdd => call("mul_add"),
-        Op::Equal => format!("{} ? T{{1}} : T{{}}", infix(" == ")),
+        Op::Equal => format!("from_real<T>({})", infix(" == ")),
         Op::Select => format!("is_zero({}) ? {} : {}", x[0], x[2], x[1]),
         Op::Less => infix(" < "),
         Op::LessOrEqual => infix(" <= "),

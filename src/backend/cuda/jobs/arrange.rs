@@ -47,10 +47,6 @@ pub(super) struct Arrangement {
     pub(super) workspace: usize,
 }
 
-fn tune(name: &str) -> Option<usize> {
-    std::env::var(name).ok()?.parse().ok()
-} // TEMP
-
 fn eliminates(routine: Routine) -> bool {
     matches!(routine, Routine::Lu | Routine::Solve | Routine::Invert | Routine::Determinant)
 }
@@ -66,7 +62,7 @@ pub(in crate::backend::cuda) fn team_size(
     let threads = match routine {
         _ if eliminates(routine) => {
             let row_bytes = (n * scalar.bytes()).max(1);
-            let rows = (tune("TB_REGS").unwrap_or(ROWS_BYTES) / row_bytes).max(1);
+            let rows = (ROWS_BYTES / row_bytes).max(1);
             if row_bytes > REGISTER_BYTES {
                 LARGE_TEAM
             } else {
@@ -108,10 +104,10 @@ impl Arrangement {
             team *= 2;
         }
         let fewer = |&items: &usize| (items * team > WARP).then_some(items / 2);
-        let mut choices = std::iter::successors(
-            Some(if team > WARP { 1 } else { tune("TB_THREADS").unwrap_or(THREADS) / team }),
-            |items| fewer(items).filter(|&items| items > 0),
-        );
+        let mut choices =
+            std::iter::successors(Some(if team > WARP { 1 } else { THREADS / team }), |items| {
+                fewer(items).filter(|&items| items > 0)
+            });
         let items = choices.find(|&items| place(shape, team, items).1 <= BLOCK_BYTES).unwrap_or(1);
         match place(shape, team, items) {
             (tiles, shared_bytes) if shared_bytes <= card.shared_memory - RESERVED_BYTES => {
