@@ -110,6 +110,7 @@ impl<T: Scalar, const N: usize> Walk<T, N> {
                     #[inline(always)]
                     |run| {
                         // A copy, so that the optimiser knows that no store changes what it holds.
+                        #[allow(clippy::redundant_locals)]
                         let new = new;
                         for i in 0..run.len {
                             // SAFETY: the index is within the run, and no other thread has this block.

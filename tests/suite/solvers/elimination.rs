@@ -159,7 +159,7 @@ pub fn determinant<T: Number>(case: &Case<T, impl Executor>) -> Result<()> {
     for ((item, alone), with_inverse) in
         alone.items().into_iter().enumerate().zip(with_inverse.items())
     {
-        let sign = if n > 0 && n % 2 == 0 { -1.0 } else { 1.0 };
+        let sign = if n > 0 && n.is_multiple_of(2) { -1.0 } else { 1.0 };
         let expected =
             Mat::from_fn(1, 1, |_, _| (0..n).map(|k| upper[item][(k, k)]).product::<C64>() * sign);
         case.assert_small(item, alone.adjoint() - &expected, expected.norm());

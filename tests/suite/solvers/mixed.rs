@@ -11,6 +11,9 @@ use super::matrix::Mat;
 use crate::harness::assert_refused;
 use crate::number::Number;
 
+/// A vector, and where its items lie.
+type Laid<X, E> = (MixedLayout, Array<X, Static<1>, <E as Executor>::Memory>);
+
 /// Many of a few sizes, a few of many, and one that is too large for any shared memory.
 fn sizes(rng: &mut Rng) -> Vec<usize> {
     let mut sizes =
@@ -19,10 +22,7 @@ fn sizes(rng: &mut Rng) -> Vec<usize> {
     sizes
 }
 
-fn packed<X: Entry, E: Executor>(
-    exec: &E,
-    items: &[Mat],
-) -> Result<(MixedLayout, Array<X, Static<1>, E::Memory>)> {
+fn packed<X: Entry, E: Executor>(exec: &E, items: &[Mat]) -> Result<Laid<X, E>> {
     let data: Vec<_> = items.iter().flat_map(|item| item.t().data).map(X::encode).collect();
     Ok((
         MixedLayout::matrices(items.iter().map(|item| [item.rows, item.cols]))?,

@@ -84,6 +84,7 @@ impl<V: Arithmetic, const P: usize> Num<V, P> {
         pub(super) fn abs2(self) -> Re<V> = (self.conj() * self).re();
         pub(super) fn larger_part(self) -> Re<V> = if P == 1 { self.abs1() } else { self.re().abs().max(self.im().abs()) };
         pub(super) fn is_zero(self) -> Mask<V> = self.abs1().equal(Re::of(0.0));
+        #[allow(clippy::eq_op)]
         pub(super) fn is_finite(self) -> Mask<V> = (self - self).is_zero();
 
         /// `self + x * y`.
