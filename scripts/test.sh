@@ -15,7 +15,7 @@ fi
 provide_nvrtc
 export TEAMBLAS_REQUIRE=netlib,${TEAMBLAS_REQUIRE:-}
 
-cargo test "$@"
+cargo test --features suite "$@"
 
 # The unit tests that plain `cargo test` ignores are named for what they need.
 wanted=(nvrtc_)
@@ -24,4 +24,4 @@ if [[ $TEAMBLAS_REQUIRE =~ gpu|all ]] || nvidia-smi -L >/dev/null 2>&1; then
 else
   echo 'SKIPPED the unit tests that need a GPU'
 fi
-cargo test "$@" --lib --example poisson --example matrix_free --example condense -- --ignored "${wanted[@]}"
+cargo test --features suite "$@" --lib --bins --example poisson --example matrix_free --example condense -- --ignored "${wanted[@]}"

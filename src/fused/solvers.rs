@@ -81,7 +81,7 @@ impl<'c, T: Scalar> Part<'c, T> {
 /// ```
 /// use teamblas::{Chain, Cpu, View, ViewMut};
 ///
-/// let chain = Chain::new();
+/// let chain = Chain::<f64>::new();
 /// let (inverse, volume) = chain.input("jacobian", [2, 2]).invert_with_determinant();
 /// chain.output("metric", inverse.matmul(inverse.t()) * volume);
 ///

@@ -21,7 +21,7 @@ impl Team {
     ///
     /// ```
     /// # use teamblas::{Cpu, Team, View};
-    /// assert_eq!(Team::serial(&Cpu::new()).norm(View::new(&[0.0, -1e200], [2])?)?, 1e200);
+    /// assert_eq!(Team::serial(&Cpu::new()).norm(View::new(&[0.0, -1e200_f64], [2])?)?, 1e200);
     /// # Ok::<(), teamblas::Error>(())
     /// ```
     pub fn norm<T: Scalar>(&self, x: View<'_, T, impl MatrixRank>) -> Result<T::Real> {

@@ -85,6 +85,19 @@ impl Cpu {
     pub fn isa(&self) -> Isa {
         self.isa
     }
+
+    /// Calls `work`, compiled for this executor's instruction set as far as it is inlined. Loops of your
+    /// own then get wide vectors with no `target-cpu` flag, and their results keep the same bits.
+    ///
+    /// ```
+    /// let (cpu, mut x) = (teamblas::Cpu::new(), [9.0_f64; 100]);
+    /// cpu.vectorise(#[inline(always)] || x.iter_mut().for_each(|x| *x = x.sqrt()));
+    /// assert_eq!(x, [3.0; 100]);
+    /// ```
+    #[inline(always)]
+    pub fn vectorise<R>(&self, work: impl FnOnce() -> R) -> R {
+        self.isa.vectorise(work)
+    }
 }
 
 impl Default for Cpu {

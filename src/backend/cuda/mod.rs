@@ -135,6 +135,13 @@ impl Cuda {
         Self::on_new_stream(self.0.gpu.clone())
     }
 
+    /// The bytes of the device's memory that no process is using.
+    pub fn free_memory(&self) -> Result<usize> {
+        let (free, _) =
+            self.0.stream.context().mem_get_info().doing("asking for the free memory")?;
+        Ok(free)
+    }
+
     fn on_new_stream(gpu: Arc<Gpu>) -> Result<Self> {
         let stream = gpu.kernels.context().new_stream().doing("creating a stream")?;
         Ok(Self(Arc::new(Queue {

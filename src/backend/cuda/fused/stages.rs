@@ -85,7 +85,9 @@ impl Schedule {
         );
 
         // The block that leaves fewest threads idle, and then the largest.
-        let most = (GROUP_BYTES / needed.max(1)).clamp(1, 4 * MAX_THREADS);
+        let tune = |name: &str| std::env::var(name).ok().and_then(|x| x.parse::<usize>().ok()); // TEMP
+        let most = (tune("TB_GROUP").map_or(GROUP_BYTES, |k| k << 10) / needed.max(1))
+            .clamp(1, 4 * MAX_THREADS);
         let busy = |&(group, threads): &(usize, usize)| {
             let (mut used, mut offered) = (0, 0);
             for stage in &stages {

@@ -1,0 +1,72 @@
+//! Launching a kernel's own CUDA C++.
+
+use teamblas::{Argument, Array, Cuda, Device, Element, Result, TeamKernel, TeamPolicy};
+
+use super::Vector;
+
+/// A whole array for every team to read.
+pub fn input<T: Element>(array: &Vector<T, Device>) -> Argument<'_, Device> {
+    Argument::span(array.view())
+}
+
+/// A whole array for every team to write.
+pub fn output<T: Element>(array: &mut Vector<T, Device>) -> Argument<'_, Device> {
+    Argument::span(array.view_mut())
+}
+
+/// A size as an `i64`.
+pub fn number<'a>(size: usize) -> Argument<'a, Device> {
+    (size as i64).into()
+}
+
+/// One thread for each index.
+pub fn threads(count: usize) -> TeamPolicy {
+    TeamPolicy::new(count).team_size(1)
+}
+
+/// `N` results that are reduced together in two passes, as `reduction.cuh` describes.
+pub struct Reduction<const N: usize> {
+    passes: [TeamKernel; 2],
+    partials: Vector<f64, Device>,
+    results: Vector<f64, Device>,
+}
+
+impl<const N: usize> Reduction<N> {
+    /// These mirror `reduction.cuh`.
+    const TEAM: usize = 256;
+    const PER_THREAD: usize = 32;
+
+    /// For `count` indices. `source` defines `Reducer` and `first_pass`.
+    pub fn new(gpu: &Cuda, source: &str, count: usize) -> Result<Self> {
+        let source = format!("{}\n#line 1\n{source}", include_str!("reduction.cuh"));
+        let teams = count.div_ceil(Self::TEAM * Self::PER_THREAD);
+        Ok(Self {
+            passes: ["first_pass", "second_pass<Reducer>"]
+                .map(|name| TeamKernel::new(gpu, &source, name)),
+            partials: Array::zeros(gpu, [teams * N])?,
+            results: Array::zeros(gpu, [N])?,
+        })
+    }
+
+    /// Waits for the results, as upstream does in each repetition.
+    ///
+    /// # Safety
+    /// `first_pass` must stay within `inputs`, and give `reduce_share` the count that this was made for.
+    pub unsafe fn run<'a>(
+        &'a mut self,
+        inputs: impl IntoIterator<Item = Argument<'a, Device>>,
+    ) -> Result<Vec<f64>> {
+        let policy = |teams| TeamPolicy::new(teams).team_size(Self::TEAM);
+        let teams = self.partials.len() / N;
+        let mut arguments = vec![output(&mut self.partials)];
+        for input in inputs {
+            arguments.push(input);
+        }
+        // SAFETY: passed on from the caller, and each team writes its own partial results.
+        unsafe {
+            self.passes[0].launch(policy(teams), arguments)?;
+            self.passes[1].launch(policy(1), [input(&self.partials), output(&mut self.results)])?;
+        }
+        self.results.to_vec()
+    }
+}

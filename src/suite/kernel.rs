@@ -1,0 +1,140 @@
+//! What a kernel provides, and the three ways to run one.
+
+use std::time::Instant;
+
+use teamblas::{Cpu, Cuda, Device, Executor, Result};
+
+use crate::common::{Checksum, Data};
+
+/// The largest size, at which every index that upstream keeps in 32 bits still fits.
+pub const MAX_SIZE: usize = 2_000_000_000;
+
+/// A kernel before its size is chosen.
+pub struct Entry {
+    /// With its group, as in `Apps_MASS3DPA`.
+    pub name: &'static str,
+    pub default_size: usize,
+    pub default_reps: usize,
+    /// Of its checksum, and relative.
+    pub tolerance: f64,
+    /// The kernel nearest to a target size. It allocates no data.
+    pub sized: fn(usize) -> Box<dyn Kernel>,
+}
+
+impl Entry {
+    pub const fn new(
+        name: &'static str,
+        default_size: usize,
+        default_reps: usize,
+        sized: fn(usize) -> Box<dyn Kernel>,
+    ) -> Self {
+        Self { name, default_size, default_reps, tolerance: 1e-10, sized }
+    }
+
+    pub const fn with_tolerance(self, tolerance: f64) -> Self {
+        Self { tolerance, ..self }
+    }
+
+    /// For upstream's tolerance of 0, which presumes its 80-bit sums.
+    pub const fn exact(self) -> Self {
+        self.with_tolerance(1e-15)
+    }
+
+    /// Its group, and the rest of its name.
+    pub fn parts(&self) -> (&'static str, &'static str) {
+        self.name.split_once('_').unwrap_or(("", self.name))
+    }
+}
+
+/// Upstream's nominal counts for one repetition. They describe its algorithm, which ours may not be.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Counts {
+    pub size: usize,
+    pub flops: usize,
+    pub bytes_moved: usize,
+    pub bytes_allocated: usize,
+}
+
+/// A kernel of one size. Its variants must be right for any values in the arrays of `data`.
+pub trait Kernel: Sync {
+    fn counts(&self) -> Counts;
+    /// Upstream's inputs, and its outputs as they start.
+    fn data(&self) -> Result<Data>;
+    /// One repetition of upstream's algorithm, in plain loops.
+    fn plain(&self, data: &mut Data);
+    fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()>;
+    fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()>;
+    fn checksum(&self, data: &Data) -> Checksum;
+}
+
+/// Defines `rayon` and `cuda` by the kernel's own method `portable`, which takes any executor.
+macro_rules! portable {
+    () => {
+        fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()> {
+            self.portable(cpu, data, clock)
+        }
+        fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()> {
+            self.portable(gpu, data, clock)
+        }
+    };
+}
+pub(crate) use portable;
+
+/// Runs and times the repetitions, once a variant has set itself up.
+pub struct Clock {
+    reps: usize,
+    seconds: f64,
+}
+
+impl Clock {
+    pub fn repeat(
+        &mut self,
+        exec: &impl Executor,
+        mut rep: impl FnMut() -> Result<()>,
+    ) -> Result<()> {
+        exec.synchronize()?;
+        let start = Instant::now();
+        (0..self.reps).try_for_each(|_| rep())?;
+        exec.synchronize()?;
+        self.seconds = start.elapsed().as_secs_f64();
+        Ok(())
+    }
+}
+
+pub enum Variant {
+    BaseSeq,
+    Rayon(Cpu),
+    Cuda(Cuda),
+}
+
+impl Variant {
+    pub const NAMES: [&str; 3] = ["Base_Seq", "Rayon", "CUDA"];
+
+    pub fn name(&self) -> &'static str {
+        Self::NAMES[match self {
+            Self::BaseSeq => 0,
+            Self::Rayon(_) => 1,
+            Self::Cuda(_) => 2,
+        }]
+    }
+
+    /// Leaves the results in `data`, and returns the seconds of one repetition.
+    pub fn run(&self, kernel: &dyn Kernel, data: &mut Data, reps: usize) -> Result<f64> {
+        let mut clock = Clock { reps, seconds: f64::NAN };
+        match self {
+            Self::BaseSeq => clock.repeat(&Cpu::new(), || {
+                kernel.plain(std::hint::black_box(data));
+                Ok(())
+            })?,
+            Self::Rayon(cpu) => kernel.rayon(cpu, data, &mut clock)?,
+            Self::Cuda(gpu) => {
+                // A first run on another copy compiles the kernels.
+                kernel.cuda(gpu, &mut data.upload(gpu)?, &mut Clock { reps: 1, ..clock })?;
+                let mut copy = data.upload(gpu)?;
+                kernel.cuda(gpu, &mut copy, &mut clock)?;
+                data.download(&copy)?;
+            }
+        }
+        Ok(clock.seconds / reps as f64)
+    }
+}

@@ -1,0 +1,138 @@
+//! The suite's program, as a user runs it.
+
+use std::fs;
+use std::path::Path;
+use std::process::Command;
+
+use tempfile::tempdir;
+
+/// The exit status, the output and the messages.
+fn run(folder: &Path, arguments: &str) -> (i32, String, String) {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_teamblas-suite"));
+    let output = command
+        .args(arguments.split(' '))
+        .current_dir(folder)
+        .env("CUDA_VISIBLE_DEVICES", "")
+        .output()
+        .unwrap();
+    let [out, messages] =
+        [output.stdout, output.stderr].map(|text| String::from_utf8(text).unwrap());
+    (output.status.code().unwrap(), out, messages)
+}
+
+fn fields(path: impl AsRef<Path>) -> Vec<Vec<String>> {
+    let text = fs::read_to_string(path).unwrap();
+    text.lines().map(|line| line.split(',').map(|field| field.trim().into()).collect()).collect()
+}
+
+#[test]
+fn writes_both_reports() {
+    let folder = tempdir().unwrap();
+    let (status, table, messages) = run(
+        folder.path(),
+        "-k MASS3DPA Basic -ek Basic_IF_QUAD --size 1000 --checkrun 3 --npasses 2 --threads 3 -od a/b -of Mine",
+    );
+    assert_eq!((status, table.matches("PASSED").count()), (0, 8), "{table}{messages}");
+    assert!(messages.contains("not running CUDA"));
+
+    let checksums = fields(folder.path().join("a/b/checksums.csv"));
+    assert_eq!(checksums[0], ["kernel", "variant", "actual_size", "reps", "checksum", "result"]);
+    let [kernel, variant, size, reps, checksum, result] = &checksums[8][..] else {
+        panic!("{checksums:?}")
+    };
+    assert_eq!(
+        [kernel, variant, size, reps, result],
+        ["Apps_MASS3DPA", "Rayon", "1024", "3", "PASSED"]
+    );
+    assert_eq!(checksum.split('e').next().unwrap().len(), 18);
+
+    let data = fields(folder.path().join("a/b/Mine-kernel-run-data.csv"));
+    assert_eq!((data.len(), &*data[0][0]), (10, "Kernels run without MPI"));
+    assert_eq!(
+        data[1][..6],
+        ["Kernel", "Variant", "Tuning", "Problem size", "Checksum", "Mean time per rep (sec.)"]
+    );
+    let [seconds, gibs, gflops] = [5, 6, 7].map(|column| data[9][column].parse::<f64>().unwrap());
+    approx::assert_relative_eq!(
+        [gibs * seconds * 1024_f64.powi(3), gflops * seconds * 1e9][..],
+        [40896.0, 81104.0][..],
+        max_relative = 1e-4
+    );
+}
+
+#[test]
+fn every_kernel_runs_at_the_smallest_sizes() {
+    for size in [1, 9, 100] {
+        let (status, table, messages) =
+            run(tempdir().unwrap().path(), &format!("--size {size} --checkrun 2"));
+        assert_eq!((status, table.matches("PASSED").count()), (0, 42), "{table}{messages}");
+    }
+}
+
+#[test]
+fn listing_and_dry_runs_write_nothing() {
+    let folder = tempdir().unwrap();
+    assert_eq!(run(folder.path(), "-pk").1.lines().count(), 21);
+    assert_eq!(run(folder.path(), "-pv").1, "Base_Seq\nRayon\nCUDA\n");
+    for (flags, size, reps) in [
+        ("--sizefact 0.5 --repfact 0.1", "499968", "5"),
+        ("--memory-allocated 150000000", "3629184", "50"),
+    ] {
+        let (status, plan, _) =
+            run(folder.path(), &format!("--dryrun -k ltimes -ev Base_Seq -od new {flags}"));
+        let row: Vec<_> = plan.lines().last().unwrap().split('|').map(str::trim).collect();
+        assert_eq!((status, &row[1..5]), (0, &["Apps_LTIMES", "Rayon", size, reps][..]));
+    }
+    assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 0);
+}
+
+#[test]
+fn bad_requests_are_refused_with_nothing_written() {
+    let folder = tempdir().unwrap();
+    fs::write(folder.path().join("checksums.csv"), "old").unwrap();
+    for (arguments, message) in [
+        ("-k MAS3DPA", "the nearest is MASS3DPA"),
+        ("-ek Aps", "the nearest is Apps"),
+        ("-v Rayn", "the nearest is Rayon"),
+        ("-v CUDA", "cannot run CUDA"),
+        ("-k Comm -ek HALO_PACKING_FUSED", "is excluded"),
+        ("-k IF_QUAD --published", "no time"),
+        ("-k INTSC_HEXHEX --size 2e9", "of memory"),
+        ("--size 1e30", "past the limit"),
+        ("--memory-allocated 1e30", "past the limit"),
+        ("--size 0", "above 0"),
+        ("--sizefact nan", "above 0"),
+        ("--checkrun 0", "--checkrun"),
+        ("--threads 0", "--threads"),
+        ("--size 5 --sweep", "cannot be used with"),
+        ("-od checksums.csv", "cannot write"),
+        ("-of missing/prefix", "cannot write"),
+    ] {
+        let (status, _, messages) = run(folder.path(), arguments);
+        assert!(status == 2 && messages.contains(message), "{arguments}: {messages}");
+    }
+    assert_eq!(
+        (fs::read_dir(folder.path()).unwrap().count(), fields(folder.path().join("checksums.csv"))),
+        (1, vec![vec!["old".into()]])
+    );
+}
+
+#[test]
+fn a_sweep_gives_saturation_points_and_plots() {
+    let folder = tempdir().unwrap();
+    let (status, _, messages) = run(folder.path(), "--sweep -k LTIMES Comm -v Rayon --checkrun 1");
+    assert_eq!(status, 0, "{messages}");
+    let (merits, all) = (
+        fields(folder.path().join("FOM/combined_fom.csv")),
+        fields(folder.path().join("checksums.csv")),
+    );
+    assert_eq!((merits.len(), all.len()), (3, 23));
+    assert!(all.iter().any(|row| row[..3] == merits[1][..3]));
+    assert_eq!(merits[2][..3], ["Comm_HALO_PACKING_FUSED", "Rayon", "11543176"]);
+    assert_eq!(
+        fields(folder.path().join("RAJAPerf_factor_3000-kernel-run-data.csv"))[2][3],
+        "3629184"
+    );
+    let plot = fs::read_to_string(folder.path().join("FOM/Apps_LTIMES.svg")).unwrap();
+    assert!(plot.contains("Nominal GFLOP/s") && plot.contains("Rayon") && plot.contains("<circle"));
+}
