@@ -88,3 +88,22 @@ fn no_batch_allocates_after_the_first_call() -> Result<()> {
         Ok(())
     })
 }
+
+#[test]
+fn a_solver_allocates_nothing_after_its_first_call() -> Result<()> {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+        let bytes = |n: usize, count: usize| {
+            let mut a =
+                Vec::from_iter((0..count * n * n).map(|i| f64::from(i % (n * n) % (n + 1) == 0)));
+            let (mut a, before) = (ViewMut::new(&mut a, (count, [n, n]))?, BYTES.get());
+            teamblas::invert(&Cpu::new(), a.view_mut())?.check()?;
+            teamblas::cholesky(&Cpu::new(), teamblas::Triangle::Lower, a)?.check()?;
+            Result::Ok(BYTES.get() - before)
+        };
+        for (n, count) in [(3, 100_000), (27, 200), (110, 9)] {
+            bytes(n, 3)?;
+            assert_eq!(bytes(n, count)?, 0, "{count} of order {n}");
+        }
+        Ok(())
+    })
+}

@@ -93,12 +93,15 @@ fn main() -> Result<()> {
         }
         #[cfg(feature = "cuda")]
         Backend::Cuda => {
-            let (gpu, peers) = (teamblas::Cuda::new(0)?, cuda::Peers::new()?);
-            table(
-                &format!("On {gpu}: % of the memory ceiling (against cuBLAS or cuSOLVER)"),
-                &options,
-                |operation, n| peers.cell(&gpu, operation, n),
-            )?;
+            let gpu = teamblas::Cuda::new(0)?;
+            if !options.operations.is_empty() {
+                let peers = cuda::Peers::new()?;
+                table(
+                    &format!("On {gpu}: % of the memory ceiling (against cuBLAS or cuSOLVER)"),
+                    &options,
+                    |operation, n| peers.cell(&gpu, operation, n),
+                )?;
+            }
             if options.mixed { mixed::table(&gpu, 200_000) } else { Ok(()) }
         }
     }

@@ -15,6 +15,7 @@ use crate::sweeps::{COMMON, varied};
 pub fn add(mut group: Group<Cpu>) {
     add_tests!(group:
         every_thread_count_gives_the_same_bits,
+        solvers_give_the_same_bits_for_every_thread_count,
         a_kept_plan_gives_the_bits_of_a_single_call,
         common_layouts_are_vectorised,
         large_items_go_to_faer,
@@ -48,6 +49,21 @@ fn every_thread_count_gives_the_same_bits(cpu: &Cpu) -> Result<()> {
         for cpu in &pools[1..] {
             assert!(bits(cpu)? == serial, "{cpu}: {sizes:?} in {layouts:?}");
         }
+    }
+    Ok(())
+}
+
+fn solvers_give_the_same_bits_for_every_thread_count(cpu: &Cpu) -> Result<()> {
+    let mut rng = Rng::with_seed(3);
+    for (n, count) in [(3, 20_001), (17, 403), (110, 5)] {
+        let given = Vec::from_iter((0..count * n * n).map(|_| rng.f64() - 0.5));
+        let bits = |threads| {
+            let (cpu, mut a) = (cpu.clone().with_pool(pool(threads)), given.clone());
+            teamblas::invert(&cpu, teamblas::ViewMut::new(&mut a, (count, [n, n]))?)?.check()?;
+            Result::Ok(Vec::from_iter(a.into_iter().map(f64::to_bits)))
+        };
+        let serial = bits(1)?;
+        assert!(bits(2)? == serial && bits(7)? == serial, "order {n}");
     }
     Ok(())
 }

@@ -24,6 +24,11 @@ pub fn threads(count: usize) -> TeamPolicy {
     TeamPolicy::new(count).team_size(1)
 }
 
+/// The same in teams of a chosen size, of which the last may have threads to spare.
+pub fn in_teams(count: usize, size: usize) -> TeamPolicy {
+    TeamPolicy::new(count.div_ceil(size)).team_size(size)
+}
+
 /// `N` results that are reduced together in two passes, as `reduction.cuh` describes.
 pub struct Reduction<const N: usize> {
     passes: [TeamKernel; 2],
@@ -32,14 +37,14 @@ pub struct Reduction<const N: usize> {
 }
 
 impl<const N: usize> Reduction<N> {
-    /// These mirror `reduction.cuh`.
     const TEAM: usize = 256;
-    const PER_THREAD: usize = 32;
+    /// Enough to fill a GPU, and few enough that the second pass is short.
+    const MOST_TEAMS: usize = 1024;
 
     /// For `count` indices. `source` defines `Reducer` and `first_pass`.
     pub fn new(gpu: &Cuda, source: &str, count: usize) -> Result<Self> {
         let source = format!("{}\n#line 1\n{source}", include_str!("reduction.cuh"));
-        let teams = count.div_ceil(Self::TEAM * Self::PER_THREAD);
+        let teams = count.div_ceil(8 * Self::TEAM).min(Self::MOST_TEAMS);
         Ok(Self {
             passes: ["first_pass", "second_pass<Reducer>"]
                 .map(|name| TeamKernel::new(gpu, &source, name)),
@@ -51,7 +56,7 @@ impl<const N: usize> Reduction<N> {
     /// Waits for the results, as upstream does in each repetition.
     ///
     /// # Safety
-    /// `first_pass` must stay within `inputs`, and give `reduce_share` the count that this was made for.
+    /// `first_pass` must stay within `inputs`, and write only through `reduce_share`.
     pub unsafe fn run<'a>(
         &'a mut self,
         inputs: impl IntoIterator<Item = Argument<'a, Device>>,

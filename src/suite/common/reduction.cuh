@@ -3,8 +3,6 @@
 // A kernel defines a `Reducer` with a type `Value` that is `Values<N>`, and a function
 // `first_pass(team, partials, inputs...)` that calls `reduce_share`.
 
-constexpr int PER_THREAD = 32;
-
 template <int N>
 struct Values {
   static constexpr int size = N;
@@ -12,16 +10,16 @@ struct Values {
 };
 
 // Calls add(value, index) for this team's share of `count` indices.
-template <class Reducer>
-__device__ void reduce_share(auto& team, auto partials, i64 count, const auto& add) {
+template <class Reducer, class Team>
+__device__ void reduce_share(Team& team, auto partials, i64 count, const auto& add) {
   auto own = Reducer{}.identity({});
-  const i64 first = team.index * team.size * PER_THREAD + team.rank;
-  if (first + (PER_THREAD - 1) * team.size < count) {
-#pragma unroll 8
+  // The teams take runs in turn, and a thread's loads from one run are in flight together.
+  constexpr int PER_THREAD = 4, RUN = PER_THREAD * Team::size;
+  i64 first = team.index * RUN + team.rank;
+  for (; first + RUN - team.size < count; first += partials.size / own.size * RUN)
+#pragma unroll
     for (int k = 0; k < PER_THREAD; k++) add(own, first + k * team.size);
-  } else {
-    for (i64 i = first; i < count; i += team.size) add(own, i);
-  }
+  for (; first < count; first += team.size) add(own, first);
   const auto all = team.reduce(team.size, Reducer{}, [&](int) { return own; });
   if (team.rank == 0)
     for (int k = 0; k < all.size; k++) partials[team.index * all.size + k] = all.at[k];

@@ -1,7 +1,7 @@
 //! The energy and artificial viscosity after a step of Lagrangian hydrodynamics. Upstream makes six
 //! passes, and we make one.
 
-use teamblas::Item;
+use teamblas::{Item, parallel_for};
 
 use crate::common::prelude::*;
 
@@ -38,65 +38,87 @@ fn cut(x: f64, least: f64) -> f64 {
     if x.abs() < least { 0.0 } else { x }
 }
 
-impl Energy {
-    fn portable<E: Executor>(
-        &self,
-        exec: &E,
-        data: &mut Data<E::Memory>,
-        clock: &mut Clock,
-    ) -> Result<()> {
-        let chain = Chain::new();
-        let [per_density, e_cut, e_min, q_cut] =
-            ["1 / rho", "e_cut", "e_min", "q_cut"].map(|name| chain.scalar(name));
-        let [
-            e_old,
-            delta,
-            p_new,
-            p_old,
-            q_old,
-            work,
-            compression,
-            p_half,
-            beta,
-            beta_prime,
-            linear,
-            quadratic,
-            volume,
-        ] = INPUTS.map(|(name, _)| chain.input(name, []));
-        let (expands, old, half_work) = (delta.greater(0.0), p_old + q_old, work * 0.5);
-        let limited = |e| fused_cut(e, e_cut).max(e_min);
-        let viscosity = |e, pressure_term| {
-            let square: Item<f64> = (beta_prime * e + pressure_term) * per_density;
-            expands.select(
-                0.0,
-                linear * square.greater(LEAST_SQUARE).select(square.abs().sqrt(), LEAST_SPEED)
-                    + quadratic,
-            )
-        };
-        let e = e_old - delta * old * 0.5 + half_work;
-        let half =
-            p_half + viscosity(e, beta * p_half / ((compression + 1.0) * (compression + 1.0)));
-        let (e, pressure_term) = (
-            limited(e + delta * (old * 1.5 - half * 2.0) + half_work),
-            volume * volume * beta * p_new,
-        );
-        let e = limited(
-            e - delta
-                * (old * 7.0 - half * 8.0 + p_new + viscosity(e, pressure_term))
-                * (1.0 / 6.0),
-        );
-        chain.output("e", e);
-        chain.output("q", fused_cut(viscosity(e, pressure_term), q_cut));
-        let [density, e_cut, e_min, q_cut] = *arrays(&mut data.scalars);
-        chain_on_each(
-            exec,
-            &chain,
-            &mut data.reals,
-            2,
-            &[1.0 / density, e_cut, e_min, q_cut],
-            clock,
+/// Its parameters are four scalars, the inputs and the outputs.
+fn record() -> Chain<f64> {
+    let chain = Chain::new();
+    let [per_density, e_cut, e_min, q_cut] =
+        ["1 / rho", "e_cut", "e_min", "q_cut"].map(|name| chain.scalar(name));
+    let [
+        e_old,
+        delta,
+        p_new,
+        p_old,
+        q_old,
+        work,
+        compression,
+        p_half,
+        beta,
+        beta_prime,
+        linear,
+        quadratic,
+        volume,
+    ] = INPUTS.map(|(name, _)| chain.input(name, []));
+    let (expands, old, half_work) = (delta.greater(0.0), p_old + q_old, work * 0.5);
+    let limited = |e| fused_cut(e, e_cut).max(e_min);
+    let viscosity = |e, pressure_term| {
+        let square: Item<f64> = (beta_prime * e + pressure_term) * per_density;
+        expands.select(
+            0.0,
+            linear * square.greater(LEAST_SQUARE).select(square.abs().sqrt(), LEAST_SPEED)
+                + quadratic,
         )
-    }
+    };
+    let e = e_old - delta * old * 0.5 + half_work;
+    let half = p_half + viscosity(e, beta * p_half / ((compression + 1.0) * (compression + 1.0)));
+    let (e, pressure_term) =
+        (limited(e + delta * (old * 1.5 - half * 2.0) + half_work), volume * volume * beta * p_new);
+    let e = limited(
+        e - delta * (old * 7.0 - half * 8.0 + p_new + viscosity(e, pressure_term)) * (1.0 / 6.0),
+    );
+    chain.output("e", e);
+    chain.output("q", fused_cut(viscosity(e, pressure_term), q_cut));
+    chain
+}
+
+/// One zone's e and q. A chain would take both sides of each branch, which costs a CPU more than the data.
+#[inline(always)]
+fn update(inputs: &[&[f64]; 13], i: usize, [density, e_cut, e_min, q_cut]: [f64; 4]) -> (f64, f64) {
+    let [
+        e_old,
+        delta,
+        p_new,
+        p_old,
+        q_old,
+        work,
+        compression,
+        p_half,
+        beta,
+        beta_prime,
+        linear,
+        quadratic,
+        volume,
+    ] = inputs;
+    let (delta, old, half_work) = (delta[i], p_old[i] + q_old[i], 0.5 * work[i]);
+    let limited = |e| cut(e, e_cut).max(e_min);
+    let viscosity = |e: f64, is_half_step: bool| {
+        if delta > 0.0 {
+            return 0.0;
+        }
+        let (volume, p) = if is_half_step {
+            (1.0 / (1.0 + compression[i]), p_half[i])
+        } else {
+            (volume[i], p_new[i])
+        };
+        let square = (beta_prime[i] * e + volume * volume * beta[i] * p) / density;
+        linear[i] * if square > LEAST_SQUARE { square.sqrt() } else { LEAST_SPEED } + quadratic[i]
+    };
+    let e = e_old[i] - 0.5 * delta * old + half_work;
+    let half = p_half[i] + viscosity(e, true);
+    let e = limited(e + delta * (1.5 * old - 2.0 * half) + half_work);
+    let e = limited(
+        e - delta * (7.0 * old - 8.0 * half + p_new[i] + viscosity(e, false)) * (1.0 / 6.0),
+    );
+    (e, cut(viscosity(e, false), q_cut))
 }
 
 impl Kernel for Energy {
@@ -165,7 +187,32 @@ impl Kernel for Energy {
         }
     }
 
-    portable!();
+    fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()> {
+        const BLOCK: usize = 2048;
+        let ([inputs @ .., e, q], scalars) =
+            (slices::<_, 15>(&mut data.reals), *arrays(&mut data.scalars));
+        let mut blocks: Vec<_> = e.chunks_mut(BLOCK).zip(q.chunks_mut(BLOCK)).collect();
+        clock.repeat(cpu, || {
+            parallel_for(cpu, 0..blocks.len(), &mut blocks[..], |block, (e, q)| {
+                let inputs = inputs.each_ref().map(|x| &x[block * BLOCK..][..e.len()]);
+                for (i, (e, q)) in e.iter_mut().zip(q.iter_mut()).enumerate() {
+                    (*e, *q) = update(&inputs, i, scalars);
+                }
+            })
+        })
+    }
+
+    fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()> {
+        let [density, e_cut, e_min, q_cut] = *arrays(&mut data.scalars);
+        chain_on_each(
+            gpu,
+            &record(),
+            &mut data.reals,
+            2,
+            &[1.0 / density, e_cut, e_min, q_cut],
+            clock,
+        )
+    }
 
     fn checksum(&self, data: &Data) -> Checksum {
         data.reals[13..].iter().map(|x| Checksum::of(x.as_slice())).sum()

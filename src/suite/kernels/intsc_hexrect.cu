@@ -7,13 +7,16 @@ __device__ constexpr u8 TRIANGLES[24][3] = {
 __device__ Point stretched(Point p, Point factors) { return {p.x * factors.x, p.y * factors.y, p.z * factors.z}; }
 
 __device__ void intersect(auto& team, auto x, auto y, auto z, auto planes, auto nodes, auto zones, auto cells, auto out) {
-  const u32 cell = cells[team.index], side = planes.size / 3 - 1;
+  // A warp takes every eighth record of the team's. Those of neighbouring zones tend to be clipped alike.
+  const i64 record = team.index * team.size + team.rank % 32 * 8 + team.rank / 32;
+  if (record >= cells.size) return;
+  const u32 cell = cells[record], side = planes.size / 3 - 1;
   const auto end = [&](int k) { return Point{planes[cell % side + k], planes[side + 1 + cell / side % side + k], planes[2 * side + 2 + cell / side / side + k]}; };
   const Point low = end(0), sides = end(1) - low, scales{safe_reciprocal(sides.x), safe_reciprocal(sides.y), safe_reciprocal(sides.z)};
   Point points[14];
 #pragma unroll
   for (int c = 0; c < 8; c++) {
-    const int node = nodes[8ll * zones[team.index] + c];
+    const int node = nodes[8ll * zones[record] + c];
     points[c] = stretched(Point{x[node], y[node], z[node]} - low, scales);
   }
 #pragma unroll
@@ -23,5 +26,5 @@ __device__ void intersect(auto& team, auto x, auto y, auto z, auto planes, auto 
   }
   const auto [share, first] = Cell<true>::moments(points, TRIANGLES);
   const f64 volume = sides.x * sides.y * sides.z;
-  store(out, team.index, {volume * share, (low * share + stretched(first, sides)) * volume});
+  store(out, record, {volume * share, (low * share + stretched(first, sides)) * volume});
 }

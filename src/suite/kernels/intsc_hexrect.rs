@@ -4,7 +4,7 @@ use teamblas::parallel_for;
 
 use crate::common::column::{self, CUBE, Moments, ORIGIN};
 use crate::common::cube_root;
-use crate::common::device::{input, output, threads};
+use crate::common::device::{in_teams, input, output};
 use crate::common::lanes::Point;
 use crate::common::prelude::*;
 
@@ -150,7 +150,7 @@ impl Kernel for Remap {
                 output(out),
             ];
             // SAFETY: each thread takes its own record, and `data` made every index.
-            unsafe { kernel.launch(threads(zones.len()), arguments) }
+            unsafe { kernel.launch(in_teams(zones.len(), 8 * 32), arguments) }
         })
     }
 

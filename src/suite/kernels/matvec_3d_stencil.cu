@@ -1,6 +1,8 @@
 __device__ void row(auto& team, i64 n, auto x, auto diagonals, auto b) {
   const Grid grid(n);
-  const int zone = grid.real_zone(team.index);
+  const u32 index = team.index * team.size + team.rank;
+  if (index >= n * n * n) return;
+  const int zone = grid.real_zone(index);
   f64 sum = diagonals[13 * x.size + zone] * x[zone];
 #pragma unroll
   for (int t = 0; t < 13; t++) {

@@ -1,12 +1,15 @@
 //! The product of a vector with a symmetric 27-point matrix, of which 14 diagonals are stored.
 
-use crate::common::device::{input, number, output, threads};
+use crate::common::device::{in_teams, input, number, output};
 use crate::common::grid::{self, Grid};
 use crate::common::lanes::{Formula, Number, evaluate};
 use crate::common::prelude::*;
 
 pub const ENTRY: Entry =
     Entry::new("Apps_MATVEC_3D_STENCIL", 1_000_000, 100, |size| Box::new(Stencil(Grid::new(size))));
+
+/// A team on a GPU takes several rows, which then find their neighbours in its cache.
+const TEAM: usize = 512;
 
 struct Stencil(Grid);
 
@@ -79,7 +82,7 @@ impl Kernel for Stencil {
         // SAFETY: each real zone goes to one thread, and its neighbours are within the long range.
         clock.repeat(gpu, || unsafe {
             kernel.launch(
-                threads(grid.zones()),
+                in_teams(grid.zones(), TEAM),
                 [number(grid.n), input(x), input(diagonals), output(b)],
             )
         })

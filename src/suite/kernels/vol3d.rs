@@ -1,6 +1,6 @@
 //! The signed volume of each trilinear hexahedron.
 
-use crate::common::device::{input, number, output, threads};
+use crate::common::device::{in_teams, input, number, output};
 use crate::common::grid::{self, Grid};
 use crate::common::lanes::{Formula, Number, evaluate};
 use crate::common::prelude::*;
@@ -8,8 +8,9 @@ use crate::common::prelude::*;
 pub const ENTRY: Entry =
     Entry::new("Apps_VOL3D", 1_000_000, 100, |size| Box::new(Volumes(Grid::new(size))));
 
-/// It mirrors `ROWS` in `vol3d.cu`.
-const ROWS: usize = 4;
+/// It mirrors `PLANES` in `vol3d.cu`.
+const PLANES: usize = 2;
+const TEAM: usize = 256;
 
 struct Volumes(Grid);
 
@@ -50,12 +51,14 @@ impl Kernel for Volumes {
         let ([x, y, z, volumes], Grid { n, m }) = (arrays(&mut data.reals), self.0);
         let (kernel, count) = (
             grid::kernel(gpu, include_str!("vol3d.cu"), "volumes"),
-            self.0.long_range().len().div_ceil(ROWS * m) * m,
+            self.0.long_range().len().div_ceil(PLANES * m * m) * m * m,
         );
         // SAFETY: each zone of the long range goes to one thread, and its corners are nodes.
         clock.repeat(gpu, || unsafe {
-            kernel
-                .launch(threads(count), [number(n), input(x), input(y), input(z), output(volumes)])
+            kernel.launch(
+                in_teams(count, TEAM),
+                [number(n), input(x), input(y), input(z), output(volumes)],
+            )
         })
     }
 

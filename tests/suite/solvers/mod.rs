@@ -74,7 +74,13 @@ fn sweeps<T: Number<Real: Number>, E: Executor>(group: &mut Group<E>, sizes: Vec
             let words = format!("{}{test}{}", exec.to_string().split(',').next().unwrap(), T::NAME);
             let seed =
                 words.bytes().fold(0_u64, |seed, byte| seed.wrapping_mul(131) ^ u64::from(byte));
-            sizes.into_iter().zip(seed..).try_for_each(|(n, seed)| check(&Case::new(exec, n, seed)))
+            let largest =
+                std::env::var("TEAMBLAS_LARGEST").map_or(usize::MAX, |n| n.parse().unwrap());
+            sizes
+                .into_iter()
+                .zip(seed..)
+                .filter(|&(n, _)| n <= largest)
+                .try_for_each(|(n, seed)| check(&Case::new(exec, n, seed)))
         });
     }
     group.add(name("mixed_products"), mixed::multiplies::<T>);

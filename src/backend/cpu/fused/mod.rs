@@ -17,6 +17,7 @@ use self::contraction::{Contraction, Prefetcher};
 use self::pointwise::Pointwise;
 use self::transfer::{Block, Place};
 use super::jobs::Outcome;
+use super::simd::prefetch;
 use super::{Cpu, Isa, limits};
 use crate::argument::{Argument, Data};
 use crate::backend::program::{Action, Kind, Lifetime, Program, allocate};
@@ -27,6 +28,8 @@ use crate::view::{Host, HostBuffer};
 
 /// Values are transposed in squares of up to this side, so lanes and entries are padded to it.
 const SQUARE: usize = 8;
+/// A value of no more entries than this is moved one entry at a time, and needs no padding.
+const UNTRANSPOSED: usize = 2;
 
 #[derive(Debug)]
 pub struct Compiled {
@@ -34,6 +37,8 @@ pub struct Compiled {
     slots: Slots,
     /// One for each step.
     work: Vec<Work>,
+    /// The parameter and length of each value that is loaded or stored for every block.
+    transfers: Vec<(usize, usize)>,
     /// The turns of all k loops that can prefetch, for one block.
     turns: usize,
     /// Roughly what one block costs.
@@ -70,7 +75,12 @@ impl Slots {
             let (copies, first, last) =
                 if program.is_shared(i) { (1, 0, usize::MAX) } else { (lanes, i, i) };
             values.push(Lifetime {
-                size: (step.len().next_multiple_of(SQUARE) * copies).next_multiple_of(line),
+                size: (step.len().next_multiple_of(if step.len() > UNTRANSPOSED {
+                    SQUARE
+                } else {
+                    1
+                }) * copies)
+                    .next_multiple_of(line),
                 first,
                 last,
             });
@@ -85,10 +95,13 @@ impl Slots {
     fn best(program: &Program) -> Self {
         let bytes = program.scalar.bytes();
         let least = SQUARE.max(64 / bytes);
-        match Self::new(program, least).len * bytes {
-            size if size > limits::BLOCK_BYTES_MOST => Self::new(program, 1),
-            size => Self::new(program, least << (limits::BLOCK_BYTES / size).clamp(1, 32).ilog2()),
+        let [one, two] = [least, 2 * least].map(|lanes| Self::new(program, lanes).len * bytes);
+        if one > limits::BLOCK_BYTES_MOST {
+            return Self::new(program, 1);
         }
+        // What items share does not grow with the block.
+        let vectors = limits::BLOCK_BYTES / two.saturating_sub(one).max(1);
+        Self::new(program, least << vectors.clamp(1, 32).ilog2())
     }
 }
 
@@ -117,10 +130,18 @@ impl Compiled {
         let operations: usize =
             program.steps.iter().map(|step| step.len() * depth(&step.action)).sum();
         let cycles = (operations * slots.lanes / 8).max(1);
+        let transfers =
+            program.steps.iter().enumerate().filter_map(|(i, step)| match step.action {
+                Action::Load(number) | Action::Store(number) if !program.is_shared(i) => {
+                    Some((number, step.len()))
+                }
+                _ => None,
+            });
         Self {
             isa,
             slots,
             work,
+            transfers: transfers.collect(),
             turns,
             cycles,
             spare_scratch: Spares::default(),
@@ -269,17 +290,22 @@ impl<T: Scalar> Run<'_, T> {
         prefetching: bool,
         failures: &mut Vec<Failure>,
     ) -> Result<()> {
-        let Compiled { slots, work, turns, .. } = self.compiled;
+        let Compiled { slots, work, transfers, turns, .. } = self.compiled;
+        let wanted = &transfers[..if prefetching { transfers.len() } else { 0 }];
+        let mut runs =
+            wanted.iter().map(|&(number, len)| block.next_in_memory(self.place(number), len));
+        // Contractions prefetch as they go. With none, the runs are spread between the steps.
         let mut prefetcher = Prefetcher::default();
-        for (i, step) in self.program.steps.iter().enumerate().filter(|_| prefetching && *turns > 0)
-        {
-            if let Action::Load(number) | Action::Store(number) = step.action
-                && !self.program.is_shared(i)
-            {
-                prefetcher.offer(block.next_in_memory(self.place(number), step.len()), *turns);
-            }
+        if *turns > 0 {
+            runs.by_ref().for_each(|run| prefetcher.offer(run, *turns));
         }
         for (i, (step, work)) in self.program.steps.iter().zip(work).enumerate() {
+            if runs.len() * self.program.steps.len()
+                > wanted.len() * (self.program.steps.len() - i - 1)
+                && let Some((start, bytes)) = runs.next()
+            {
+                (0..bytes).step_by(64).for_each(|at| prefetch(start.wrapping_add(at)));
+            }
             // SAFETY: each step stays within its own slot and those of its operands.
             unsafe {
                 let slot = scratch.add(slots.offsets[i]);

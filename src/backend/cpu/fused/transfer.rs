@@ -3,7 +3,7 @@
 use super::super::Isa;
 use super::super::kernel::{Geometry, Sweep, kernels};
 use super::super::plan::Operands;
-use super::{SQUARE, scatter};
+use super::{SQUARE, UNTRANSPOSED, scatter};
 use crate::argument::AnyView;
 use crate::scalar::{C64, Scalar};
 use crate::view::{Axis, Host};
@@ -63,7 +63,7 @@ impl Block {
                 Some((start, step)) if self.lanes == 1 || (len, step) == (1, 1) => {
                     slot.copy_from_nonoverlapping(start, self.count * len)
                 }
-                Some((start, step)) if len > 2 => {
+                Some((start, step)) if len > UNTRANSPOSED => {
                     self.transpose(start, step, [self.count, len], slot, self.lanes)
                 }
                 _ => {
@@ -93,7 +93,7 @@ impl Block {
                 (Some((start, step)), _) if self.lanes == 1 || (len, step) == (1, 1) => {
                     start.copy_from_nonoverlapping(source, self.count * len)
                 }
-                (Some((start, step)), _) if len > 2 => {
+                (Some((start, step)), _) if len > UNTRANSPOSED => {
                     let (lanes, padded) = (self.lanes as isize, len.next_multiple_of(SQUARE));
                     if padded == len && step > 0 && self.count.is_multiple_of(SQUARE) {
                         return self.transpose(

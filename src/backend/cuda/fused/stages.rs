@@ -11,7 +11,7 @@ const MAX_LINE: usize = 16;
 const MIN_THREADS: usize = 128;
 const MAX_THREADS: usize = 256;
 /// A block takes items until its shared memory would pass this. `levels --backend cuda`.
-const GROUP_BYTES: usize = 24 << 10;
+const GROUP_BYTES: usize = 32 << 10;
 
 /// Steps of one shape, with no barrier between them.
 pub(super) struct Stage {
@@ -85,9 +85,7 @@ impl Schedule {
         );
 
         // The block that leaves fewest threads idle, and then the largest.
-        let tune = |name: &str| std::env::var(name).ok().and_then(|x| x.parse::<usize>().ok()); // TEMP
-        let most = (tune("TB_GROUP").map_or(GROUP_BYTES, |k| k << 10) / needed.max(1))
-            .clamp(1, 4 * MAX_THREADS);
+        let most = (GROUP_BYTES / needed.max(1)).clamp(1, 4 * MAX_THREADS);
         let busy = |&(group, threads): &(usize, usize)| {
             let (mut used, mut offered) = (0, 0);
             for stage in &stages {

@@ -83,7 +83,7 @@ pub(in crate::backend::cuda) fn team_size(
                 n.div_ceil(2)
             }
         }
-        Routine::Product => extents[2][0] * extents[2][1] / 8,
+        Routine::Product => (extents[2][0] * extents[2][1] / 8).max(entries / 32),
         _ if entries * scalar.bytes() <= REGISTER_BYTES => 1,
         _ => extents.iter().flatten().copied().max().unwrap_or(1),
     };
