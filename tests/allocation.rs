@@ -93,8 +93,9 @@ fn no_batch_allocates_after_the_first_call() -> Result<()> {
 fn a_solver_allocates_nothing_after_its_first_call() -> Result<()> {
     rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
         let bytes = |n: usize, count: usize| {
-            let mut a =
-                Vec::from_iter((0..count * n * n).map(|i| f64::from(i % (n * n) % (n + 1) == 0)));
+            let mut a = Vec::from_iter(
+                (0..count * n * n).map(|i| f64::from((i % (n * n)).is_multiple_of(n + 1))),
+            );
             let (mut a, before) = (ViewMut::new(&mut a, (count, [n, n]))?, BYTES.get());
             teamblas::invert(&Cpu::new(), a.view_mut())?.check()?;
             teamblas::cholesky(&Cpu::new(), teamblas::Triangle::Lower, a)?.check()?;
