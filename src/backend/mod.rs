@@ -117,6 +117,14 @@ pub trait Executor: Sealed + Clone + Debug + Display + Send + Sync + 'static {
     #[doc(hidden)]
     fn zeros<T: Element>(&self, len: usize) -> Result<<Self::Memory as Memory>::Buffer<T>>;
 
+    /// A buffer with these values, which takes their memory where it can.
+    #[doc(hidden)]
+    fn adopt<T: Element>(&self, values: Vec<T>) -> Result<<Self::Memory as Memory>::Buffer<T>> {
+        let mut buffer = self.zeros(values.len())?;
+        // SAFETY: the lengths agree.
+        unsafe { Self::Memory::upload(&mut buffer, &values) }.map(|()| buffer)
+    }
+
     /// Refuses an operand that this executor cannot reach.
     #[doc(hidden)]
     #[inline]

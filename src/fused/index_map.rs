@@ -69,17 +69,13 @@ impl<M: Memory> IndexMap<M> {
             starts[index] -= 1;
             (sources[starts[index] as usize], narrow[position]) = (position as u32, index as u32);
         }
-        let upload = |list: Vec<u32>| {
-            let mut buffer = exec.zeros(list.len())?;
-            // SAFETY: the lengths agree.
-            unsafe { M::upload(&mut buffer, &list) }.map(|()| buffer)
-        };
+
         Ok(Self(Indices {
             layout,
             targets,
-            indices: upload(narrow)?,
-            starts: upload(starts)?,
-            sources: upload(sources)?,
+            indices: exec.adopt(narrow)?,
+            starts: exec.adopt(starts)?,
+            sources: exec.adopt(sources)?,
         }))
     }
 

@@ -65,6 +65,9 @@ pub(super) const PREFETCH_CYCLES: usize = 200_000;
 /// `solvers`.
 pub(super) const INTERLEAVED_BYTES: usize = 600 << 10;
 
+/// The same for the Jacobi methods, which have no GEMM to give a lone item its vectors. `solvers`.
+pub(super) const INTERLEAVED_JACOBI_BYTES: usize = 2 << 20;
+
 /// Dot products and norms of more entries than this have their vectors along the item. `solvers`.
 pub(super) const INTERLEAVED_SUM: usize = 16;
 

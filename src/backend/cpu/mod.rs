@@ -149,6 +149,10 @@ impl Executor for Cpu {
         with_scalar!(program.scalar, T => unsafe { kernel.run::<T>(self, program, count, arguments) })
     }
 
+    fn adopt<T: Element>(&self, values: Vec<T>) -> Result<HostBuffer<T>> {
+        Ok(HostBuffer::from_vec(values))
+    }
+
     fn zeros<T: Element>(&self, len: usize) -> Result<HostBuffer<T>> {
         HostBuffer::zeros(len)
     }

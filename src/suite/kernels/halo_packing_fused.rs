@@ -68,12 +68,8 @@ impl Halo {
     }
 }
 
-fn pack(message: &mut [f64], cells: &[i32], fields: &[f64]) {
-    for (values, field) in
-        message.chunks_mut(cells.len()).zip(fields.chunks(fields.len() / VARIABLES))
-    {
-        values.iter_mut().zip(cells).for_each(|(value, &cell)| *value = field[cell as usize]);
-    }
+fn pack(values: &mut [f64], cells: &[i32], field: &[f64]) {
+    values.iter_mut().zip(cells).for_each(|(value, &cell)| *value = field[cell as usize]);
 }
 
 fn unpack(
@@ -123,32 +119,36 @@ impl Kernel for Halo {
     fn plain(&self, data: &mut Data) {
         let ([outgoing, incoming, fields], [send, receive], messages) =
             (slices(&mut data.reals), slices(&mut data.ints), self.messages());
-        messages.iter().for_each(|message| {
-            pack(&mut outgoing[message.values.clone()], &send[message.cells.clone()], fields)
-        });
+        for Message { cells, values, .. } in &messages {
+            for (values, field) in
+                outgoing[values.clone()].chunks_mut(cells.len()).zip(fields.chunks(self.cells()))
+            {
+                pack(values, &send[cells.clone()], field);
+            }
+        }
         fields
             .chunks_mut(self.cells())
             .enumerate()
             .for_each(|(v, field)| unpack(&messages, incoming, receive, v, field));
     }
 
+    /// A variable is unpacked right after it is packed, while the cells beside its ghosts are in the cache.
     fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()> {
         let ([mut outgoing, incoming, fields], [send, receive], messages) =
             (slices(&mut data.reals), slices(&mut data.ints), self.messages());
-        let mut parts: Vec<_> = messages
-            .iter()
-            .rev()
-            .filter_map(|message| outgoing.split_off_mut(message.values.start..))
-            .collect();
-        parts.reverse();
+        let mut variables: Vec<_> =
+            fields.chunks_mut(self.cells()).map(|field| (field, Vec::new())).collect();
+        for Message { cells, values, .. } in messages.iter().rev() {
+            let own =
+                outgoing.split_off_mut(values.start..).expect("the buffer holds every message");
+            for ((_, parts), part) in variables.iter_mut().zip(own.chunks_mut(cells.len())) {
+                parts.push((part, &send[cells.clone()]));
+            }
+        }
         clock.repeat(cpu, || {
-            let each = teamblas::RangePolicy::new(0..messages.len()).chunk(1);
-            parallel_for(cpu, each, (&messages[..], &mut parts[..]), |_, (message, part)| {
-                pack(part, &send[message.cells.clone()], fields)
-            })?;
-            let mut fields: Vec<_> = fields.chunks_mut(self.cells()).collect();
-            parallel_for(cpu, 0..VARIABLES, &mut fields[..], |v, field| {
-                unpack(&messages, incoming, receive, v, field)
+            parallel_for(cpu, 0..VARIABLES, &mut variables[..], |v, (field, parts)| {
+                parts.iter_mut().for_each(|(part, cells)| pack(part, cells, field));
+                unpack(&messages, incoming, receive, v, field);
             })
         })
     }

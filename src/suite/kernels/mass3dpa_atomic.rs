@@ -51,9 +51,9 @@ impl SharedMass {
             chain.scatter_add("y", action)
         }
         let map = {
-            // The library keeps the map in its own form, so this copy can go.
-            let nodes: Vec<_> =
-                data.ints.remove(0).to_vec()?.into_iter().map(|node| node as usize).collect();
+            // The library keeps the map in its own form, so the copy for the plain loops can go.
+            data.ints.clear();
+            let nodes: Vec<_> = (0..27 * self.elements()).map(|i| self.node(i)).collect();
             IndexMap::new(exec, &nodes, (self.elements(), [P; 3]), self.nodes())?
         };
         let (kernel, w) = (chain.compile(exec)?, w.view().reshape((self.elements(), [Q; 3]))?);

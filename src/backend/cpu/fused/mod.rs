@@ -294,17 +294,19 @@ impl<T: Scalar> Run<'_, T> {
         let wanted = &transfers[..if prefetching { transfers.len() } else { 0 }];
         let mut runs =
             wanted.iter().map(|&(number, len)| block.next_in_memory(self.place(number), len));
-        // Contractions prefetch as they go. With none, the runs are spread between the steps.
+        // Contractions prefetch as they go. With none, each step does a share first.
         let mut prefetcher = Prefetcher::default();
         if *turns > 0 {
             runs.by_ref().for_each(|run| prefetcher.offer(run, *turns));
         }
+        let entries = wanted.iter().map(|&(_, len)| len * block.lanes).sum::<usize>();
+        let share = (entries * size_of::<T>()).div_ceil(64 * work.len());
+        let mut lines = runs.flat_map(|(start, bytes)| {
+            (0..bytes / 64).map(move |line| start.wrapping_add(64 * line))
+        });
         for (i, (step, work)) in self.program.steps.iter().zip(work).enumerate() {
-            if runs.len() * self.program.steps.len()
-                > wanted.len() * (self.program.steps.len() - i - 1)
-                && let Some((start, bytes)) = runs.next()
-            {
-                (0..bytes).step_by(64).for_each(|at| prefetch(start.wrapping_add(at)));
+            if *turns == 0 {
+                lines.by_ref().take(share).for_each(|line| prefetch(line));
             }
             // SAFETY: each step stays within its own slot and those of its operands.
             unsafe {

@@ -34,7 +34,13 @@ pub(super) fn is_interleaved(batch: &Batch) -> bool {
         _ => {
             let entries =
                 slots(job).iter().fold(0, |sum: usize, slot| sum.saturating_add(slot.len()));
-            entries <= limits::INTERLEAVED_BYTES / (MOST_ITEMS * job.scalar.bytes())
+            let is_jacobi = matches!(job.routine, Routine::Eigh | Routine::Svd);
+            let most = if is_jacobi {
+                limits::INTERLEAVED_JACOBI_BYTES
+            } else {
+                limits::INTERLEAVED_BYTES
+            };
+            entries <= most / (MOST_ITEMS * job.scalar.bytes())
         }
     }
 }
