@@ -164,6 +164,7 @@ impl<T: Scalar> Walk<T, 2> {
             blocks => tree(0..blocks, &Sum, &mut block),
         }
     }
+
     /// # Safety
     /// The operands must be live, and the block one of theirs.
     #[inline(always)]

@@ -17,7 +17,6 @@ mod single;
 mod threads;
 mod tiling;
 
-pub(super) use self::jobs::Mixed;
 use std::fmt;
 use std::sync::Arc;
 
@@ -26,6 +25,7 @@ use rayon::ThreadPool;
 pub(crate) use repeated::Repeated;
 pub use threads::Schedule;
 
+pub(super) use self::jobs::Mixed;
 use super::program::Program;
 use super::routine::{Bound, Job};
 use super::{Executor, Gemm, GemmCall, Mix, Status};

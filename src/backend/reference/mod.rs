@@ -2,9 +2,9 @@
 
 mod chain;
 
-use super::cpu::Mixed;
 use std::fmt;
 
+use super::cpu::Mixed;
 use super::problem::{A, B, C};
 use super::program::Program;
 use super::routine::{Bound, Job};

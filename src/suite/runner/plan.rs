@@ -93,10 +93,7 @@ fn sizes(options: &Options, entry: &Entry) -> Vec<(usize, Option<usize>)> {
             .collect();
     }
     if options.published {
-        let rows = published::ROWS
-            .iter()
-            .filter(|row| row.kernel == entry.name && row.h100_seconds.is_some());
-        return rows.map(|row| (row.target_size, None)).collect();
+        return Vec::from_iter(published::timed(entry.name).map(|row| (row.target_size, None)));
     }
     let size = match options.memory_allocated {
         Some(bytes) => size_that_allocates(entry, bytes as usize),

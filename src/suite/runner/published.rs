@@ -19,12 +19,17 @@ pub struct Row {
     pub h100_seconds: Option<f64>,
 }
 
-pub static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
+static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
     let reader = csv::ReaderBuilder::new()
         .comment(Some(b'#'))
         .from_reader(&include_bytes!("published.csv")[..]);
     reader.into_deserialize().collect::<Result<_, _>>().expect("the tests read every row")
 });
+
+/// The row that LLNL timed on an H100.
+pub fn timed(kernel: &str) -> Option<&'static Row> {
+    ROWS.iter().find(|row| row.kernel == kernel && row.h100_seconds.is_some())
+}
 
 pub fn find(kernel: &str, size: usize, reps: usize) -> Option<&'static Row> {
     ROWS.iter().find(|row| (&*row.kernel, row.size, row.reps) == (kernel, size, reps))

@@ -8,7 +8,7 @@ use comfy_table::{CellAlignment, Table, presets};
 use indicatif::HumanBytes;
 
 use super::plan::Case;
-use super::{Options, Outcome};
+use super::{Options, Outcome, published};
 use crate::kernel::Variant;
 
 /// A table of two columns of names, and then numbers.
@@ -41,9 +41,7 @@ pub fn plan(cases: &[Case], variants: &[Variant]) -> String {
 /// The speed-up is over the first of a case's variants, or over LLNL's H100.
 pub fn table(outcomes: &[Outcome], variants: usize, against_llnl: bool) -> String {
     let base = |i: usize| match against_llnl {
-        true => super::published::ROWS
-            .iter()
-            .find_map(|row| row.h100_seconds.filter(|_| row.kernel == outcomes[i].case.entry.name)),
+        true => published::timed(outcomes[i].case.entry.name)?.h100_seconds,
         false => Some(outcomes[i - i % variants].seconds),
     };
     let speed_up = |i: usize| base(i).unwrap_or(f64::NAN) / outcomes[i].seconds;

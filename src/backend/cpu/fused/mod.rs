@@ -74,13 +74,9 @@ impl Slots {
         for (i, step) in program.steps.iter().enumerate() {
             let (copies, first, last) =
                 if program.is_shared(i) { (1, 0, usize::MAX) } else { (lanes, i, i) };
+            let padding = if step.len() > UNTRANSPOSED { SQUARE } else { 1 };
             values.push(Lifetime {
-                size: (step.len().next_multiple_of(if step.len() > UNTRANSPOSED {
-                    SQUARE
-                } else {
-                    1
-                }) * copies)
-                    .next_multiple_of(line),
+                size: (step.len().next_multiple_of(padding) * copies).next_multiple_of(line),
                 first,
                 last,
             });

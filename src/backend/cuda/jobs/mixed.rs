@@ -10,7 +10,6 @@ use crate::backend::routine::{Bound, Job, Routine, SLOTS};
 use crate::backend::{Executor, Mix, Status};
 use crate::error::Result;
 use crate::scalar::ScalarKind;
-use crate::view::Memory;
 
 /// The words of `Group` in `kernels-cuda/staging.cuh`.
 const GROUP_WORDS: usize = 14;
@@ -31,12 +30,6 @@ struct Launch {
     groups: Allocation,
 }
 
-fn upload(cuda: &Cuda, words: &[u64]) -> Result<Allocation> {
-    let mut buffer = cuda.zeros::<u64>(words.len())?;
-    // SAFETY: the lengths agree.
-    unsafe { Device::upload(&mut buffer, words) }.map(|()| buffer)
-}
-
 impl Mixed {
     pub(in crate::backend::cuda) fn new(cuda: &Cuda, mix: Mix) -> Result<Self> {
         let members = mix.groups.iter().flat_map(|group| &group.members);
@@ -45,8 +38,8 @@ impl Mixed {
             .map(|word| word as u64)
             .collect();
         Ok(Self {
-            members: upload(cuda, &words)?,
             count: words.len() / 4,
+            members: cuda.adopt(words)?,
             mix,
             launches: Cache::new(),
         })
@@ -75,11 +68,7 @@ impl Mixed {
         classes
             .into_iter()
             .map(|(_, plan, words)| {
-                Ok(Launch {
-                    plan,
-                    blocks: words.len() / GROUP_WORDS,
-                    groups: upload(cuda, &words)?,
-                })
+                Ok(Launch { plan, blocks: words.len() / GROUP_WORDS, groups: cuda.adopt(words)? })
             })
             .collect()
     }
