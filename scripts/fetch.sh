@@ -44,3 +44,8 @@ provide_nvrtc() {
   fi
   export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$folder
 }
+
+# Whether the tests that need a GPU are to run.
+has_gpu() {
+  [[ ${TEAMBLAS_REQUIRE:-} =~ gpu|all ]] || nvidia-smi -L >/dev/null 2>&1
+}

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Runs every test that this machine can, after fetching Netlib's libraries and NVRTC if they are missing.
-# Arguments go to `cargo test`. With TEAMBLAS_REQUIRE=all, a missing GPU or instruction set fails.
+# Arguments go to `cargo test`. With TEAMBLAS_REQUIRE=all, a missing GPU, MPI or instruction set fails.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/fetch.sh
@@ -15,13 +15,21 @@ fi
 provide_nvrtc
 export TEAMBLAS_REQUIRE=netlib,${TEAMBLAS_REQUIRE:-}
 
-cargo test --features suite "$@"
+features=suite,capi,faer,nalgebra,ndarray
+unit_tests=(--lib --bins --example poisson --example matrix_free --example condense)
+if command -v mpirun >/dev/null || [[ $TEAMBLAS_REQUIRE =~ mpi|all ]]; then
+  features+=,mpi
+  unit_tests+=(--test halo --example schwarz)
+else
+  echo 'SKIPPED the tests that need MPI'
+fi
+cargo test --features "$features" "$@"
 
 # The unit tests that plain `cargo test` ignores are named for what they need.
 wanted=(nvrtc_)
-if [[ $TEAMBLAS_REQUIRE =~ gpu|all ]] || nvidia-smi -L >/dev/null 2>&1; then
+if has_gpu; then
   wanted+=(gpu_)
 else
   echo 'SKIPPED the unit tests that need a GPU'
 fi
-cargo test --features suite "$@" --lib --bins --example poisson --example matrix_free --example condense -- --ignored "${wanted[@]}"
+cargo test --features "$features" "$@" "${unit_tests[@]}" -- --ignored "${wanted[@]}"

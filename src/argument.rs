@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use crate::error::Result;
-use crate::scalar::{Element, ElementKind};
+use crate::scalar::{Element, ElementKind, Number};
 use crate::view::{Dynamic, Layout, Memory, Rank, Shape, View, ViewMut};
 
 /// Row-major working space that each team has to itself: in cache on the CPU, and in shared memory
@@ -14,7 +14,7 @@ pub struct Scratch<T, R: Rank = Dynamic> {
     element: PhantomData<T>,
 }
 
-impl<T: Element, R: Rank> Scratch<T, R> {
+impl<T: Number, R: Rank> Scratch<T, R> {
     /// Describes it. Nothing is allocated until a team needs it.
     pub fn new(shape: impl Shape<Rank = R>) -> Result<Self> {
         Ok(Self { layout: Layout::packed(shape)?, element: PhantomData })

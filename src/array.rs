@@ -42,9 +42,7 @@ impl<T: Element, R: Rank, M: Memory> Array<T, R, M> {
         shape: impl Shape<Rank = R>,
     ) -> Result<Self> {
         let layout = Layout::covering(shape, data.len())?;
-        let mut array = Self { buffer: exec.zeros(layout.len())?, layout };
-        array.copy_from_slice(data)?;
-        Ok(array)
+        Ok(Self { buffer: exec.copy_of(data)?, layout })
     }
 
     /// The number of elements, over all items.

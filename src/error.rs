@@ -40,7 +40,7 @@ pub enum ErrorKind {
     Policy,
     /// A team or a chain needs more shared memory than the device has.
     Scratch,
-    /// An operand lives on another device than the executor.
+    /// An operand lives on another device or in another context than the executor, or another stream borrowed it.
     WrongDevice,
     /// Host or device memory is exhausted.
     OutOfMemory,
@@ -56,6 +56,10 @@ pub enum ErrorKind {
     Compile,
     /// The CUDA driver or cuBLAS reported a failure.
     Cuda,
+    /// The call cannot be made while a CUDA graph is being captured.
+    Capture,
+    /// Another MPI rank refused its part of the call, or the ranks do not agree.
+    Mpi,
 }
 
 impl Error {

@@ -18,6 +18,7 @@ mod array;
 mod backend;
 mod error;
 mod fused;
+mod interop;
 mod ops;
 mod reducer;
 mod scalar;
@@ -31,12 +32,17 @@ pub use argument::{Argument, Scratch};
 pub use array::Array;
 pub use backend::{Cause, Cpu, Executor, Failure, Isa, Reference, Schedule, Status};
 #[cfg(feature = "cuda")]
-pub use backend::{Cuda, CudaOptions, Device};
+pub use backend::{Cuda, CudaOptions, Device, Graph};
 pub use error::{Error, ErrorKind, Result};
 pub use fused::{Chain, FusedKernel, IndexMap, Item, Term};
+pub use interop::FixedItem;
+#[cfg(feature = "cuda")]
+pub use interop::{Borrowed, Overwrite, Streamed};
+#[cfg(feature = "mpi")]
+pub use interop::{HaloExchange, HaloPattern, Transport};
 pub use ops::*;
 pub use reducer::{Max, Min, MinLoc, Ordered, Reducer, Scan, Sum};
-pub use scalar::{C32, C64, Element, Scalar};
+pub use scalar::{C32, C64, Element, Number, Scalar};
 #[cfg(feature = "cuda")]
 pub use team::{DeviceReducer, TeamKernel};
 pub use team::{

@@ -1,5 +1,6 @@
 //! The four scalar types, and the tag that stands for them inside the backends.
 
+use std::any::{Any, TypeId};
 use std::fmt::Debug;
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
@@ -12,8 +13,65 @@ pub type C32 = Complex<f32>;
 /// A complex number of two `f64`.
 pub type C64 = Complex<f64>;
 
-/// What arrays and scratch can hold: a [`Scalar`], `i32`, `i64`, `u8`, `u32` or `u64`. Sealed.
-pub trait Element: Sealed + Copy + Debug + Default + PartialEq + Send + Sync + 'static {
+/// What GEMM and GEMV multiply on the CPU: a [`Scalar`], or any other type with this arithmetic, such as
+/// a dual number. There is nothing more to implement.
+///
+/// Other types take plain loops, cannot be conjugated, and have no plans. A zero alpha or beta removes
+/// a NaN from its term, but is otherwise multiplied in, since a dual number may call itself zero while
+/// its derivative is not.
+///
+/// ```
+/// use std::num::Wrapping;
+/// use teamblas::{Cpu, View, ViewMut, gemv};
+///
+/// let (a, x, mut y) = ([200_u8, 100].map(Wrapping), [Wrapping(1); 2], [Wrapping(0)]);
+/// let (a, x) = (View::new(&a, [1, 2])?, View::new(&x, [2])?);
+/// gemv(&Cpu::new(), Wrapping(1), a, x, Wrapping(0), ViewMut::new(&mut y, [1])?)?;
+/// assert_eq!(y, [Wrapping(44)]);
+/// # Ok::<(), teamblas::Error>(())
+/// ```
+pub trait Number:
+    Copy + PartialEq + num_traits::Zero + Mul<Output = Self> + Send + Sync + 'static
+{
+}
+impl<T: Copy + PartialEq + num_traits::Zero + Mul<Output = T> + Send + Sync + 'static> Number
+    for T
+{
+}
+
+/// Which [`Scalar`] `T` is, if any. This and the next two functions come down to constants.
+#[inline(always)]
+pub(crate) fn kind_of<T: Number>() -> Option<ScalarKind> {
+    match TypeId::of::<T>() {
+        id if id == TypeId::of::<f64>() => Some(ScalarKind::F64),
+        id if id == TypeId::of::<f32>() => Some(ScalarKind::F32),
+        id if id == TypeId::of::<C64>() => Some(ScalarKind::C64),
+        id if id == TypeId::of::<C32>() => Some(ScalarKind::C32),
+        _ => None,
+    }
+}
+
+/// [`Scalar::widen`], if `T` is a scalar.
+#[inline(always)]
+pub(crate) fn widened<T: Number>(value: T) -> Option<C64> {
+    let value: &dyn Any = &value;
+    with_scalar!(kind_of::<T>()?, S => value.downcast_ref::<S>().map(|value| value.widen()))
+}
+
+/// Only the two complex scalars change.
+#[inline(always)]
+pub(crate) fn conjugated<T: Number>(mut value: T) -> T {
+    let any: &mut dyn Any = &mut value;
+    if let Some(value) = any.downcast_mut::<C64>() {
+        *value = value.conj();
+    } else if let Some(value) = any.downcast_mut::<C32>() {
+        *value = value.conj();
+    }
+    value
+}
+
+/// What arrays can hold: a [`Scalar`], `i32`, `i64`, `u8`, `u32` or `u64`. Sealed.
+pub trait Element: Sealed + Number + Debug + Default {
     #[doc(hidden)]
     const ELEMENT: ElementKind;
     #[doc(hidden)]
@@ -43,13 +101,7 @@ elements!(f32, f64, i32, i64, u8, u32, u64);
 
 /// A number that operations work on: `f32`, `f64`, [`C32`] or [`C64`]. Sealed.
 pub trait Scalar:
-    Element
-    + num_traits::Zero
-    + Add<Output = Self>
-    + Sub<Output = Self>
-    + Mul<Output = Self>
-    + Div<Output = Self>
-    + Neg<Output = Self>
+    Element + Add<Output = Self> + Sub<Output = Self> + Div<Output = Self> + Neg<Output = Self>
 {
     /// The real type of the same precision, which norms and eigenvalues have.
     type Real: Scalar;

@@ -1,5 +1,7 @@
 //! Jacobians, their inverses and the element matrices, each in one batched call.
 
+use std::fmt;
+
 use anyhow::{Result, bail};
 use teamblas::{
     Array, Executor, Failure, GemmPlan, Memory, Static, gemm, gemv, integrate,
@@ -14,6 +16,25 @@ pub struct Geometry<M: Memory> {
     measures: Array<f64, Static<1>, M>,
     /// The inverse of the Jacobian.
     inverses: Array<f64, Static<2>, M>,
+    /// The kernel that made the Jacobians.
+    pub kernel: String,
+}
+
+/// The error for a cell, counted from 0, whose Jacobian is singular or has another sign than the first.
+#[derive(Debug)]
+pub struct BadCell {
+    pub cell: usize,
+    pub cells: usize,
+}
+
+impl fmt::Display for BadCell {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (number, cells) = (self.cell + 1, self.cells);
+        write!(
+            f,
+            "volume cell {number} of {cells} is flat or inverted, or the file's nodes are not in order of their tags"
+        )
+    }
 }
 
 pub struct System<M: Memory> {
@@ -35,7 +56,7 @@ pub fn geometry<E: Executor>(exec: &E, mesh: &Mesh) -> Result<Geometry<E::Memory
     // J[cell, point] = X[cell]' * G[point]
     let (x, g) = (corners.view().t().broadcast(1, points)?, gradients.view().broadcast(0, cells)?);
     let plan = GemmPlan::new(exec, x, g, jacobians.view_mut())?;
-    println!("kernel (jacobians): {}", plan.kernel());
+
     plan.run(1.0, x, g, 0.0, jacobians.view_mut())?;
 
     let mut determinants = Array::zeros(exec, (cells, points, []))?;
@@ -44,16 +65,14 @@ pub fn geometry<E: Executor>(exec: &E, mesh: &Mesh) -> Result<Geometry<E::Memory
     let inverted = determinants.iter().position(|x| x * determinants[0].signum() <= 0.0);
     if let Some(i) = status.failures()?.first().map(Failure::item).into_iter().chain(inverted).min()
     {
-        bail!(
-            "volume cell {} of {cells} is flat or inverted, or the file's nodes are not in order of their tags",
-            i / points + 1
-        );
+        bail!(BadCell { cell: i / points, cells });
     }
     let measures =
         determinants.iter().zip(element.weights.iter().cycle()).map(|(x, weight)| x.abs() * weight);
     Ok(Geometry {
         measures: Array::from_slice(exec, &Vec::from_iter(measures), (cells, [points]))?,
         inverses: jacobians,
+        kernel: plan.kernel().into(),
     })
 }
 

@@ -1,5 +1,6 @@
 //! The two reference elements, with nodes in Gmsh's order.
 
+#[derive(Clone)]
 pub struct Element {
     pub name: &'static str,
     pub nodes: usize,

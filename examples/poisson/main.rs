@@ -15,13 +15,11 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 use std::time::Instant;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use backend::Backend;
 use clap::Parser;
 use mesh::Mesh;
 use teamblas::{Cpu, Executor};
-
-const BUNDLED_MESH: &[u8] = include_bytes!("meshes/plate-tet4.msh");
 
 /// Solves -Δu = 1, with u = 0 on the boundary.
 #[derive(Parser)]
@@ -48,10 +46,7 @@ fn main() -> ExitCode {
 type Answers = [(&'static str, f64); 4];
 
 fn run(options: &Options) -> Result<Answers> {
-    let mesh = timed("read", || match &options.mesh {
-        Some(path) => Mesh::read(path).with_context(|| format!("cannot use {}", path.display())),
-        None => Mesh::parse(BUNDLED_MESH),
-    })?;
+    let mesh = timed("read", || Mesh::read(options.mesh.as_deref()))?;
     println!(
         "mesh: {} nodes, {} {} cells",
         mesh.points.len(),
@@ -68,6 +63,7 @@ fn run(options: &Options) -> Result<Answers> {
 fn poisson(exec: &impl Executor, mesh: &Mesh) -> Result<Answers> {
     println!("backend: {exec}");
     let geometry = timed("jacobians", || assemble::geometry(exec, mesh))?;
+    println!("kernel (jacobians): {}", geometry.kernel);
     let system = timed("element matrices", || assemble::system(exec, mesh, &geometry))?;
     let u = timed("solve", || solve::conjugate_gradients(exec, mesh, &system))?;
     Ok([

@@ -9,6 +9,8 @@ use mshio::{ElementType, MshParserError};
 
 use crate::element::Element;
 
+const BUNDLED_MESH: &[u8] = include_bytes!("meshes/plate-tet4.msh");
+
 pub struct Mesh {
     pub element: Element,
     pub points: Vec<[f64; 3]>,
@@ -17,8 +19,11 @@ pub struct Mesh {
 }
 
 impl Mesh {
-    pub fn read(path: &Path) -> Result<Self> {
-        Self::parse(&std::fs::read(path)?)
+    /// That file, or else the bundled mesh.
+    pub fn read(path: Option<&Path>) -> Result<Self> {
+        let Some(path) = path else { return Self::parse(BUNDLED_MESH) };
+        let read = || Self::parse(&std::fs::read(path)?);
+        read().with_context(|| format!("cannot use {}", path.display()))
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self> {

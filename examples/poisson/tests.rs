@@ -2,12 +2,11 @@ use approx::assert_relative_eq;
 
 use super::*;
 
-/// The answers are scikit-fem's.
+#[path = "meshes/answers.rs"]
+mod answers;
+
 fn both_plates_are_solved(exec: &impl Executor) {
-    let tet4 = [1.084679458986956, 539.8884730397417, 1.064623070142848e-2, 3.363643618573781e-2];
-    let hex8 = [1.083785320302911, 721.6278240473332, 1.195848111652009e-2, 3.540947048579389e-2];
-    for (bytes, expected) in [(BUNDLED_MESH, tet4), (include_bytes!("meshes/plate-hex8.msh"), hex8)]
-    {
+    for (bytes, expected) in answers::PLATES {
         let answers = poisson(exec, &Mesh::parse(bytes).unwrap()).unwrap();
         assert_relative_eq!(answers.map(|answer| answer.1)[..], expected[..], max_relative = 1e-10);
     }

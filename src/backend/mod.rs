@@ -4,6 +4,8 @@ mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
 mod mix;
+#[cfg(feature = "mpi")]
+mod packer;
 mod problem;
 pub(crate) mod program;
 mod reference;
@@ -15,10 +17,12 @@ use std::fmt::{Debug, Display};
 pub use cpu::{Cpu, Isa, Schedule};
 pub(crate) use cpu::{Repeated, entrywise};
 #[cfg(feature = "cuda")]
-pub use cuda::{Cuda, CudaOptions, Device};
+pub use cuda::{Cuda, CudaOptions, Device, Graph};
 #[cfg(feature = "cuda")]
-pub(crate) use cuda::{PASS_ENTRIES, PASSES, TeamLaunch};
+pub(crate) use cuda::{PASS_ENTRIES, PASSES, Relay, TeamLaunch};
 pub(crate) use mix::{Mix, Placed};
+#[cfg(feature = "mpi")]
+pub(crate) use packer::{GAP, Packer};
 pub(crate) use problem::{Gemm, GemmCall, Loop};
 pub use reference::Reference;
 pub use status::{Cause, Failure, Status};
@@ -117,13 +121,36 @@ pub trait Executor: Sealed + Clone + Debug + Display + Send + Sync + 'static {
     #[doc(hidden)]
     fn zeros<T: Element>(&self, len: usize) -> Result<<Self::Memory as Memory>::Buffer<T>>;
 
+    /// A buffer with a copy of these values.
+    #[doc(hidden)]
+    fn copy_of<T: Element>(&self, values: &[T]) -> Result<<Self::Memory as Memory>::Buffer<T>> {
+        let mut buffer = self.zeros(values.len())?;
+        // SAFETY: the lengths agree.
+        unsafe { Self::Memory::upload(&mut buffer, values) }.map(|()| buffer)
+    }
+
     /// A buffer with these values, which takes their memory where it can.
     #[doc(hidden)]
     fn adopt<T: Element>(&self, values: Vec<T>) -> Result<<Self::Memory as Memory>::Buffer<T>> {
-        let mut buffer = self.zeros(values.len())?;
-        // SAFETY: the lengths agree.
-        unsafe { Self::Memory::upload(&mut buffer, &values) }.map(|()| buffer)
+        self.copy_of(&values)
     }
+
+    /// The threads that can reach this executor's memory, if it is the host's.
+    #[doc(hidden)]
+    fn host(&self) -> Option<Cpu>;
+
+    /// The owner of all memory that this crate did not allocate.
+    #[doc(hidden)]
+    fn foreign_owner(&self) -> &<Self::Memory as Memory>::Owner;
+
+    /// Moves the entries that `lists` names between views of `fields` vectors and message buffers.
+    #[cfg(feature = "mpi")]
+    #[doc(hidden)]
+    fn packer<T: Element>(
+        &self,
+        lists: [Vec<u32>; 2],
+        fields: usize,
+    ) -> Result<Box<dyn Packer<T, Self::Memory>>>;
 
     /// Refuses an operand that this executor cannot reach.
     #[doc(hidden)]

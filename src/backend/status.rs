@@ -47,6 +47,15 @@ impl Status {
         codes.map_or(Self::FINE, |codes| Self(Record::OnDevice(codes)))
     }
 
+    /// The codes and the number of their run, as `report` in `kernels-cuda/block.cuh` takes them.
+    #[cfg(all(feature = "capi", feature = "cuda"))]
+    pub(crate) fn device_codes(&self) -> Result<Option<[crate::Argument<'_, crate::Device>; 2]>> {
+        match &self.0 {
+            Record::Known(_) => Ok(None),
+            Record::OnDevice(codes) => codes.arguments().map(Some),
+        }
+    }
+
     /// An error of kind [`Numerical`](crate::ErrorKind::Numerical) if any item failed, which names
     /// the first.
     pub fn check(&self) -> Result<()> {

@@ -5,8 +5,7 @@ use super::product;
 use crate::backend::routine::{Bound, Content, Job, Routine, SLOTS, Slot, Starts, Usage};
 use crate::backend::{Executor, Gemm, GemmCall, Loop, Status};
 use crate::error::{Result, ensure};
-use crate::scalar::Scalar;
-use crate::sealed::Sealed;
+use crate::scalar::{Number, Scalar, ScalarKind};
 use crate::view::{Axis, Dynamic, Layout, Memory, Rank, View, ViewMut};
 
 /// A factor such as alpha: a scalar for all items, or a batch view with one number for each. Sealed.
@@ -20,26 +19,30 @@ use crate::view::{Axis, Dynamic, Layout, Memory, Rank, View, ViewMut};
 /// assert_eq!(x, [2.0, 2.0, 6.0, 6.0]);
 /// # Ok::<(), teamblas::Error>(())
 /// ```
-pub trait Coefficient<T: Scalar, M: Memory>: Sealed {
+pub trait Coefficient<T: Number, M: Memory>: Sealed<T> {
     #[doc(hidden)]
     fn factor(&self) -> Factor<'_, T, M>;
 }
 
+/// A seal of its own, since every number passes it.
+pub trait Sealed<T> {}
+
 #[allow(missing_debug_implementations)]
-pub enum Factor<'a, T: Scalar, M: Memory> {
+pub enum Factor<'a, T, M: Memory> {
     Number(&'a T),
     PerItem(View<'a, T, Dynamic, M>),
 }
 
-impl<T: Scalar, M: Memory> Coefficient<T, M> for T {
+impl<T: Number> Sealed<T> for T {}
+impl<T: Number, M: Memory> Coefficient<T, M> for T {
     #[inline(always)]
     fn factor(&self) -> Factor<'_, T, M> {
         Factor::Number(self)
     }
 }
 
-impl<T: Scalar, R: Rank, M: Memory> Sealed for View<'_, T, R, M> {}
-impl<T: Scalar, R: Rank, M: Memory> Coefficient<T, M> for View<'_, T, R, M> {
+impl<T: Number, R: Rank, M: Memory> Sealed<T> for View<'_, T, R, M> {}
+impl<T: Number, R: Rank, M: Memory> Coefficient<T, M> for View<'_, T, R, M> {
     #[inline]
     fn factor(&self) -> Factor<'_, T, M> {
         Factor::PerItem(self.into_dynamic())
@@ -90,10 +93,7 @@ impl<'a, M: Memory> Given<'a, M> {
     }
 
     #[inline]
-    pub(super) fn read<T: crate::Element>(
-        name: &'static str,
-        view: &View<'a, T, impl Rank, M>,
-    ) -> Self {
+    pub(super) fn read<T>(name: &'static str, view: &View<'a, T, impl Rank, M>) -> Self {
         let mut given =
             Self::new(name, Usage::Read, view.first.cast_mut().cast(), &view.layout, view.owner);
         given.slot.conjugated = view.conjugated;
@@ -101,23 +101,17 @@ impl<'a, M: Memory> Given<'a, M> {
     }
 
     #[inline]
-    pub(super) fn write<T: crate::Element>(
-        name: &'static str,
-        view: &ViewMut<'a, T, impl Rank, M>,
-    ) -> Self {
+    pub(super) fn write<T>(name: &'static str, view: &ViewMut<'a, T, impl Rank, M>) -> Self {
         Self::new(name, Usage::Write, view.first.cast(), &view.layout, view.owner)
     }
 
     #[inline]
-    pub(super) fn update<T: crate::Element>(
-        name: &'static str,
-        view: &ViewMut<'a, T, impl Rank, M>,
-    ) -> Self {
+    pub(super) fn update<T>(name: &'static str, view: &ViewMut<'a, T, impl Rank, M>) -> Self {
         Self::new(name, Usage::Update, view.first.cast(), &view.layout, view.owner)
     }
 
     #[inline]
-    pub(super) fn factor<T: Scalar>(
+    pub(super) fn factor<T: Number>(
         name: &'static str,
         factor: &'a impl Coefficient<T, M>,
     ) -> Self {
@@ -149,8 +143,9 @@ pub(crate) type Lowered = (Routine, [Slot; SLOTS]);
 
 /// Checks all that is not a matter of item sizes, and has `lower` check those.
 #[inline]
-pub(super) fn prepare<'a, T: Scalar, E: Executor, const N: usize>(
+pub(super) fn prepare<'a, E: Executor, const N: usize>(
     exec: &E,
+    scalar: ScalarKind,
     operation: &'static str,
     given: [Given<'a, E::Memory>; N],
     lower: impl FnOnce(&'static str, [Slot; N]) -> Result<Lowered>,
@@ -180,7 +175,7 @@ pub(super) fn prepare<'a, T: Scalar, E: Executor, const N: usize>(
         slots[operand] = Slot { operand, ..x.slot };
     }
     let (routine, slots) = lower(operation, slots)?;
-    Ok((Job::new(routine, T::KIND, slots, output.batch.map(|axis| axis.len)), bound))
+    Ok((Job::new(routine, scalar, slots, output.batch.map(|axis| axis.len)), bound))
 }
 
 /// Checks the operands and runs the routine.
@@ -191,19 +186,31 @@ pub(super) fn run<T: Scalar, E: Executor, const N: usize>(
     given: [Given<E::Memory>; N],
     lower: impl FnOnce(&'static str, [Slot; N]) -> Result<Lowered>,
 ) -> Result<Status> {
-    let (job, bound) = prepare::<T, E, N>(exec, operation, given, lower)?;
-    if job.count() == 0 || job.slots.iter().all(|slot| !slot.is_written() || slot.len() == 0) {
-        return Ok(Status::FINE);
-    }
+    let (job, bound) = prepare(exec, T::KIND, operation, given, lower)?;
     // SAFETY: the job was checked against the views, which are borrowed.
     unsafe {
         match as_gemm::<T, _>(&job, &bound) {
             Some((problem, call)) => {
                 product::run_lowered(exec, &problem, &call).map(|()| Status::FINE)
             }
-            None => exec.run_job(&job, &bound),
+            None => run_checked(exec, &job, &bound),
         }
     }
+}
+
+/// # Safety
+/// `job` and `bound` must come from [`prepare`].
+#[inline]
+pub(super) unsafe fn run_checked<E: Executor>(
+    exec: &E,
+    job: &Job,
+    bound: &Bound<E::Memory>,
+) -> Result<Status> {
+    if job.count() == 0 || job.slots.iter().all(|slot| !slot.is_written() || slot.len() == 0) {
+        return Ok(Status::FINE);
+    }
+    // SAFETY: passed on from the caller, and there are items.
+    unsafe { exec.run_job(job, bound) }
 }
 
 /// A product with nothing that GEMM lacks.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::product::{Operation, Product, ProductPlan};
-use crate::{Coefficient, Executor, MatrixRank, Result, Scalar, View, ViewMut};
+use crate::{Coefficient, Executor, MatrixRank, Number, Result, Scalar, View, ViewMut};
 
 pub(crate) const GEMM: Operation = Operation {
     name: "gemm",
@@ -17,7 +17,7 @@ pub(crate) const GEMM: Operation = Operation {
 ///
 /// Transpose or conjugate an input through its view. An input has the batch axes of C, or none, in
 /// which case all items share it. An item of rank 1 is a column, and one of rank 0 is 1 x 1.
-/// Alpha is a number, or [one for each item](Coefficient).
+/// Alpha is a number, or [one for each item](Coefficient). On the CPU, `T` may be [a type of your own](Number).
 ///
 /// With `beta = 0`, C is not read. With `alpha = 0` or `k = 0`, A and B are not read and C is
 /// scaled. An empty C is left alone. On CUDA the call returns once the work is queued.
@@ -39,7 +39,7 @@ pub(crate) const GEMM: Operation = Operation {
 /// # Ok::<(), teamblas::Error>(())
 /// ```
 #[inline]
-pub fn gemm<T: Scalar, E: Executor>(
+pub fn gemm<T: Number, E: Executor>(
     exec: &E,
     alpha: impl Coefficient<T, E::Memory>,
     a: View<'_, T, impl MatrixRank, E::Memory>,

@@ -4,7 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use super::product::{Operation, Product, ProductPlan};
-use crate::{Coefficient, Executor, MatrixRank, Result, Scalar, View, ViewMut};
+use crate::{Coefficient, Executor, MatrixRank, Number, Result, Scalar, View, ViewMut};
 
 pub(crate) const GEMV: Operation = Operation {
     name: "gemv",
@@ -33,7 +33,7 @@ pub(crate) const GEMV: Operation = Operation {
 /// # Ok::<(), teamblas::Error>(())
 /// ```
 #[inline]
-pub fn gemv<T: Scalar, E: Executor>(
+pub fn gemv<T: Number, E: Executor>(
     exec: &E,
     alpha: impl Coefficient<T, E::Memory>,
     a: View<'_, T, impl MatrixRank, E::Memory>,

@@ -62,7 +62,7 @@ impl<E: Executor> Plan<E> {
         given: [Given<E::Memory>; N],
     ) -> Result<Status> {
         let (job, bound): (Job, _) =
-            prepare::<T, E, N>(&self.exec, operation, given, |operation, slots| {
+            prepare(&self.exec, T::KIND, operation, given, |operation, slots| {
                 for (slot, span) in
                     slots.iter().zip(self.spans).filter(|(slot, _)| !slot.is_absent())
                 {

@@ -10,6 +10,7 @@ mod mixed;
 mod operand;
 mod options;
 mod orthogonal;
+mod plain;
 mod product;
 mod triangular;
 mod vectors;
@@ -28,9 +29,9 @@ pub use orthogonal::{apply_q, eigenvalues, eigh, least_squares, qr, singular_val
 pub use triangular::{cholesky, cholesky_solve, trmm, trsm};
 pub use vectors::{axpy, dot, norm, rank_one_update, scale};
 pub(crate) use {
-    call::Lowered,
+    call::{Factor, Lowered},
     gemm::GEMM,
     gemv::GEMV,
     operand::{Operand, Role},
-    product::{Key, Product},
+    product::{Key, Operation, Product},
 };

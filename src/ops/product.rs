@@ -5,7 +5,7 @@ use super::lowering;
 use super::operand::{Operand, Role};
 use crate::backend::{Executor, Gemm, GemmCall, Loop};
 use crate::error::{Result, ensure};
-use crate::scalar::{C64, Scalar, ScalarKind};
+use crate::scalar::{C64, Number, ScalarKind, kind_of, widened};
 use crate::view::{Memory, Rank, View, ViewMut};
 
 /// What tells GEMM from GEMV.
@@ -20,12 +20,12 @@ pub(crate) struct Operation {
 
 impl Operation {
     #[inline(always)]
-    fn role(&self, operand: usize) -> Role {
+    pub(super) fn role(&self, operand: usize) -> Role {
         Role { operation: self.name, operand: self.operands[operand] }
     }
 
     #[inline(always)]
-    pub(super) fn run<T: Scalar, E: Executor>(
+    pub(super) fn run<T: Number, E: Executor>(
         &'static self,
         exec: &E,
         alpha: &impl Coefficient<T, E::Memory>,
@@ -34,6 +34,9 @@ impl Operation {
         beta: T,
         c: &ViewMut<T, impl Rank, E::Memory>,
     ) -> Result<()> {
+        let Some(scalar) = kind_of::<T>() else {
+            return self.run_plainly(exec, alpha.factor(), a, b, beta, c);
+        };
         if let Factor::Number(&alpha) = alpha.factor() {
             return Product::new(self, alpha, a, b, beta, c)?.run(exec);
         }
@@ -45,10 +48,22 @@ impl Operation {
             Given::factor("alpha", alpha),
             Given::factor::<T>("beta", &beta),
         ];
-        call::run::<T, E, _>(exec, self.name, given, |name, slots| {
-            lowering::gemm(name, self, slots)
-        })
-        .map(drop)
+        let lower = |name, slots| lowering::gemm(name, self, slots);
+        let (job, bound) = call::prepare(exec, scalar, self.name, given, lower)?;
+        // SAFETY: the job was checked against the views, which are borrowed.
+        unsafe { call::run_checked(exec, &job, &bound) }.map(drop)
+    }
+
+    /// Checks the operands against each other, and gives m, n and k.
+    #[inline(always)]
+    pub(super) fn check(&self, [a, b, c]: &[Operand; 3]) -> Result<[usize; 3]> {
+        let (m, k) = (a.rows.len, a.cols.len);
+        let n = if self.vectors { 1 } else { b.cols.len };
+        b.check_size(self.role(1), k, n, self.size_rules[0])?;
+        c.check_size(self.role(2), m, n, self.size_rules[1])?;
+        a.check_batch(self.role(0), c)?;
+        b.check_batch(self.role(1), c)?;
+        Ok([m, n, k])
     }
 }
 
@@ -71,8 +86,9 @@ pub(crate) struct Key {
 }
 
 impl<'a, M: Memory> Product<'a, M> {
+    /// `T` must be a scalar.
     #[inline(always)]
-    pub(crate) fn new<T: Scalar>(
+    pub(crate) fn new<T: Number>(
         operation: &'static Operation,
         alpha: T,
         a: &View<'a, T, impl Rank, M>,
@@ -80,10 +96,15 @@ impl<'a, M: Memory> Product<'a, M> {
         beta: T,
         c: &ViewMut<'a, T, impl Rank, M>,
     ) -> Result<Self> {
-        let complex = T::KIND.is_complex();
+        let (Some(scalar), Some(alpha), Some(beta)) =
+            (kind_of::<T>(), widened(alpha), widened(beta))
+        else {
+            unreachable!("other numbers take plain loops")
+        };
+        let complex = scalar.is_complex();
         Ok(Self {
             operation,
-            scalar: T::KIND,
+            scalar,
             operands: [
                 Operand::new(operation.role(0), &a.layout, complex && a.conjugated)?,
                 Operand::new(operation.role(1), &b.layout, complex && b.conjugated)?,
@@ -92,8 +113,8 @@ impl<'a, M: Memory> Product<'a, M> {
             call: GemmCall {
                 first: [a.first.cast_mut().cast(), b.first.cast_mut().cast(), c.first.cast()],
                 owners: [a.owner, b.owner, c.owner],
-                alpha: alpha.widen(),
-                beta: beta.widen(),
+                alpha,
+                beta,
             },
         })
     }
@@ -101,13 +122,7 @@ impl<'a, M: Memory> Product<'a, M> {
     /// Checks the operands against each other, and describes the loops.
     #[inline(always)]
     pub(crate) fn lower(&self) -> Result<Gemm> {
-        let (operation, [a, b, c]) = (self.operation, &self.operands);
-        let (m, k) = (a.rows.len, a.cols.len);
-        let n = if operation.vectors { 1 } else { b.cols.len };
-        b.check_size(operation.role(1), k, n, operation.size_rules[0])?;
-        c.check_size(operation.role(2), m, n, operation.size_rules[1])?;
-        a.check_batch(operation.role(0), c)?;
-        b.check_batch(operation.role(1), c)?;
+        let ([m, n, k], [a, b, c]) = (self.operation.check(&self.operands)?, &self.operands);
 
         let batch = |axis: usize| Loop {
             len: c.batch[axis].len,

@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use crate::error::{Result, ensure};
-use crate::scalar::Element;
+use crate::scalar::Number;
 use crate::view::{HostBuffer, Layout, Rank};
 use crate::{Scratch, View, ViewMut};
 
@@ -118,7 +118,7 @@ items!(['a, T: Send + 'a, R: Rank] ViewMut<'a, T, R> => ViewMut<'a, T, R>, Exclu
 });
 
 impl<T, R: Rank> Sealed for Scratch<T, R> {}
-impl<T: Element, R: Rank> Items for Scratch<T, R> {
+impl<T: Number, R: Rank> Items for Scratch<T, R> {
     type Item<'i> = ViewMut<'i, T, R>;
     type Shared = Layout<R>;
     type Local = HostBuffer<T>;

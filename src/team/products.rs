@@ -2,8 +2,9 @@
 
 use super::Team;
 use crate::backend::Repeated;
-use crate::ops::{GEMM, GEMV, Key, Product};
-use crate::{Host, MatrixRank, Result, Scalar, View, ViewMut};
+use crate::ops::{Factor, GEMM, GEMV, Key, Operation, Product};
+use crate::scalar::kind_of;
+use crate::{Host, MatrixRank, Number, Result, View, ViewMut};
 
 /// A closure with more distinct products than this runs the others unplanned.
 const CAPACITY: usize = 16;
@@ -20,7 +21,7 @@ impl Team {
     /// `C = alpha * A * B + beta * C`, by the rules of the batch level's [`gemm`](crate::gemm).
     /// [`for_each_team`](crate::for_each_team) has an example.
     #[inline(always)]
-    pub fn gemm<T: Scalar>(
+    pub fn gemm<T: Number>(
         &self,
         alpha: T,
         a: View<'_, T, impl MatrixRank>,
@@ -28,7 +29,7 @@ impl Team {
         beta: T,
         c: ViewMut<'_, T, impl MatrixRank>,
     ) -> Result<()> {
-        self.multiply(Product::new(&GEMM, alpha, &a, &b, beta, &c)?)
+        self.multiply(&GEMM, alpha, a, b, beta, c)
     }
 
     /// `y = alpha * A * x + beta * y`, by the rules of the batch level's [`gemv`](crate::gemv).
@@ -41,7 +42,7 @@ impl Team {
     /// # Ok::<(), teamblas::Error>(())
     /// ```
     #[inline(always)]
-    pub fn gemv<T: Scalar>(
+    pub fn gemv<T: Number>(
         &self,
         alpha: T,
         a: View<'_, T, impl MatrixRank>,
@@ -49,11 +50,23 @@ impl Team {
         beta: T,
         y: ViewMut<'_, T, impl MatrixRank>,
     ) -> Result<()> {
-        self.multiply(Product::new(&GEMV, alpha, &a, &x, beta, &y)?)
+        self.multiply(&GEMV, alpha, a, x, beta, y)
     }
 
     #[inline(always)]
-    fn multiply(&self, product: Product<Host>) -> Result<()> {
+    fn multiply<T: Number>(
+        &self,
+        operation: &'static Operation,
+        alpha: T,
+        a: View<'_, T, impl MatrixRank>,
+        b: View<'_, T, impl MatrixRank>,
+        beta: T,
+        c: ViewMut<'_, T, impl MatrixRank>,
+    ) -> Result<()> {
+        if kind_of::<T>().is_none() {
+            return operation.run_plainly(&self.cpu, Factor::Number(&alpha), &a, &b, beta, &c);
+        }
+        let product = Product::new(operation, alpha, &a, &b, beta, &c)?;
         let Recent { plans, next } = &mut *self.recent.borrow_mut();
         let count = plans.len();
         match plans.get_mut(*next) {

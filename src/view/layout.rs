@@ -8,7 +8,7 @@ use std::ops::{Bound, Range, RangeBounds};
 use super::axes::{Axes, Axis};
 use super::rank::{MatrixRank, PositiveRank, Rank};
 use super::shape::Shape;
-use super::validate::{check_bounds, check_nesting, element_count};
+use super::validate::{check_bounds, check_nesting, check_span, element_count};
 use crate::error::{Result, ensure, error};
 
 /// Batch axes and item axes are stored apart, so that a static item is a few constants to the
@@ -52,13 +52,15 @@ impl<R: Rank> Layout<R> {
         strides: &[isize],
         len: usize,
     ) -> Result<Self> {
-        let (mut axes, batch_rank) = shape.axes()?;
-        let (expected, found) = (axes.len(), strides.len());
-        ensure!(expected == found, Rank, "view: expected {expected} strides, found {found}");
-        for (axis, &stride) in axes.iter_mut().zip(strides) {
-            axis.stride = stride;
-        }
+        let (axes, batch_rank) = with_strides(shape, strides)?;
         check_bounds(&axes, offset, len)?;
+        Ok(Self::from_axes(axes, batch_rank))
+    }
+
+    /// Any strides that could lie within one allocation of `T`, for data that others vouch for.
+    pub(crate) fn foreign<T>(shape: impl Shape<Rank = R>, strides: &[isize]) -> Result<Self> {
+        let (axes, batch_rank) = with_strides(shape, strides)?;
+        check_span(&axes, size_of::<T>())?;
         Ok(Self::from_axes(axes, batch_rank))
     }
 
@@ -200,6 +202,22 @@ impl<R: Rank> Layout<R> {
         Ok(Self::from_axes(axes, self.batch_rank))
     }
 
+    /// The same axes from the widest stride to the narrowest, and a layout with no gaps that keeps that order.
+    #[cfg(feature = "cuda")]
+    pub(crate) fn compacted(&self) -> (Axes, Self) {
+        let (old, mut packed) = (self.axes(), self.axes());
+        let mut order = Vec::from_iter(0..old.len());
+        order.sort_by_key(|&axis| {
+            std::cmp::Reverse(old[axis].stride.unsigned_abs().wrapping_sub(1))
+        });
+        let (mut sorted, mut stride) = (old, 1);
+        for (position, &axis) in order.iter().enumerate().rev() {
+            (sorted[position], packed[axis].stride) = (old[axis], stride);
+            stride *= old[axis].len as isize;
+        }
+        (sorted, Self::from_axes(packed, self.batch_rank))
+    }
+
     /// The same elements in the same row-major order, under other extents.
     pub(crate) fn reshape<S: Shape>(&self, shape: S) -> Result<Layout<S::Rank>> {
         let target = Layout::packed(shape)?;
@@ -281,6 +299,14 @@ impl<R: PositiveRank> Layout<R> {
         ensure!(!self.item_axes().is_empty(), Rank, "batched: {self} has no item axis left");
         Ok(Layout::from_axes(self.axes(), self.batch_rank + 1))
     }
+}
+
+fn with_strides(shape: impl Shape, strides: &[isize]) -> Result<(Axes, usize)> {
+    let (mut axes, batch_rank) = shape.axes()?;
+    let (expected, found) = (axes.len(), strides.len());
+    ensure!(expected == found, Rank, "view: expected {expected} strides, found {found}");
+    axes.iter_mut().zip(strides).for_each(|(axis, &stride)| axis.stride = stride);
+    Ok((axes, batch_rank))
 }
 
 /// An end that would pass `usize::MAX` stays there, which is out of bounds for every axis.

@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use crate::error::{Result, error};
-use crate::scalar::Element;
+use crate::scalar::{Element, Number};
 use crate::sealed::Sealed;
 
 /// Where the data of a view or array lives: [`Host`], or `Device` with the `cuda` feature. Sealed.
@@ -15,6 +15,8 @@ pub trait Memory: Sealed + Copy + Debug + Send + Sync + 'static {
     #[doc(hidden)]
     type Owner: Sync;
 
+    #[doc(hidden)]
+    fn alignment<T: Element>() -> usize;
     #[doc(hidden)]
     fn parts<T: Element>(buffer: &Self::Buffer<T>) -> (*const T, &Self::Owner);
     #[doc(hidden)]
@@ -56,11 +58,12 @@ pub(crate) fn host_vec<T>(len: usize) -> Result<Vec<T>> {
     Ok(data)
 }
 
-impl<T: Element> HostBuffer<T> {
+impl<T: Number> HostBuffer<T> {
     pub(crate) fn zeros(len: usize) -> Result<Self> {
-        let mut data = host_vec::<T>(len + CACHE_LINE / size_of::<T>())?;
-        let start = data.as_ptr().addr().wrapping_neg() % CACHE_LINE / size_of::<T>();
-        data.resize(start + len, T::default());
+        let bytes = size_of::<T>().max(1);
+        let mut data = host_vec::<T>(len + CACHE_LINE / bytes)?;
+        let start = data.as_ptr().addr().wrapping_neg() % CACHE_LINE / bytes;
+        data.resize(start + len, T::zero());
         Ok(Self { data, start })
     }
 
@@ -81,6 +84,10 @@ impl Sealed for Host {}
 impl Memory for Host {
     type Buffer<T: Element> = HostBuffer<T>;
     type Owner = ();
+
+    fn alignment<T: Element>() -> usize {
+        align_of::<T>()
+    }
 
     fn parts<T: Element>(buffer: &HostBuffer<T>) -> (*const T, &()) {
         (buffer.as_slice().as_ptr(), &())

@@ -8,7 +8,7 @@ use super::{
     Dynamic, Host, Layout, MatrixRank, Memory, PositiveRank, Rank, Shape, Static, host_vec,
 };
 use crate::error::{Result, ensure};
-use crate::scalar::Element;
+use crate::scalar::{Number, conjugated};
 
 /// A read-only item, or batch of items, of rank `R` in memory `M`.
 ///
@@ -70,7 +70,7 @@ impl<'a, T, R: Rank> View<'a, T, R> {
     }
 }
 
-impl<T: Element, R: Rank> View<'_, T, R> {
+impl<T: Number, R: Rank> View<'_, T, R> {
     /// The element at an index on every axis.
     #[inline]
     pub fn get(&self, index: impl AsRef<[usize]>) -> Result<T> {
@@ -94,7 +94,7 @@ impl<T: Element, R: Rank> View<'_, T, R> {
     unsafe fn read(&self, offset: isize) -> T {
         // SAFETY: such an offset addresses an element of the borrowed host data.
         let value = unsafe { *self.first.offset(offset) };
-        if self.conjugated { value.conjugate() } else { value }
+        if self.conjugated { conjugated(value) } else { value }
     }
 }
 
@@ -110,6 +110,12 @@ impl<'a, T, R: Rank, M: Memory> View<'a, T, R, M> {
         Self { first, layout, conjugated: false, owner, data: PhantomData }
     }
 
+    /// The address of the element at index 0, for code outside this crate. On a GPU it is a device
+    /// address, and work that writes there may still be queued.
+    pub fn as_ptr(&self) -> *const T {
+        self.first
+    }
+
     /// `offset` and `layout` must come from a method of `self.layout`.
     #[inline]
     fn relaid<S: Rank>(self, offset: isize, layout: Layout<S>) -> View<'a, T, S, M> {
@@ -117,7 +123,8 @@ impl<'a, T, R: Rank, M: Memory> View<'a, T, R, M> {
         View { first: first.wrapping_offset(offset), layout, conjugated, owner, data }
     }
 
-    /// Conjugates each element as it is read. It has no effect on real numbers.
+    /// Conjugates each element as it is read. It has no effect on types other than [`C32`](crate::C32) and
+    /// [`C64`](crate::C64).
     #[inline]
     pub fn conj(self) -> Self {
         Self { conjugated: !self.conjugated, ..self }

@@ -47,8 +47,19 @@ pub(super) fn check_bounds(axes: &Axes, offset: usize, len: usize) -> Result<()>
     Ok(())
 }
 
+/// Checks that the lowest and highest elements, of `bytes` each, are close enough to share an allocation.
+pub(super) fn check_span(axes: &Axes, bytes: usize) -> Result<()> {
+    if element_count(axes)? == 0 {
+        return Ok(());
+    }
+    let reaches = axes.iter().map(|axis| (axis.len as i128 - 1) * (axis.stride as i128).abs());
+    let most = isize::MAX as usize / bytes.max(1);
+    ensure!(reaches.sum::<i128>() < most as i128, Overflow, "view: {} overflow", describe(axes));
+    Ok(())
+}
+
 /// Checks that the axes nest: in order of size, each stride steps past all that the smaller ones
-/// reach. No two indices can then collide. The axes must have passed [`check_bounds`].
+/// reach. No two indices can then collide. The axes must have passed one of the checks above.
 pub(super) fn check_nesting(axes: &Axes) -> Result<()> {
     if element_count(axes)? == 0 {
         return Ok(());

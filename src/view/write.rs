@@ -85,6 +85,11 @@ impl<'a, T, R: Rank, M: Memory> ViewMut<'a, T, R, M> {
         ViewMut { first: first.wrapping_offset(offset), layout, owner, data }
     }
 
+    /// As [`View::as_ptr`], for writing.
+    pub fn as_mut_ptr(&mut self) -> *mut T {
+        self.first
+    }
+
     /// Borrows this view for reading.
     #[inline]
     pub fn view(&self) -> View<'_, T, R, M> {

@@ -10,6 +10,8 @@ mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
 #[cfg(feature = "cuda")]
+mod cuda_interop;
+#[cfg(feature = "cuda")]
 mod cuda_teams;
 mod faults;
 mod harness;
@@ -44,6 +46,7 @@ fn main() {
         let gpu = teamblas::Cuda::new(0).map_err(|why| Missing::new("gpu", why));
         // Nearly every case is a kernel to compile.
         every_backend(suite.group("cuda", gpu.clone()), 60);
+        cuda_interop::add(suite.group("cuda", gpu.clone()));
         cuda_teams::add(suite.group("cuda", gpu.clone()));
         solvers::add_team_kernels(suite.group("cuda", gpu.clone()));
         cuda::add(suite.group("cuda", gpu));

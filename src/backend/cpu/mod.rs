@@ -8,6 +8,8 @@ mod jobs;
 mod kernel;
 mod large;
 mod limits;
+#[cfg(feature = "mpi")]
+mod packer;
 #[cfg(target_arch = "x86_64")]
 mod permuted;
 mod plan;
@@ -151,6 +153,23 @@ impl Executor for Cpu {
 
     fn adopt<T: Element>(&self, values: Vec<T>) -> Result<HostBuffer<T>> {
         Ok(HostBuffer::from_vec(values))
+    }
+
+    fn host(&self) -> Option<Cpu> {
+        Some(self.clone())
+    }
+
+    fn foreign_owner(&self) -> &() {
+        &()
+    }
+
+    #[cfg(feature = "mpi")]
+    fn packer<T: Element>(
+        &self,
+        lists: [Vec<u32>; 2],
+        fields: usize,
+    ) -> Result<Box<dyn super::Packer<T, Host>>> {
+        Ok(Box::new(packer::HostPacker::new(self, lists, fields)?))
     }
 
     fn zeros<T: Element>(&self, len: usize) -> Result<HostBuffer<T>> {

@@ -7,12 +7,13 @@ use cudarc::cublas::sys::{self, cublasComputeType_t, cublasOperation_t, cudaData
 use cudarc::driver::CudaStream;
 
 use super::driver::{Doing, library_loads};
+use super::graph;
 use crate::backend::problem::{A, B, C};
 use crate::backend::{Gemm, Loop};
 use crate::error::{Result, error};
 use crate::scalar::{C32, C64, Scalar, ScalarKind};
 
-/// A cuBLAS handle that queues on one stream.
+/// A cuBLAS handle that queues on one stream, or on the graph that stands in for it.
 pub(super) struct Handle {
     raw: Mutex<sys::cublasHandle_t>,
     stream: Arc<CudaStream>,
@@ -28,16 +29,13 @@ impl Handle {
         library_loads!(cudarc::cublas::sys).then_some(())?;
         stream.context().bind_to_thread().ok()?;
         let raw = cudarc::cublas::result::create_handle().ok()?;
-        let handle = Self { raw: Mutex::new(raw), stream: stream.clone() };
-        // SAFETY: the handle is live, and it keeps the stream alive.
-        unsafe { sys::cublasSetStream_v2(raw, stream.cu_stream().cast()) }.result().ok()?;
-        Some(Arc::new(handle))
+        Some(Arc::new(Self { raw: Mutex::new(raw), stream: stream.clone() }))
     }
 
     /// # Safety
     /// The pointers must be valid on the device for the problem that `call` was made from.
     pub(super) unsafe fn gemm(
-        &self,
+        self: &Arc<Self>,
         call: &Call,
         first: [*mut u8; 3],
         alpha: C64,
@@ -62,6 +60,12 @@ impl Handle {
 
         self.stream.context().bind_to_thread().doing("calling cuBLAS")?;
         let raw = self.raw.lock().unwrap_or_else(PoisonError::into_inner);
+        let stream = graph::stream_for(&self.stream, self);
+        // SAFETY: the handle is live and locked, and the stream outlasts the call.
+        let status = unsafe { sys::cublasSetStream_v2(*raw, stream.cu_stream().cast()) };
+        status
+            .result()
+            .map_err(|_| error!(Cuda, "CUDA: {status:?} from setting cuBLAS's stream"))?;
         // SAFETY: the handle is live and locked, and the caller vouches for the pointers.
         #[rustfmt::skip]
         let status = unsafe {
@@ -79,11 +83,13 @@ impl Handle {
 
 impl Drop for Handle {
     fn drop(&mut self) {
-        let _ = self.stream.context().bind_to_thread();
-        // SAFETY: the handle is live and is not used again.
-        unsafe {
-            sys::cublasDestroy_v2(*self.raw.get_mut().unwrap_or_else(PoisonError::into_inner))
-        };
+        let raw = self.raw.get_mut().unwrap_or_else(PoisonError::into_inner).expose_provenance();
+        let stream = self.stream.clone();
+        graph::after_captures(move || {
+            let _ = stream.context().bind_to_thread();
+            // SAFETY: the handle is live and is not used again.
+            unsafe { sys::cublasDestroy_v2(std::ptr::with_exposed_provenance_mut(raw)) };
+        });
     }
 }
 

@@ -30,19 +30,21 @@ macro_rules! library_loads {
 }
 pub(super) use library_loads;
 
-pub(super) fn open(ordinal: usize) -> Result<Arc<CudaContext>> {
+pub(super) fn device_count() -> Result<usize> {
     ensure!(
         library_loads!(cudarc::driver::sys),
         NoDriver,
         "CUDA: the NVIDIA driver library (libcuda) was not found"
     );
-    let count = match CudaContext::device_count() {
-        Ok(count) => count as usize,
-        Err(DriverError(CUresult::CUDA_ERROR_NO_DEVICE)) => 0,
-        Err(DriverError(code)) => {
-            return Err(error!(NoDriver, "CUDA: the driver did not start: {code:?}"));
-        }
-    };
+    match CudaContext::device_count() {
+        Ok(count) => Ok(count as usize),
+        Err(DriverError(CUresult::CUDA_ERROR_NO_DEVICE)) => Ok(0),
+        Err(DriverError(code)) => Err(error!(NoDriver, "CUDA: the driver did not start: {code:?}")),
+    }
+}
+
+pub(super) fn open(ordinal: usize) -> Result<Arc<CudaContext>> {
+    let count = device_count()?;
     ensure!(
         ordinal < count,
         NoDevice,

@@ -15,6 +15,7 @@ use lru::LruCache;
 use super::compiler::Compiler;
 use super::disk_cache::{self, DiskCache};
 use super::driver::{Card, Doing};
+use super::graph;
 use super::source::Source;
 use crate::error::Result;
 
@@ -130,11 +131,12 @@ impl Kernel {
     /// # Safety
     /// The argument must be the one that the kernel declares, and valid for all it will touch.
     pub(super) unsafe fn launch<A: DeviceRepr>(
-        &self,
-        stream: &CudaStream,
+        self: &Arc<Self>,
+        stream: &Arc<CudaStream>,
         blocks: usize,
         argument: impl Fn(usize) -> A,
     ) -> Result<()> {
+        let stream = graph::stream_for(stream, self);
         self.grids(blocks)
             .try_for_each(|(before, config)| {
                 // SAFETY: passed on from the caller.
@@ -151,11 +153,12 @@ impl Kernel {
     /// # Safety
     /// As for [`launch`](Self::launch).
     pub(super) unsafe fn launch_words(
-        &self,
-        stream: &CudaStream,
+        self: &Arc<Self>,
+        stream: &Arc<CudaStream>,
         blocks: usize,
         words: &mut [u64],
     ) -> Result<()> {
+        let stream = graph::stream_for(stream, self);
         self.grids(blocks)
             .try_for_each(|(before, config)| {
                 words[0] = before as u64;
@@ -185,7 +188,8 @@ impl Kernel {
 impl Drop for Kernel {
     /// Its code is about to be unloaded, and a launch may still be queued.
     fn drop(&mut self) {
-        let _ = self.context.synchronize();
+        let (context, function) = (self.context.clone(), self.function.clone());
+        graph::after_captures(move || drop((context.synchronize(), function)));
     }
 }
 

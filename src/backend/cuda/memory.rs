@@ -6,22 +6,39 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use cudarc::driver::{CudaSlice, CudaStream, DevicePtr, DriverError, result};
 
 use super::driver::Doing;
+use super::graph;
+use crate::argument::{AnyView, Argument, Data};
 use crate::error::Result;
 use crate::scalar::Element;
 use crate::sealed::Sealed;
-use crate::view::Memory;
+use crate::view::{Layout, Memory};
 
 /// The memory of a GPU, for [`Cuda`](crate::Cuda).
 #[derive(Clone, Copy, Debug)]
 pub enum Device {}
 
-/// One buffer on a device.
+/// One buffer on a device. Its array holds it, and so does each graph that uses it.
+#[derive(Clone)]
 pub struct Allocation {
-    address: u64,
     pub(super) ordinal: usize,
+    buffer: Arc<Buffer>,
+}
+
+struct Buffer {
+    address: u64,
+    /// The stream that allocated or borrowed it.
+    home: Arc<CudaStream>,
     users: Mutex<Users>,
-    /// Frees the buffer, on the stream that allocated it.
-    storage: CudaSlice<u8>,
+    origin: Origin,
+}
+
+pub(super) enum Origin {
+    /// Frees the buffer, on its home stream.
+    Own(#[allow(dead_code)] CudaSlice<u8>),
+    /// It stands for any memory that a caller vouches for. Only the home stream may use it.
+    Raw,
+    /// The same, for a loan that a graph could outlive.
+    Lent,
 }
 
 /// The streams that may still be using a buffer. While one stream does all the work, nothing waits.
@@ -54,20 +71,79 @@ impl Users {
 }
 
 impl Allocation {
+    pub(super) fn new(stream: &Arc<CudaStream>, origin: Origin) -> Self {
+        let address =
+            if let Origin::Own(storage) = &origin { storage.device_ptr(stream).0 } else { 0 };
+        let users = Mutex::new(Users { writer: stream.clone(), readers: Vec::new() });
+        let buffer = Arc::new(Buffer { address, home: stream.clone(), users, origin });
+        Self { ordinal: stream.context().ordinal(), buffer }
+    }
+
+    /// A graph that is being captured clears it again at each launch.
     pub(super) fn zeros(stream: &Arc<CudaStream>, bytes: usize) -> Result<Self> {
         let storage =
             stream.alloc_zeros(bytes.max(1)).doing(format_args!("allocating {bytes} bytes"))?;
-        let address = storage.device_ptr(stream).0;
-        let users = Mutex::new(Users { writer: stream.clone(), readers: Vec::new() });
-        Ok(Self { address, ordinal: stream.context().ordinal(), users, storage })
+        let allocation = Self::new(stream, Origin::Own(storage));
+        graph::record_clearing(stream, &allocation, bytes).map(|()| allocation)
+    }
+
+    pub(super) fn copy_of<T: Element>(stream: &Arc<CudaStream>, values: &[T]) -> Result<Self> {
+        let bytes = size_of_val(values);
+        // SAFETY: every byte that can be viewed is written before it is returned.
+        let storage = unsafe { stream.alloc(bytes.max(1)) }
+            .doing(format_args!("allocating {bytes} bytes"))?;
+        let allocation = Self::new(stream, Origin::Own(storage));
+        // SAFETY: it has just that length.
+        unsafe { allocation.upload(values) }.map(|()| allocation)
     }
 
     pub(super) fn address(&self) -> u64 {
-        self.address
+        self.buffer.address
+    }
+
+    pub(super) fn home(&self) -> &Arc<CudaStream> {
+        &self.buffer.home
+    }
+
+    pub(super) fn origin(&self) -> &Origin {
+        &self.buffer.origin
+    }
+
+    /// Tells buffers apart, and orders their locks.
+    pub(super) fn identity(&self) -> usize {
+        Arc::as_ptr(&self.buffer).addr()
+    }
+
+    /// Part of it, as a team kernel's argument.
+    pub(super) fn span<T: Element>(
+        &self,
+        start: usize,
+        len: usize,
+        writable: bool,
+    ) -> Result<Argument<'_, Device>> {
+        let first = Device::parts::<T>(self).0.wrapping_add(start).cast_mut().cast();
+        let view = AnyView {
+            first,
+            layout: Layout::packed(&[len][..])?,
+            owner: self,
+            conjugated: false,
+            writable,
+        };
+        Ok(Argument { element: T::ELEMENT, data: Data::Span(view) })
     }
 
     fn users(&self) -> MutexGuard<'_, Users> {
-        self.users.lock().unwrap_or_else(PoisonError::into_inner)
+        self.buffer.users.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// # Safety
+    /// `source` must be no longer than the buffer.
+    unsafe fn upload<T: Element>(&self, source: &[T]) -> Result<()> {
+        // SAFETY: passed on from the caller, and the copy is waited for while `source` is still borrowed.
+        let copy = |stream: &CudaStream| unsafe {
+            result::memcpy_htod_async(self.address(), source, stream.cu_stream())
+        };
+        self.transfer(true, copy).doing("uploading")
     }
 
     /// Runs `copy` on the stream that last wrote the buffer, and waits for it.
@@ -84,36 +160,40 @@ impl Allocation {
     }
 }
 
-impl Drop for Allocation {
+impl Drop for Buffer {
     fn drop(&mut self) {
         // This can only fail if the context is lost, and then nothing is running.
-        let _ = self.users().admit(self.storage.stream(), true);
+        let _ =
+            self.users.get_mut().unwrap_or_else(PoisonError::into_inner).admit(&self.home, true);
     }
 }
 
 impl fmt::Debug for Allocation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} bytes on device {}", self.storage.len(), self.ordinal)
+        write!(f, "memory at {:#x} on device {}", self.address(), self.ordinal)
     }
 }
 
 /// Calls `enqueue`, which queues work on `stream`, once the stream has been made to wait for all
-/// conflicting work on these buffers.
+/// conflicting work on these buffers. A graph that is being captured does that when it is launched.
 pub(super) fn in_order(
     stream: &Arc<CudaStream>,
     reads: &[&Allocation],
     writes: &[&Allocation],
     enqueue: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
+    if graph::record_buffers(stream, reads, writes)? {
+        return enqueue();
+    }
     // The locks are held until the work is queued, since another thread may have another part of
     // the same buffer. Taking them in order of address rules out deadlock.
     let mut buffers: Vec<_> = reads.iter().chain(writes).collect();
-    buffers.sort_unstable_by_key(|buffer| buffer.address);
-    buffers.dedup_by_key(|buffer| buffer.address);
+    buffers.sort_unstable_by_key(|buffer| buffer.identity());
+    buffers.dedup_by_key(|buffer| buffer.identity());
     let mut locks = Vec::with_capacity(buffers.len());
     for buffer in buffers {
         let mut users = buffer.users();
-        let is_written = writes.iter().any(|written| written.address == buffer.address);
+        let is_written = writes.iter().any(|written| written.identity() == buffer.identity());
         users.admit(stream, is_written).doing("waiting for another stream")?;
         locks.push(users);
     }
@@ -125,27 +205,31 @@ impl Memory for Device {
     type Buffer<T: Element> = Allocation;
     type Owner = Allocation;
 
+    /// Kernels move a complex number with one instruction.
+    fn alignment<T: Element>() -> usize {
+        size_of::<T>()
+    }
+
     fn parts<T: Element>(buffer: &Allocation) -> (*const T, &Allocation) {
-        (std::ptr::without_provenance(buffer.address as usize), buffer)
+        (std::ptr::without_provenance(buffer.address() as usize), buffer)
     }
 
     fn parts_mut<T: Element>(buffer: &mut Allocation) -> (*mut T, &Allocation) {
-        (std::ptr::without_provenance_mut(buffer.address as usize), buffer)
+        (std::ptr::without_provenance_mut(buffer.address() as usize), buffer)
     }
 
     unsafe fn download<T: Element>(buffer: &Allocation, target: &mut [T]) -> Result<()> {
+        graph::refuse_in_capture("download a result")?;
         // SAFETY: the lengths agree, and the copy is waited for while `target` is still borrowed.
         let copy = |stream: &CudaStream| unsafe {
-            result::memcpy_dtoh_async(target, buffer.address, stream.cu_stream())
+            result::memcpy_dtoh_async(target, buffer.address(), stream.cu_stream())
         };
         buffer.transfer(false, copy).doing("downloading")
     }
 
     unsafe fn upload<T: Element>(buffer: &mut Allocation, source: &[T]) -> Result<()> {
-        // SAFETY: the lengths agree, and the copy is waited for while `source` is still borrowed.
-        let copy = |stream: &CudaStream| unsafe {
-            result::memcpy_htod_async(buffer.address, source, stream.cu_stream())
-        };
-        buffer.transfer(true, copy).doing("uploading")
+        graph::refuse_in_capture("upload to an array")?;
+        // SAFETY: passed on from the caller.
+        unsafe { buffer.upload(source) }
     }
 }

@@ -8,9 +8,13 @@ mod fused;
 mod gemm;
 #[cfg(test)]
 mod generated_tests;
+mod graph;
 mod jobs;
 mod kernel;
 mod memory;
+#[cfg(feature = "mpi")]
+mod packer;
+mod pinned;
 mod signature;
 mod source;
 mod team;
@@ -19,14 +23,16 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
-use cudarc::driver::CudaStream;
+use cudarc::driver::{CudaContext, CudaStream};
+pub use graph::Graph;
 pub(super) use jobs::Codes;
 pub use memory::Device;
+pub(crate) use pinned::Relay;
 pub(crate) use team::{PASS_ENTRIES, PASSES, TeamLaunch};
 
 use self::driver::{Card, Doing};
 use self::kernel::{Cache, Kernels};
-use self::memory::Allocation;
+use self::memory::{Allocation, Origin};
 use super::program::Program;
 use super::routine::{Bound, Job};
 use super::{Executor, Gemm, GemmCall, Mix, Status};
@@ -60,6 +66,8 @@ struct Queue {
     /// Made when first wanted; `None` if cuBLAS does not load.
     cublas: OnceLock<Option<Arc<cublas::Handle>>>,
     spare_codes: jobs::Spare,
+    /// The owner of all views of raw addresses.
+    raw: Allocation,
 }
 
 /// What the streams of one [`Cuda::new`] share.
@@ -70,6 +78,20 @@ struct Gpu {
     kernels: Kernels,
     gemm_plans: Cache<Gemm, gemm::Plan>,
     job_plans: Cache<jobs::Shape, jobs::Plan>,
+}
+
+impl Gpu {
+    fn new(context: Arc<CudaContext>, options: CudaOptions) -> Result<Arc<Self>> {
+        let card = Card::of(&context)?;
+        Ok(Arc::new(Self {
+            name: context.name().doing("reading the device's name")?,
+            card,
+            may_use_cublas: options.cublas,
+            kernels: Kernels::new(context, card, options.cache_dir)?,
+            gemm_plans: Cache::new(),
+            job_plans: Cache::new(),
+        }))
+    }
 }
 
 /// Settings for [`Cuda::with_options`].
@@ -113,18 +135,40 @@ impl Cuda {
         Self::with_options(ordinal, CudaOptions::default())
     }
 
+    /// The devices that this process can see, or [`NoDriver`](crate::ErrorKind::NoDriver).
+    pub fn device_count() -> Result<usize> {
+        driver::device_count()
+    }
+
     /// As [`new`](Self::new), with other settings than the default.
     pub fn with_options(ordinal: usize, options: CudaOptions) -> Result<Self> {
-        let context = driver::open(ordinal)?;
-        let card = Card::of(&context)?;
-        Self::on_new_stream(Arc::new(Gpu {
-            name: context.name().doing("reading the device's name")?,
-            card,
-            may_use_cublas: options.cublas,
-            kernels: Kernels::new(context, card, options.cache_dir)?,
-            gemm_plans: Cache::new(),
-            job_plans: Cache::new(),
-        }))
+        Self::on_new_stream(Gpu::new(driver::open(ordinal)?, options)?)
+    }
+
+    /// Queues on a stream of the application's own, in its context, so that the work of both is in order.
+    /// [`borrow`](Self::borrow) has an example.
+    ///
+    /// # Errors
+    /// If NVRTC is missing, or for the per-thread default stream, which is not one stream.
+    pub fn on_stream(stream: &Arc<CudaStream>, options: CudaOptions) -> Result<Self> {
+        Self::from_parts(Gpu::new(stream.context().clone(), options)?, stream.clone())
+    }
+
+    /// The stream that it queues on, for the application's own kernels and events. If [`new`](Self::new) made
+    /// it, cudarc's event tracking is off in its context, so keep that context's buffers to one stream.
+    pub fn stream(&self) -> &Arc<CudaStream> {
+        &self.0.stream
+    }
+
+    /// An executor with the same kernels for a stream of the same context.
+    #[cfg(feature = "capi")]
+    pub(crate) fn with_stream(&self, stream: Arc<CudaStream>) -> Result<Self> {
+        Self::from_parts(self.0.gpu.clone(), stream)
+    }
+
+    /// The owner for views of a buffer that the application has lent.
+    pub(crate) fn loan(&self) -> Allocation {
+        Allocation::new(&self.0.stream, Origin::Lent)
     }
 
     /// An executor for another stream of the same device, with the same settings and kernels.
@@ -144,7 +188,17 @@ impl Cuda {
 
     fn on_new_stream(gpu: Arc<Gpu>) -> Result<Self> {
         let stream = gpu.kernels.context().new_stream().doing("creating a stream")?;
+        Self::from_parts(gpu, stream)
+    }
+
+    fn from_parts(gpu: Arc<Gpu>, stream: Arc<CudaStream>) -> Result<Self> {
+        ensure!(
+            stream.cu_stream() != stream.context().per_thread_stream().cu_stream(),
+            Argument,
+            "CUDA: expected one stream, found the per-thread default stream"
+        );
         Ok(Self(Arc::new(Queue {
+            raw: Allocation::new(&stream, Origin::Raw),
             gpu,
             stream,
             cublas: OnceLock::new(),
@@ -158,7 +212,7 @@ impl Cuda {
     /// `signature` must be the kernel's, which must stay within the arguments.
     unsafe fn launch_words<'a>(
         &self,
-        kernel: &kernel::Kernel,
+        kernel: &Arc<kernel::Kernel>,
         blocks: usize,
         mut signature: signature::Signature,
         arguments: impl Iterator<Item = &'a Argument<'a, Device>>,
@@ -254,7 +308,42 @@ impl Executor for Cuda {
             WrongDevice,
             "{operation}: operand {operand}: expected memory of device {expected}, found device {found}"
         );
+        let (stream, home) = (&self.0.stream, owner.home());
+        if !Arc::ptr_eq(stream, home) {
+            let role = format_args!("{operation}: operand {operand}");
+            ensure!(
+                stream.context() == home.context(),
+                WrongDevice,
+                "{role}: found memory of another CUDA context"
+            );
+            ensure!(
+                matches!(owner.origin(), Origin::Own(_)),
+                WrongDevice,
+                "{role}: found memory that another stream has borrowed"
+            );
+        }
         Ok(())
+    }
+
+    fn copy_of<T: Element>(&self, values: &[T]) -> Result<Allocation> {
+        Allocation::copy_of(&self.0.stream, values)
+    }
+
+    fn host(&self) -> Option<super::Cpu> {
+        None
+    }
+
+    fn foreign_owner(&self) -> &Allocation {
+        &self.0.raw
+    }
+
+    #[cfg(feature = "mpi")]
+    fn packer<T: Element>(
+        &self,
+        lists: [Vec<u32>; 2],
+        fields: usize,
+    ) -> Result<Box<dyn super::Packer<T, Device>>> {
+        Ok(Box::new(packer::DevicePacker::new(self, lists, fields)?))
     }
 
     fn plan_gemm(&self, problem: &Gemm) -> Result<gemm::Plan> {

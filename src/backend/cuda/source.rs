@@ -20,6 +20,7 @@ pub(super) const FILES: &[(&str, &str)] = embed!(
     "gemm_scale.cu",
     "gemm_staged.cu",
     "gemm_tiled.cu",
+    "halo.cu",
     "inverse.cuh",
     "jacobi.cuh",
     "lu.cuh",

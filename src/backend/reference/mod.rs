@@ -79,6 +79,23 @@ impl Executor for Reference {
         with_scalar!(program.scalar, T => unsafe { chain::run::<T>(program, count, arguments) })
     }
 
+    fn host(&self) -> Option<Cpu> {
+        Some(Cpu::plain())
+    }
+
+    fn foreign_owner(&self) -> &() {
+        &()
+    }
+
+    #[cfg(feature = "mpi")]
+    fn packer<T: Element>(
+        &self,
+        lists: [Vec<u32>; 2],
+        fields: usize,
+    ) -> Result<Box<dyn super::Packer<T, Host>>> {
+        Cpu::plain().packer(lists, fields)
+    }
+
     fn zeros<T: Element>(&self, len: usize) -> Result<HostBuffer<T>> {
         HostBuffer::zeros(len)
     }

@@ -15,13 +15,13 @@ use super::memory::Allocation;
 use super::signature::{Signature, list};
 use super::source::Source;
 use super::team::{PASSES, TeamLaunch};
-use super::{Codes, Cuda, Device};
+use super::{Codes, Cuda, Device, graph};
 use crate::argument::{AnyView, Argument, Data};
 use crate::backend::program::{Kind, Parameter, Program};
 use crate::backend::{Executor, Status};
 use crate::error::Result;
-use crate::scalar::{Element, Scalar};
-use crate::view::{Layout, Memory};
+use crate::scalar::Scalar;
+use crate::view::Memory;
 
 const NAME: &str = "teamblas_chain";
 
@@ -80,7 +80,10 @@ impl Compiled {
         let len: usize =
             program.parameters.iter().filter(|parameter| waits(parameter)).map(entries).sum();
         // Held until both passes are queued, so that two threads' runs do not mix.
-        let mut waiting = self.waiting.lock().unwrap_or_else(PoisonError::into_inner);
+        let (mut kept, mut own) =
+            (self.waiting.lock().unwrap_or_else(PoisonError::into_inner), None);
+        // A graph is launched without that lock.
+        let waiting = if graph::is_capturing() { &mut own } else { &mut *kept };
         if waiting.as_ref().map_or(0, |&(_, room)| room) < len {
             *waiting = Some((cuda.zeros::<T>(len)?, len));
         }
@@ -91,17 +94,17 @@ impl Compiled {
             if let (true, Data::Indexed(vector, map), Some((buffer, _))) =
                 (waits(parameter), &argument.data, &*waiting)
             {
-                let values = span::<T>(buffer, used, entries(parameter), true)?;
+                let values = buffer.span::<T>(used, entries(parameter), true)?;
                 bind(number, parameter, form, Some(&values.data), &mut signature);
                 let vector =
                     Argument { element: T::ELEMENT, data: Data::Span(AnyView { ..*vector }) };
-                let starts = span::<u32>(&map.starts, 0, map.targets + 1, false)?;
+                let starts = map.starts.span::<u32>(0, map.targets + 1, false)?;
                 passes.push((
                     map.targets,
                     [
                         values,
                         starts,
-                        span::<u32>(&map.sources, 0, entries(parameter), false)?,
+                        map.sources.span::<u32>(0, entries(parameter), false)?,
                         vector,
                     ],
                 ));
@@ -232,22 +235,4 @@ fn bind(
         }
         _ => format!("Packed<T, {len}>{{{first}}}"),
     }
-}
-
-/// Part of a buffer of the library's own.
-fn span<T: Element>(
-    buffer: &Allocation,
-    start: usize,
-    len: usize,
-    writable: bool,
-) -> Result<Argument<'_, Device>> {
-    let first = Device::parts::<T>(buffer).0.wrapping_add(start).cast_mut().cast();
-    let view = AnyView {
-        first,
-        layout: Layout::packed(&[len][..])?,
-        owner: buffer,
-        conjugated: false,
-        writable,
-    };
-    Ok(Argument { element: T::ELEMENT, data: Data::Span(view) })
 }

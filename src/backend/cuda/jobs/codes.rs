@@ -3,7 +3,7 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::super::memory::Allocation;
-use super::super::{Cuda, Device};
+use super::super::{Cuda, Device, graph};
 use crate::backend::{Executor, Failure};
 use crate::error::Result;
 use crate::view::{Memory, host_vec};
@@ -26,16 +26,24 @@ pub(in crate::backend) struct Codes {
     /// Present until it is dropped.
     buffer: Option<Buffer>,
     count: usize,
+    /// A graph writes it again at each launch, so no other run may have it.
+    is_captured: bool,
 }
 
 impl Codes {
     pub(in crate::backend::cuda) fn new(cuda: &Cuda, count: usize) -> Result<Self> {
-        let spare = cuda.0.spare_codes.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let is_captured = graph::is_capturing();
+        let spare = cuda
+            .0
+            .spare_codes
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take_if(|_| !is_captured);
         let buffer = match spare.filter(|spare| spare.room >= count && spare.run < u32::MAX) {
             Some(spare) => Buffer { run: spare.run + 1, ..spare },
             None => Buffer { words: cuda.zeros::<u64>(count + 1)?, room: count, run: 1 },
         };
-        Ok(Self { cuda: cuda.clone(), buffer: Some(buffer), count })
+        Ok(Self { cuda: cuda.clone(), buffer: Some(buffer), count, is_captured })
     }
 
     fn own(&self) -> &Buffer {
@@ -49,6 +57,12 @@ impl Codes {
     /// The address and the run, for `report` in `kernels-cuda/block.cuh`.
     pub(in crate::backend::cuda) fn words(&self) -> [u64; 2] {
         [self.buffer().address(), self.own().run.into()]
+    }
+
+    /// The same for a team kernel.
+    #[cfg(feature = "capi")]
+    pub(in crate::backend) fn arguments(&self) -> Result<[crate::Argument<'_, Device>; 2]> {
+        Ok([self.buffer().span::<u64>(0, 1 + self.count, false)?, u64::from(self.own().run).into()])
     }
 
     pub(in crate::backend) fn failures(&self) -> Result<Vec<Failure>> {
@@ -67,7 +81,9 @@ impl Codes {
 
 impl Drop for Codes {
     fn drop(&mut self) {
-        *self.cuda.0.spare_codes.lock().unwrap_or_else(PoisonError::into_inner) =
-            self.buffer.take();
+        if !self.is_captured {
+            *self.cuda.0.spare_codes.lock().unwrap_or_else(PoisonError::into_inner) =
+                self.buffer.take();
+        }
     }
 }

@@ -1,0 +1,126 @@
+//! Views of an application's cudarc buffers.
+
+use std::fmt;
+use std::marker::PhantomData;
+
+use cudarc::driver::{DevicePtr, DevicePtrMut, DeviceSlice, SyncOnDrop};
+
+use super::raw::checked;
+use crate::error::{Result, ensure};
+use crate::view::Layout;
+use crate::{Cuda, Device, Element, Memory, Rank, Shape, View, ViewMut};
+
+/// A cudarc buffer on loan to one executor, from [`Cuda::borrow`] or, `WRITABLE`, [`Cuda::borrow_mut`].
+///
+/// The loan follows cudarc's own tracking. It begins after other streams' work on the buffer, and once it is
+/// dropped they wait for the work that was queued on its views.
+pub struct Borrowed<'a, T, R: Rank, const WRITABLE: bool = false> {
+    address: usize,
+    layout: Layout<R>,
+    owner: <Device as Memory>::Owner,
+    _record: SyncOnDrop<'a>,
+    element: PhantomData<T>,
+}
+
+impl Cuda {
+    /// Borrows a buffer, or a view of one, as row-major items of this shape.
+    ///
+    /// # Errors
+    /// If the shape does not cover the buffer, or cudarc would not order its work with ours: it must be of this
+    /// executor's stream, or of the same `CudaContext` with event tracking on.
+    ///
+    /// # Example
+    /// ```no_run
+    /// use cudarc::driver::CudaContext;
+    /// use teamblas::{Cuda, CudaOptions, gemm};
+    ///
+    /// let stream = CudaContext::new(0)?.new_stream()?;
+    /// let (a, mut c) = (stream.clone_htod(&[1.0; 900])?, stream.alloc_zeros::<f64>(900)?);
+    ///
+    /// let gpu = Cuda::on_stream(&stream, CudaOptions::default())?;
+    /// let a = gpu.borrow(&a, (100, [3, 3]))?;
+    /// gemm(&gpu, 1.0, a.view(), a.view(), 0.0, gpu.borrow_mut(&mut c, (100, [3, 3]))?.view_mut())?;
+    /// assert_eq!(stream.clone_dtoh(&c)?, [3.0; 900]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn borrow<'a, T: Element, S: Shape>(
+        &'a self,
+        buffer: &'a impl DevicePtr<T>,
+        shape: S,
+    ) -> Result<Borrowed<'a, T, S::Rank>> {
+        let layout = self.layout_for(buffer, shape)?;
+        self.lend(layout, buffer.device_ptr(self.stream()))
+    }
+
+    /// As [`borrow`](Self::borrow), for writing.
+    pub fn borrow_mut<'a, T: Element, S: Shape>(
+        &'a self,
+        buffer: &'a mut impl DevicePtrMut<T>,
+        shape: S,
+    ) -> Result<Borrowed<'a, T, S::Rank, true>> {
+        let layout = self.layout_for(buffer, shape)?;
+        self.lend(layout, buffer.device_ptr_mut(self.stream()))
+    }
+
+    fn layout_for<T, S: Shape>(
+        &self,
+        buffer: &impl DeviceSlice<T>,
+        shape: S,
+    ) -> Result<Layout<S::Rank>> {
+        let (own, theirs) = (self.stream(), buffer.stream());
+        ensure!(
+            own.context() == theirs.context(),
+            WrongDevice,
+            "borrow: found a buffer of another CUDA context"
+        );
+        let is_tracked = own.context().is_event_tracking() && theirs.context().is_event_tracking();
+        ensure!(
+            own.cu_stream() == theirs.cu_stream()
+                || is_tracked && std::sync::Arc::ptr_eq(own.context(), theirs.context()),
+            WrongDevice,
+            "borrow: expected a buffer of this executor's stream, or of the same `CudaContext` with event tracking on"
+        );
+        Layout::covering(shape, buffer.len())
+    }
+
+    fn lend<'a, T: Element, R: Rank, const WRITABLE: bool>(
+        &self,
+        layout: Layout<R>,
+        (address, record): (u64, SyncOnDrop<'a>),
+    ) -> Result<Borrowed<'a, T, R, WRITABLE>> {
+        let address =
+            checked::<T, Device>(std::ptr::without_provenance_mut(address as usize), layout.len())?
+                .addr();
+        Ok(Borrowed { address, layout, owner: self.loan(), _record: record, element: PhantomData })
+    }
+}
+
+impl<T: Element, R: Rank, const WRITABLE: bool> Borrowed<'_, T, R, WRITABLE> {
+    /// A view of the whole buffer.
+    pub fn view(&self) -> View<'_, T, R, Device> {
+        // SAFETY: the layout covers the buffer, which is borrowed.
+        unsafe {
+            View::from_parts(std::ptr::without_provenance(self.address), self.layout, &self.owner)
+        }
+    }
+}
+
+impl<T: Element, R: Rank> Borrowed<'_, T, R, true> {
+    /// A writable view of the whole buffer.
+    pub fn view_mut(&mut self) -> ViewMut<'_, T, R, Device> {
+        // SAFETY: the packed layout covers the buffer, which is borrowed exclusively.
+        unsafe {
+            ViewMut::from_parts(
+                std::ptr::without_provenance_mut(self.address),
+                self.layout,
+                &self.owner,
+            )
+        }
+    }
+}
+
+impl<T, R: Rank, const WRITABLE: bool> fmt::Debug for Borrowed<'_, T, R, WRITABLE> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Borrowed").field(&self.layout).finish()
+    }
+}

@@ -1,0 +1,107 @@
+//! Making and ending contexts.
+
+#![allow(clippy::missing_safety_doc)] // The header's opening comment has the contract.
+
+use std::ffi::{c_int, c_void};
+
+use super::{guarded, run};
+use crate::error::{Result, ensure, error};
+use crate::{Cpu, Executor};
+
+/// Where routines run. A null one is the CPU, on Rayon's global pool.
+pub enum Context {
+    Cpu(Cpu),
+    #[cfg(feature = "cuda")]
+    Cuda(crate::Cuda),
+}
+
+const MAX_THREADS: c_int = 4096;
+
+/// # Safety
+/// `target` must be null or writable.
+unsafe fn create(
+    name: &str,
+    target: *mut *mut Context,
+    make: impl FnOnce() -> Result<Context>,
+) -> c_int {
+    guarded(name, || {
+        ensure!(!target.is_null(), Argument, "ctx is null");
+        // SAFETY: passed on from the caller.
+        make().map(|context| unsafe { target.write(Box::into_raw(Box::new(context))) })
+    })
+}
+
+/// Makes a context with its own pool of 1 to 4096 threads, or with 0 one for each core.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn teamblas_create_cpu(ctx: *mut *mut Context, threads: c_int) -> c_int {
+    let make = || {
+        ensure!(
+            (0..=MAX_THREADS).contains(&threads),
+            Argument,
+            "expected 0 to {MAX_THREADS} threads, found {threads}"
+        );
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads as usize).build();
+        let pool = pool.map_err(|why| error!(OutOfMemory, "cannot start the threads: {why}"))?;
+        Ok(Context::Cpu(Cpu::new().with_pool(pool)))
+    };
+    // SAFETY: passed on from the caller.
+    unsafe { create("create_cpu", ctx, make) }
+}
+
+/// Makes a context that queues on `stream`, a cudaStream_t or CUstream of that device's primary context. A null
+/// stream is the legacy default one; cudaStreamPerThread is refused. The stream must outlive its use here.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn teamblas_create_cuda(
+    ctx: *mut *mut Context,
+    device: c_int,
+    stream: *mut c_void,
+) -> c_int {
+    let make = || {
+        ensure!(device >= 0, Argument, "expected a device of 0 or more, found {device}");
+        #[cfg(feature = "cuda")]
+        // SAFETY: the caller vouches for the stream.
+        return unsafe { on_stream(&crate::Cuda::new(device as usize)?, stream) };
+        #[cfg(not(feature = "cuda"))]
+        Err(error!(NoDriver, "cannot use stream {stream:p}: this library was built without CUDA"))
+    };
+    // SAFETY: passed on from the caller.
+    unsafe { create("create_cuda", ctx, make) }
+}
+
+/// # Safety
+/// `stream` must be null or live, and of the context of `gpu`.
+#[cfg(feature = "cuda")]
+unsafe fn on_stream(gpu: &crate::Cuda, stream: *mut c_void) -> Result<Context> {
+    // SAFETY: passed on from the caller.
+    gpu.with_stream(unsafe { gpu.stream().context().wrap_borrowed_stream(stream.cast()) })
+        .map(Context::Cuda)
+}
+
+/// Moves a CUDA context to another stream, and keeps its kernels. No other thread may be using the context.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn teamblas_set_stream(ctx: *mut Context, stream: *mut c_void) -> c_int {
+    // SAFETY: the caller vouches for the context and the stream.
+    guarded("set_stream", || match unsafe { ctx.as_ref() } {
+        #[cfg(feature = "cuda")]
+        // SAFETY: as above.
+        Some(Context::Cuda(gpu)) => unsafe { on_stream(gpu, stream).map(|moved| *ctx = moved) },
+        _ => Err(error!(Argument, "expected a CUDA context for stream {stream:p}")),
+    })
+}
+
+/// Waits for all work on the context's stream. On the CPU there is none.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn teamblas_synchronize(ctx: *mut Context) -> c_int {
+    // SAFETY: the caller vouches for the context.
+    unsafe { run!("synchronize", ctx, |exec| exec.synchronize()) }
+}
+
+/// Frees a context, unless it is null.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn teamblas_destroy(ctx: *mut Context) -> c_int {
+    guarded("destroy", || {
+        // SAFETY: it came from `create`, and is not used again.
+        drop((!ctx.is_null()).then(|| unsafe { Box::from_raw(ctx) }));
+        Ok(())
+    })
+}

@@ -1,0 +1,148 @@
+//! The halo exchange, on 1, 2 and 4 ranks.
+
+#[path = "common/mpirun.rs"]
+mod mpirun;
+
+use fastrand::Rng;
+use mpi::topology::SimpleCommunicator;
+use mpi::traits::Communicator;
+use mpirun::on_ranks;
+use teamblas::{
+    Array, C64, Cpu, Element, ErrorKind, Executor, HaloExchange, HaloPattern, Reference, Result,
+    Transport,
+};
+
+const TRANSPORTS: [Transport; 2] = [Transport::TwoSided, Transport::OneSided];
+
+/// Every rank draws the same links. Some are empty or one-way, some repeat a pair, and some ranks own nothing.
+fn random_links<T: Element>(
+    exec: &impl Executor,
+    world: &SimpleCommunicator,
+    seed: u64,
+    of: fn(usize) -> T,
+) -> Result<()> {
+    let (mut rng, me, fields) = (Rng::with_seed(seed), world.rank(), 1 + seed as usize % 3);
+    let owned = Vec::from_iter((0..world.size()).map(|_| [0, 5, 300][rng.usize(..3)]));
+    let (mut links, mut len) = (Vec::new(), owned[me as usize]);
+    for _ in 0..rng.usize(..12) {
+        let [from, to] = [(); 2].map(|()| rng.i32(0..world.size()));
+        let count = [0, 1, 7, 40_000][rng.usize(..4)] * usize::from(owned[from as usize] > 0);
+        links.push((
+            from,
+            to,
+            Vec::from_iter((0..count).map(|_| rng.usize(..owned[from as usize]))),
+        ));
+        len += if to == me { count } else { 0 };
+    }
+    // The ghosts are filled from the last one back.
+    let (mut pattern, mut sources) =
+        (HaloPattern::new(len), Vec::from_iter((0..len).map(|i| (me, i))));
+    let mut ghosts = (0..len).rev();
+    for (from, to, indices) in &links {
+        if *from == me {
+            pattern.send(*to, indices.iter().copied());
+        }
+        for (&index, ghost) in indices.iter().filter(|_| *to == me).zip(&mut ghosts) {
+            pattern.receive(*from, [ghost]);
+            sources[ghost] = (*from, index);
+        }
+    }
+
+    for transport in TRANSPORTS {
+        let mut halo = HaloExchange::new(exec, world, pattern.fields(fields), transport)?;
+        for round in 0..3 {
+            // The fields are interleaved.
+            let values = |(rank, i): (i32, usize)| {
+                (0..fields).map(move |field| of(((i * 3 + field) * 3 + round) * 4 + rank as usize))
+            };
+            let mut u = Array::from_slice(
+                exec,
+                &Vec::from_iter((0..len).flat_map(|i| values((me, i)))),
+                (len, [fields]),
+            )?;
+            halo.exchange(u.view_mut().permute([1, 0])?)?;
+            assert!(
+                u.to_vec()? == Vec::from_iter(sources.iter().copied().flat_map(values)),
+                "seed {seed}, {transport:?}"
+            );
+        }
+    }
+    Ok(())
+}
+
+fn faults_reach_the_other_ranks(exec: &impl Executor, world: &SimpleCommunicator) -> Result<()> {
+    let (me, last) = (world.rank(), world.size() - 1);
+    let (next, previous) = ((me + 1) % world.size(), (me + last) % world.size());
+    let ring = HaloPattern::new(3).send(next, [0]).receive(previous, [1]).clone();
+    type Spoil = fn(&mut HaloPattern, i32) -> &mut HaloPattern;
+    let faults: [(Spoil, &str); 6] = [
+        (|pattern, _| pattern.send(9, [0]), "found 9"),
+        (|pattern, _| pattern.receive(-1, [2]), "found -1"),
+        (|pattern, me| pattern.send(me, [3]), "expected indices below 3, found 3"),
+        (|pattern, me| pattern.receive(me, [1]), "index 1 is received twice"),
+        (|pattern, me| pattern.receive(me, [2]), "which sends"),
+        (|pattern, _| pattern.fields(0), "found 0"),
+    ];
+    for transport in TRANSPORTS {
+        for (spoil, cause) in faults {
+            let mut pattern = ring.clone();
+            if me == last {
+                spoil(&mut pattern, me);
+            }
+            let error = HaloExchange::<f64, _>::new(exec, world, &pattern, transport)
+                .unwrap_err()
+                .to_string();
+            assert!(
+                error.starts_with(&format!("halo exchange: rank {last}: "))
+                    && error.contains(cause),
+                "{error}"
+            );
+        }
+
+        // Rank 0 passes too short a vector. Its successor hears of it, and the next exchange is sound.
+        let (mut halo, own) = (HaloExchange::new(exec, world, &ring, transport)?, [me, -1, -1]);
+        let mut u = Array::from_slice(exec, &own, [3])?;
+        let outcome = halo
+            .exchange(u.view_mut().slice(0, ..if me == 0 { 2 } else { 3 })?)
+            .map_err(|error| error.kind());
+        match me {
+            0 | 1 => assert_eq!(
+                (outcome, u.to_vec()?),
+                (Err([ErrorKind::Shape, ErrorKind::Mpi][me as usize]), own.into())
+            ),
+            _ => assert_eq!(outcome, Ok(())),
+        }
+        halo.exchange(u.view_mut())?;
+        assert_eq!(u.to_vec()?, [me, previous, -1]);
+    }
+    let mixed = HaloExchange::<f64, _>::new(exec, world, &ring, TRANSPORTS[me as usize % 2]);
+    assert_eq!(mixed.is_err(), last > 0);
+    Ok(())
+}
+
+fn everything(exec: &impl Executor, world: &SimpleCommunicator) -> Result<()> {
+    for seed in 0..6 {
+        random_links(exec, world, seed, |x| x as f64)?;
+        random_links(exec, world, 6 + seed, |x| x as u8)?;
+        random_links(exec, world, 12 + seed, |x| C64::new(x as f64, -(x as f64)))?;
+    }
+    faults_reach_the_other_ranks(exec, world)
+}
+
+#[test]
+fn on_the_host() {
+    on_ranks("on_the_host", |world| {
+        everything(&Cpu::new(), &world)
+            .and_then(|()| everything(&Reference::new(), &world))
+            .unwrap()
+    });
+}
+
+#[test]
+#[cfg(feature = "cuda")]
+#[ignore = "needs a GPU"]
+fn gpu_exchanges() {
+    on_ranks("gpu_exchanges", |world| {
+        everything(&teamblas::Cuda::new(0).unwrap(), &world).unwrap()
+    });
+}
