@@ -65,6 +65,13 @@ __device__ __forceinline__ ThreadTile<T, 1, J> multiply_line(const T* line, int 
   return tile;
 }
 
+// Divides `rest` by `len` and gives the remainder. `inverse` is 2^64 / len, rounded up.
+__device__ inline u32 split_off(u32& rest, u32 len, u64 inverse) {
+  const u32 whole = rest;
+  rest = __umul64hi(whole, inverse);
+  return whole - rest * len;
+}
+
 template <class R> __device__ void add_atomically(R& target, R value) { atomicAdd(&target, value); }
 template <class R>
 __device__ void add_atomically(Complex<R>& target, Complex<R> value) {

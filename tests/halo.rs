@@ -112,8 +112,18 @@ fn faults_reach_the_other_ranks(exec: &impl Executor, world: &SimpleCommunicator
             ),
             _ => assert_eq!(outcome, Ok(())),
         }
+        assert!(me > 1 || halo.unpack(u.view_mut()).is_err());
         halo.exchange(u.view_mut())?;
         assert_eq!(u.to_vec()?, [me, previous, -1]);
+
+        // What is packed stays so, and can be unpacked into another vector.
+        let mut other = Array::zeros(exec, [3])?;
+        halo.pack(u.view())?;
+        u.copy_from_slice(&[7; 3])?;
+        halo.transfer()
+            .and_then(|()| halo.transfer())
+            .and_then(|()| halo.unpack(other.view_mut()))?;
+        assert_eq!(other.to_vec()?, [0, previous, 0]);
     }
     let mixed = HaloExchange::<f64, _>::new(exec, world, &ring, TRANSPORTS[me as usize % 2]);
     assert_eq!(mixed.is_err(), last > 0);

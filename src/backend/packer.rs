@@ -16,8 +16,8 @@ pub trait Packer<T, M: Memory> {
     /// Fills the outgoing buffer from the fields, or else the fields from the incoming one, in one pass.
     ///
     /// # Safety
-    /// `fields` must be a writable view that passed `check_owner`, with one vector for each field. The list
-    /// must be within those vectors, and the incoming one must name no index twice.
+    /// `fields` must be a view that passed `check_owner`, with one vector for each field, and writable to be
+    /// filled. The list must be within those vectors, and the incoming one must name no index twice.
     #[allow(private_interfaces)]
     unsafe fn run(&mut self, fields: &AnyView<M>, packs: bool) -> Result<()>;
 }

@@ -92,6 +92,13 @@ impl<T: Scalar> Chain<T> {
         })
     }
 
+    /// The item's place in its batch, as a number that takes no argument. Two batch axes are counted through
+    /// in row-major order. In `f32` it is exact up to 2^24.
+    #[track_caller]
+    pub fn position(&self) -> Item<'_, T> {
+        self.attempt("position", || self.push(&[], Action::Position, Vec::new()))
+    }
+
     /// Declares a batch that receives `value`. Its argument is a writable view.
     #[track_caller]
     pub fn output(&self, name: &str, value: Item<'_, T>) {
@@ -103,10 +110,49 @@ impl<T: Scalar> Chain<T> {
     /// As [`output`](Self::output), but `value` is added to what the batch holds.
     #[track_caller]
     pub fn add_to(&self, name: &str, value: Item<'_, T>) {
-        self.attempt("add_to", || {
-            let parameter = self.declare(name, Kind::Output, &value.shape())?;
-            let old = self.push(&value.shape(), Action::Load(parameter), Vec::new())?;
-            self.store(parameter, self.map(Op::Add, &[old, value])?)
+        self.replace("add_to", name, &value.shape(), |old| self.map(Op::Add, &[old, value]));
+    }
+
+    /// Declares a batch of items of this shape, each of which is replaced by what `new` makes of it. Its argument
+    /// is a writable view, and comes before those of any parameters that `new` declares.
+    ///
+    /// ```
+    /// use teamblas::{Chain, Cpu, ViewMut};
+    ///
+    /// let (chain, mut x) = (Chain::new(), [1.0, 2.0, 3.0]);
+    /// chain.update("x", [], |x| x * x + chain.position());
+    /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (3, []))?.into()])?;
+    /// assert_eq!(x, [1.0, 5.0, 11.0]);
+    /// # Ok::<(), teamblas::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn update<'c>(
+        &'c self,
+        name: &str,
+        shape: impl AsRef<[usize]>,
+        new: impl FnOnce(Item<'c, T>) -> Item<'c, T>,
+    ) {
+        self.replace("update", name, shape.as_ref(), |old| Ok(new(old)));
+    }
+
+    #[track_caller]
+    fn replace<'c>(
+        &'c self,
+        step: &str,
+        name: &str,
+        shape: &[usize],
+        new: impl FnOnce(Item<'c, T>) -> Result<Item<'c, T>>,
+    ) {
+        let parameter = self.edit(|program| program.parameters.len()).unwrap_or(0);
+        let value = new(self.load(step, name, Kind::Output, shape));
+        self.attempt(step, || {
+            let found = value.clone()?.shape();
+            ensure!(
+                found == shape,
+                Shape,
+                "expected a new value of shape {shape:?}, found {found:?}"
+            );
+            self.store(parameter, value?)
         });
     }
 

@@ -21,6 +21,7 @@ static void check(int holds, const char *claim, const char *function, int line) 
   exit(1);
 }
 
+static double magnitude(double complex z) { return cabs(z); }
 static int pick(int choices) { return rand() / 16 % choices; }
 static double uniform(void) { return (double)rand() / RAND_MAX - 0.5; }
 

@@ -25,7 +25,7 @@ static void NAME(fill)(T *a, T *b, T *c, T *expected, double shift) {
 static int NAME(agree)(teamblas_context *ctx, const T *found, const T *expected, int len) {
   CHECK(teamblas_synchronize(ctx) == 0);
   for (int i = 0; i < len; i++)
-    if (!(cabs(found[i] - expected[i]) <= TOLERANCE * (1 + cabs(expected[i])))) return 0;
+    if (!(magnitude(found[i] - expected[i]) <= TOLERANCE * (1 + magnitude(expected[i])))) return 0;
   return 1;
 }
 
@@ -81,7 +81,7 @@ static void NAME(lapack)(teamblas_context *ctx, T *a, T *b, T *c, int32_t *ipiv,
   CHECK(OURS(getrs)(ctx, turn % 2 ? trans : 111 + turn % 3, n, nrhs, a, LD, STRIDE, ipiv, LD, c, LD, STRIDE, BATCH, info) == 0);
   for (int i = 0; i < BATCH; i++) LAPACK(getrs)(&trans, &n, &nrhs, factors + i * STRIDE, &ld, pivots[i], expected + i * STRIDE, &ld, &code, 1);
   CHECK(NAME(agree)(ctx, c, expected, last) && info[0] == 0 && info[BATCH - 1] == 0);
-  CHECK(n == 0 || !isfinite(cabs(c[last + faulty])) || !isfinite(cabs(c[last])) || !isfinite(cabs(c[last + n - 1])));
+  CHECK(n == 0 || !isfinite(magnitude(c[last + faulty])) || !isfinite(magnitude(c[last])) || !isfinite(magnitude(c[last + n - 1])));
 
   NAME(fill)(a, b, c, expected, 9);
   a[last + faulty * (LD + 1)] = turn % 3 ? -1 : NAN;

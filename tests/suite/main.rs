@@ -13,6 +13,7 @@ mod cuda;
 mod cuda_interop;
 #[cfg(feature = "cuda")]
 mod cuda_teams;
+mod elementwise;
 mod faults;
 mod harness;
 mod netlib;
@@ -75,6 +76,7 @@ fn every_backend<E: Executor>(mut group: Group<E>, most_cases: usize) {
     random_chains::add::<C64, E>(&mut group, most_cases);
     solvers::add(&mut group, most_cases < usize::MAX);
     chains::add(&mut group);
+    elementwise::add(&mut group, most_cases);
     faults::add(&mut group);
     bad_input::add(&mut group);
 }

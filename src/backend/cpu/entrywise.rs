@@ -1,5 +1,7 @@
 //! Loops over the corresponding entries of matrices of one size.
 
+use std::sync::OnceLock;
+
 use super::{Cpu, Isa};
 use crate::reducer::{Sum, tree};
 use crate::scalar::{C64, Scalar, ScalarKind, with_scalar};
@@ -163,6 +165,28 @@ impl<T: Scalar> Walk<T, 2> {
             1 => block(0),
             blocks => tree(0..blocks, &Sum, &mut block),
         }
+    }
+
+    /// The same bits, from all threads if it is long enough.
+    ///
+    /// # Safety
+    /// The operands must be live.
+    pub(super) unsafe fn shared_dot(&self, cpu: &Cpu) -> T {
+        const PARTS: usize = 256;
+        let (blocks, sums) = (self.blocks(), [const { OnceLock::new() }; PARTS]);
+        let size = blocks.div_ceil(PARTS).next_power_of_two();
+        cpu.share_out(blocks.div_ceil(size), size * BLOCK, |parts| {
+            // SAFETY: passed on from the caller.
+            let mut block = |block| unsafe { self.dot_of_block(cpu.isa, block) };
+            parts.for_each(|part| {
+                _ = sums[part].set(tree(
+                    part * size..blocks.min((part + 1) * size),
+                    &Sum,
+                    &mut block,
+                ))
+            });
+        });
+        tree(0..blocks.div_ceil(size), &Sum, &mut |part| *sums[part].get().expect("every part ran"))
     }
 
     /// # Safety

@@ -4,6 +4,7 @@ use rayon::prelude::*;
 
 use super::compiler::Compiler;
 use super::driver::Card;
+use super::fused::elementwise::{self, Variant};
 use super::fused::{Form, source_for};
 use super::source::Source;
 use super::team::{PASSES, TeamLaunch, wrap};
@@ -80,6 +81,28 @@ fn nvrtc_compiles_solvers_on_teams_and_in_chains() -> Result<()> {
     Ok(())
 }
 
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_compiles_elementwise_chains() -> Result<()> {
+    let chain = Chain::<C32>::new();
+    chain.update("y", [3], |y| {
+        y * chain.scalar("a") + chain.input("x", []) / chain.position() - C32::I
+    });
+    let program = chain.program()?;
+    for loops in [1, 4] {
+        let variant = Variant {
+            loops,
+            streams: vec![(0, false), (1, true), (2, false), (0, false)],
+            is_unit: vec![true, false, false],
+        };
+        compile(
+            CARDS[1],
+            &elementwise::source(&program, &program.elementwise().unwrap(), &variant),
+        );
+    }
+    Ok(())
+}
+
 fn pass<T: Element>(card: Card, function: &str, spans: usize) -> Result<Source> {
     let mut arrays = [(); 4].map(|()| Array::<T, _>::zeros(&Cpu::new(), [5]).unwrap());
     let span = |array| match Argument::from(Array::view_mut(array)) {
@@ -102,7 +125,7 @@ fn every_step<T: Scalar>(chain: &Chain<T>) -> crate::Item<'_, T> {
     let v = u.contract(0, b).matmul(chain.constant(&[T::ONE / T::ZERO; 8], [4, 2]));
     let v = v.equal(s).select(-v / s, chain.input("w", [5, 1]) * v + T::ONE)
         - chain.constant(&[T::ONE; 2], [2]);
-    chain.add_to("sums", v.sum(0).sum(0));
+    chain.add_to("sums", v.sum(0).sum(0) + chain.position());
     chain.scatter_add("fixed", v.t());
     chain.scatter_add_atomic("atomic", v);
     v

@@ -209,12 +209,12 @@ impl Cuda {
     /// Queues a generated kernel, after the work that must come before it on these arguments.
     ///
     /// # Safety
-    /// `signature` must be the kernel's, which must stay within the arguments.
+    /// `words` must be the kernel's, which must stay within the arguments.
     unsafe fn launch_words<'a>(
         &self,
         kernel: &Arc<kernel::Kernel>,
         blocks: usize,
-        mut signature: signature::Signature,
+        mut words: Vec<u64>,
         arguments: impl Iterator<Item = &'a Argument<'a, Device>>,
     ) -> Result<()> {
         let (mut reads, mut writes) = (Vec::new(), Vec::new());
@@ -222,8 +222,7 @@ impl Cuda {
             if written { writes.push(owner) } else { reads.push(owner) }
         });
         // SAFETY: passed on from the caller.
-        let launch =
-            || unsafe { kernel.launch_words(&self.0.stream, blocks, &mut signature.words) };
+        let launch = || unsafe { kernel.launch_words(&self.0.stream, blocks, &mut words) };
         memory::in_order(&self.0.stream, &reads, &writes, launch)
     }
 

@@ -4,6 +4,9 @@
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use cudarc::driver::CudaEvent;
+
+use super::driver::Doing;
 use super::kernel::Kernel;
 use super::memory::{self, Allocation};
 use super::pinned::Pinned;
@@ -21,6 +24,8 @@ pub(super) struct DevicePacker<T> {
     kernel: Arc<Kernel>,
     /// The outgoing and the incoming list, each with its buffer and the values in that.
     sides: [(Allocation, Pinned, usize); 2],
+    /// Follows the last kernel that used a buffer.
+    done: CudaEvent,
     element: PhantomData<T>,
 }
 
@@ -47,6 +52,7 @@ impl<T: Element> DevicePacker<T> {
             gpu: gpu.clone(),
             kernel,
             sides: [side(outgoing)?, side(incoming)?],
+            done: gpu.0.stream.record_event(None).doing("creating an event")?,
             element: PhantomData,
         })
     }
@@ -54,7 +60,7 @@ impl<T: Element> DevicePacker<T> {
 
 impl<T: Element> Packer<T, Device> for DevicePacker<T> {
     fn buffers(&mut self) -> Result<[&mut [T]; 2]> {
-        self.gpu.synchronize()?;
+        self.done.synchronize().doing("waiting for a halo")?;
         // SAFETY: the stream has finished with them, they are initialised, and `self` is borrowed exclusively.
         Ok(self.sides.each_mut().map(|(_, buffer, len)| unsafe {
             std::slice::from_raw_parts_mut(buffer.start.cast(), *len)
@@ -80,7 +86,13 @@ impl<T: Element> Packer<T, Device> for DevicePacker<T> {
         // SAFETY: those are the kernel's parameters, and the caller vouches for the list.
         let launch =
             || unsafe { self.kernel.launch_words(stream, len.div_ceil(THREADS), &mut words) };
-        memory::in_order(stream, &[list], &[view.owner], launch)
+        memory::in_order(
+            stream,
+            &[list, view.owner],
+            &[view.owner][..usize::from(!packs)],
+            launch,
+        )?;
+        self.done.record(stream).doing("recording an event")
     }
 }
 

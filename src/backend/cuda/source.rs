@@ -23,6 +23,7 @@ pub(super) const FILES: &[(&str, &str)] = embed!(
     "halo.cu",
     "inverse.cuh",
     "jacobi.cuh",
+    "long_dot.cu",
     "lu.cuh",
     "matrix.cuh",
     "passes.cuh",

@@ -51,7 +51,7 @@ impl Cuda {
             self.launch_words(
                 &kernel,
                 launch.league.div_ceil(per_block),
-                signature,
+                signature.words,
                 arguments.iter(),
             )
         }

@@ -1,9 +1,11 @@
-//! The recorded form of a fused chain: six kinds of step, on the values of one item.
+//! The recorded form of a fused chain: seven kinds of step, on the values of one item.
 
+mod elementwise;
 mod embedded;
 mod scratch;
 mod simplify;
 
+pub(crate) use elementwise::{Elementwise, LOOPS, Nest, view_of};
 pub(crate) use embedded::Embedded;
 pub(crate) use scratch::{Lifetime, allocate};
 
@@ -52,6 +54,8 @@ pub(crate) enum Action {
     /// Reads the parameter of this number.
     Load(usize),
     Constant(Vec<C64>),
+    /// The number of the item.
+    Position,
     /// Makes each entry from the corresponding ones of up to three operands.
     Map(Op),
     /// Sums the products of two operands along one more axis, of this length.

@@ -67,6 +67,7 @@ pub(super) unsafe fn run<T: Scalar>(
                     if conjugated { value.conjugate() } else { value }
                 }
                 Action::Constant(entries) => T::narrow(entries[entry]),
+                Action::Position => T::narrow(C64::from(item as f64)),
                 Action::Map(op) => apply(*op, |operand| read(&step.operands[operand], entry, 0)),
                 Action::Contract(depth) => (0..*depth).fold(T::ZERO, |sum, l| {
                     sum + read(&step.operands[0], entry, l) * read(&step.operands[1], entry, l)

@@ -14,7 +14,7 @@ pub use self::transport::Transport;
 use crate::argument::AnyView;
 use crate::backend::Packer;
 use crate::error::{Result, ensure, error};
-use crate::{Element, Executor, Rank, ViewMut};
+use crate::{Element, Executor, Rank, View, ViewMut};
 
 /// Brings the ghost entries of a vector, or of several, up to date from the ranks that own them.
 ///
@@ -45,6 +45,8 @@ pub struct HaloExchange<T: Element, E: Executor> {
     fields: usize,
     packer: Box<dyn Packer<T, E::Memory>>,
     channel: Channel,
+    is_packed: bool,
+    has_arrived: bool,
 }
 
 impl<T: Element, E: Executor> HaloExchange<T, E> {
@@ -68,7 +70,15 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
             matched.and_then(|targets| Ok((targets, exec.packer(lists, pattern.fields)?))),
         )?;
         let channel = Channel::new(world, transport, messages, targets);
-        Ok(Self { exec: exec.clone(), len: pattern.len, fields: pattern.fields, packer, channel })
+        Ok(Self {
+            exec: exec.clone(),
+            len: pattern.len,
+            fields: pattern.fields,
+            packer,
+            channel,
+            is_packed: false,
+            has_arrived: false,
+        })
     }
 
     /// Sends the entries that the pattern lists, and overwrites those that it receives into. `fields` is one
@@ -80,9 +90,30 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
     /// If the view has the wrong shape or device. This rank then still answers its neighbours, and those that
     /// expected values from it fail with [`Mpi`](crate::ErrorKind::Mpi). A rank that fails writes nothing.
     pub fn exchange(&mut self, fields: ViewMut<'_, T, impl Rank, E::Memory>) -> Result<()> {
-        let view = AnyView::writing(fields);
+        let packed = self.pack(fields.view());
+        packed.and(self.transfer())?;
+        self.unpack(fields)
+    }
+
+    /// The first of the three parts of [`exchange`](Self::exchange): it fills the outgoing messages. On CUDA, work
+    /// that is queued after this runs while [`transfer`](Self::transfer) waits for the neighbours.
+    ///
+    /// # Errors
+    /// If the view has the wrong shape or device. Still call `transfer`, which tells the neighbours.
+    pub fn pack(&mut self, fields: View<'_, T, impl Rank, E::Memory>) -> Result<()> {
+        let view = AnyView::reading(fields);
         // SAFETY: the view has been checked, and the pattern was checked against its length.
-        let packed = self.check(&view).and_then(|()| unsafe { self.packer.run(&view, true) });
+        let outcome = self.check(&view).and_then(|()| unsafe { self.packer.run(&view, true) });
+        self.is_packed = outcome.is_ok();
+        outcome
+    }
+
+    /// Sends what was last packed, and waits for the neighbours' messages.
+    ///
+    /// # Errors
+    /// [`Mpi`](crate::ErrorKind::Mpi), if this rank has nothing packed, or one that it receives from has not.
+    pub fn transfer(&mut self) -> Result<()> {
+        self.has_arrived = false;
         let [outgoing, incoming] = self.packer.buffers()?.map(|buffer| {
             // SAFETY: every element type is plain bytes, of which any are valid.
             unsafe {
@@ -93,19 +124,31 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
             }
         });
         let [sent, received] = &self.channel.messages;
-        sent.iter().for_each(|message| outgoing[message.bytes.start] = packed.is_err().into());
+        sent.iter().for_each(|message| outgoing[message.bytes.start] = (!self.is_packed).into());
         self.channel.transfer(outgoing, incoming);
-        packed?;
+        ensure!(self.is_packed, Mpi, "halo exchange: nothing has been packed");
         if let Some(Message { rank, .. }) =
             received.iter().find(|message| incoming[message.bytes.start] != 0)
         {
             return Err(error!(Mpi, "halo exchange: the call failed on rank {rank}"));
         }
-        // SAFETY: as above.
+        self.has_arrived = true;
+        Ok(())
+    }
+
+    /// Writes what the last [`transfer`](Self::transfer) brought into `fields`, which need not be what was packed.
+    ///
+    /// # Errors
+    /// If that failed or there was none, or the view has the wrong shape or device. Nothing has then been written.
+    pub fn unpack(&mut self, fields: ViewMut<'_, T, impl Rank, E::Memory>) -> Result<()> {
+        let view = AnyView::writing(fields);
+        self.check(&view)?;
+        ensure!(self.has_arrived, Mpi, "halo exchange: nothing has arrived");
+        // SAFETY: as in `pack`, and the view is writable.
         unsafe { self.packer.run(&view, false) }
     }
 
-    fn check(&self, AnyView { layout, owner, .. }: &AnyView<E::Memory>) -> Result<()> {
+    fn check(&self, AnyView { layout, owner, conjugated, .. }: &AnyView<E::Memory>) -> Result<()> {
         let Self { len, fields, .. } = *self;
         ensure!(
             layout.batch_rank < 2
@@ -114,6 +157,7 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
             Shape,
             "halo exchange: expected shape ({fields}, [{len}]), found {layout}"
         );
+        ensure!(!conjugated, Argument, "halo exchange: expected a view that is not conjugated");
         self.exec.check_owner("halo exchange", "fields", owner)
     }
 }

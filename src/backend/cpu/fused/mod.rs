@@ -4,6 +4,7 @@
 //! Large items go one at a time instead, and vectors then run along their last axes.
 
 mod contraction;
+mod elementwise;
 mod loops;
 mod pointwise;
 mod scatter;
@@ -23,7 +24,7 @@ use crate::argument::{Argument, Data};
 use crate::backend::program::{Action, Kind, Lifetime, Program, allocate};
 use crate::backend::{Failure, Status};
 use crate::error::Result;
-use crate::scalar::Scalar;
+use crate::scalar::{C64, Scalar};
 use crate::view::{Host, HostBuffer};
 
 /// Values are transposed in squares of up to this side, so lanes and entries are padded to it.
@@ -34,6 +35,8 @@ const UNTRANSPOSED: usize = 2;
 #[derive(Debug)]
 pub struct Compiled {
     isa: Isa,
+    /// A shorter way that some chains and layouts have.
+    elementwise: Option<elementwise::Plan>,
     slots: Slots,
     /// One for each step.
     work: Vec<Work>,
@@ -135,6 +138,7 @@ impl Compiled {
             });
         Self {
             isa,
+            elementwise: elementwise::Plan::new(program),
             slots,
             work,
             transfers: transfers.collect(),
@@ -154,6 +158,12 @@ impl Compiled {
         count: usize,
         arguments: &[Argument<Host>],
     ) -> Result<Status> {
+        if let Some(plan) = &self.elementwise
+// SAFETY: passed on from the caller.
+&& unsafe { plan.try_run::<T>(cpu, program, arguments) }?
+        {
+            return Ok(Status::FINE);
+        }
         let waiting = |parameters: usize| -> usize {
             let scattered = program.parameters[..parameters]
                 .iter()
@@ -222,7 +232,10 @@ impl fmt::Display for Compiled {
             "{}: {} steps on blocks of {lanes}, in {len} elements of scratch",
             self.isa,
             self.work.len()
-        )
+        )?;
+        self.elementwise
+            .as_ref()
+            .map_or(Ok(()), |_| f.write_str("; elementwise along runs that are long enough"))
     }
 }
 
@@ -315,6 +328,9 @@ impl<T: Scalar> Run<'_, T> {
                     (_, Action::Load(number)) if !self.program.is_shared(i) => {
                         block.load(self.place(*number), step.len(), slot)
                     }
+                    (_, Action::Position) => (0..block.count).for_each(|lane| {
+                        *slot.add(lane) = T::narrow(C64::from((block.first + lane) as f64))
+                    }),
                     (_, Action::Store(number)) => {
                         let value = &step.operands[0];
                         let source =

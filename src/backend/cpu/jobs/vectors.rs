@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use super::super::Cpu;
 use super::super::entrywise::{Entries, Walk, times};
+use super::super::{Cpu, limits};
 use super::Batch;
 use crate::backend::routine::{Job, Routine, Starts, Usage};
 use crate::scalar::Scalar;
@@ -57,9 +57,14 @@ pub(super) unsafe fn update<T: Scalar>(cpu: &Cpu, job: &Job, starts: Starts) {
 pub(super) unsafe fn dots<T: Scalar>(cpu: &Cpu, batch: &Batch, items: Range<usize>) {
     let [x, y, result, ..] = &batch.job.slots;
     let walk = Walk::<T, 2>::new([x, y].map(|slot| batch.entries(slot, items.start)));
+    // Too few items to keep the threads busy share them instead.
+    let is_shared = x.len() >= limits::PARALLEL_CYCLES && batch.count() < 4 * cpu.threads();
     for index in items {
         let walk = walk.moved([batch.first(x, index), batch.first(y, index)]);
         // SAFETY: passed on from the caller.
-        unsafe { *batch.first(result, index).cast() = walk.dot(cpu.isa) };
+        unsafe {
+            *batch.first(result, index).cast() =
+                if is_shared { walk.shared_dot(cpu) } else { walk.dot(cpu.isa) }
+        };
     }
 }

@@ -93,6 +93,12 @@ impl Writer<'_> {
                 (None, Action::Load(number)) => emit!(self, "const T* const v{i} = &p{number};"),
                 _ => {}
             }
+            if let (Some(_), Action::Position) = (offsets[i], &step.action) {
+                emit!(
+                    self,
+                    "for (int e = team.rank; e < count; e += team.size) v{i}[e] = from_real<T>(f64(first + e));"
+                );
+            }
             if let (Some(_), &Action::Load(number)) = (offsets[i], &step.action) {
                 let items = if program.is_shared(i) { "0, 1" } else { "first, count" };
                 emit!(
@@ -264,7 +270,7 @@ fn along_line(stage: &Stage, access: &Access) -> String {
         .map_or("0".into(), |line| format!("j * {}", access.strides[line.axis]))
 }
 
-fn expression(op: Op, x: &[String]) -> String {
+pub(super) fn expression(op: Op, x: &[String]) -> String {
     let (infix, call) =
         (|sign: &str| x.join(sign), |function: &str| format!("{function}({})", x.join(", ")));
     match op {
@@ -289,7 +295,7 @@ fn expression(op: Op, x: &[String]) -> String {
 }
 
 /// Rust prints the shortest digits that read back exactly.
-fn literal(program: &Program, value: C64) -> String {
+pub(super) fn literal(program: &Program, value: C64) -> String {
     let real = |x: f64| match x {
         _ if x.is_finite() => format!("{x:?}"),
         _ => format!("__builtin_bit_cast(f64, {:#x}ull)", x.to_bits()),

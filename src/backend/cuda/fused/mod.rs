@@ -1,6 +1,7 @@
 //! Fused chains on CUDA. A block copies a group of items into shared memory, takes them through
 //! every step there, and writes the outputs.
 
+pub(super) mod elementwise;
 mod generate;
 mod stages;
 
@@ -27,6 +28,8 @@ const NAME: &str = "teamblas_chain";
 
 pub struct Compiled {
     schedule: Schedule,
+    /// A shorter way that some chains have, for nearly all layouts.
+    elementwise: Option<elementwise::Compiled>,
     /// The kernel for arguments that are packed and not conjugated.
     usual: Source,
     kernels: Cache<Vec<Form>, Arc<Kernel>>,
@@ -45,13 +48,21 @@ impl Compiled {
     pub(super) fn new(cuda: &Cuda, program: &Program) -> Result<Self> {
         let forms = vec![Form::default(); program.parameters.len()];
         let schedule = Schedule::new(program, cuda.0.gpu.card)?;
+        let (elementwise, usual) = program
+            .elementwise()
+            .map(|form| elementwise::Compiled::new(cuda, program, form))
+            .transpose()?
+            .unzip();
         let compiled = Self {
-            usual: source(program, &schedule, &forms),
+            usual: usual.unwrap_or_else(|| source(program, &schedule, &forms)),
+            elementwise,
             schedule,
             kernels: Cache::new(),
             waiting: Mutex::default(),
         };
-        compiled.kernel(cuda, program, forms)?;
+        if compiled.elementwise.is_none() {
+            compiled.kernel(cuda, program, forms)?;
+        }
         Ok(compiled)
     }
 
@@ -70,6 +81,12 @@ impl Compiled {
         count: usize,
         arguments: &[Argument<Device>],
     ) -> Result<Status> {
+        if let Some(short) = &self.elementwise
+// SAFETY: passed on from the caller.
+&& unsafe { short.try_run(cuda, program, arguments) }?
+        {
+            return Ok(Status::FINE);
+        }
         let pairs = || program.parameters.iter().zip(arguments);
         let forms: Vec<_> =
             pairs().map(|(parameter, argument)| form_of(parameter, argument, count)).collect();
@@ -117,7 +134,12 @@ impl Compiled {
         // that have been checked.
         unsafe {
             let touched = arguments.iter().chain(passes.iter().map(|(_, arguments)| &arguments[0]));
-            cuda.launch_words(&kernel, count.div_ceil(self.schedule.group), signature, touched)?;
+            cuda.launch_words(
+                &kernel,
+                count.div_ceil(self.schedule.group),
+                signature.words,
+                touched,
+            )?;
             passes.iter().try_for_each(|(league, arguments)| {
                 cuda.launch_teams(
                     TeamLaunch {

@@ -3,6 +3,7 @@
 mod arrange;
 mod codes;
 pub(super) mod generate;
+mod long_dot;
 mod mixed;
 mod scaling;
 mod shape;
@@ -178,6 +179,11 @@ pub(super) unsafe fn run(cuda: &Cuda, job: &Job, bound: &Bound<Device>) -> Resul
         if matches!(job.routine, Routine::Axpy | Routine::Scale) {
             return in_order(cuda, job, 0, bound, &[], |arguments| {
                 scaling::launch(cuda, job, &arguments.slots)
+            });
+        }
+        if let Some(strides) = long_dot::strides(job) {
+            return in_order(cuda, job, 0, bound, &[], |arguments| {
+                long_dot::launch(cuda, job, &arguments.slots, strides)
             });
         }
         check_size(job)?;

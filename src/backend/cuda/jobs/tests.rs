@@ -3,7 +3,7 @@
 use rayon::prelude::*;
 
 use super::super::generated_tests::{CARDS, compile};
-use super::{Arrangement, Shape, generate, scaling};
+use super::{Arrangement, Shape, generate, long_dot, scaling};
 use crate::backend::routine::{Content, Job, Routine, Slot, Usage};
 use crate::ops::lowering::lowered;
 use crate::scalar::ScalarKind;
@@ -72,6 +72,12 @@ fn nvrtc_compiles_every_routine() {
         match job.routine {
             Routine::Axpy => compile(card, &scaling::source(job)),
             Routine::Lu => of(Shape::class(job)),
+            Routine::Dot => {
+                [true, false]
+                    .into_iter()
+                    .for_each(|is_first| compile(card, &long_dot::source(job, is_first)));
+                of(Shape::uniform(job))
+            }
             _ => of(Shape::uniform(job)),
         }
     });
