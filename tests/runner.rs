@@ -6,9 +6,20 @@ use std::process::Command;
 
 use tempfile::tempdir;
 
+#[cfg(feature = "mpi")]
+#[path = "common/mpirun.rs"]
+mod mpirun;
+
+const PROGRAM: &str = env!("CARGO_BIN_EXE_teamblas-suite");
+/// Those that can run.
+const KERNELS: usize = if cfg!(feature = "mpi") { 82 } else { 79 };
+
 /// The exit status, the output and the messages.
 fn run(folder: &Path, arguments: &str) -> (i32, String, String) {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_teamblas-suite"));
+    finish(&mut Command::new(PROGRAM), folder, arguments)
+}
+
+fn finish(command: &mut Command, folder: &Path, arguments: &str) -> (i32, String, String) {
     let output = command
         .args(arguments.split(' '))
         .current_dir(folder)
@@ -30,7 +41,7 @@ fn writes_both_reports() {
     let folder = tempdir().unwrap();
     let (status, table, messages) = run(
         folder.path(),
-        "-k MASS3DPA Basic -ek Basic_IF_QUAD --size 1000 --checkrun 3 --npasses 2 --threads 3 -od a/b -of Mine",
+        "-k MASS3DPA Stream -ek Stream_ADD,dot --size 1000 --checkrun 3 --npasses 2 --threads 3 -od a/b -of Mine",
     );
     assert_eq!((status, table.matches("PASSED").count()), (0, 8), "{table}{messages}");
     assert!(messages.contains("not running CUDA"));
@@ -47,7 +58,17 @@ fn writes_both_reports() {
     assert_eq!(checksum.split('e').next().unwrap().len(), 18);
 
     let data = fields(folder.path().join("a/b/Mine-kernel-run-data.csv"));
-    assert_eq!((data.len(), &*data[0][0]), (10, "Kernels run without MPI"));
+    assert_eq!(
+        (data.len(), &*data[0][0]),
+        (
+            10,
+            if cfg!(feature = "mpi") {
+                "Kernels run on 1 MPI ranks"
+            } else {
+                "Kernels run without MPI"
+            }
+        )
+    );
     assert_eq!(
         data[1][..6],
         ["Kernel", "Variant", "Tuning", "Problem size", "Checksum", "Mean time per rep (sec.)"]
@@ -65,14 +86,81 @@ fn every_kernel_runs_at_the_smallest_sizes() {
     for size in [1, 9, 100] {
         let (status, table, messages) =
             run(tempdir().unwrap().path(), &format!("--size {size} --checkrun 2"));
-        assert_eq!((status, table.matches("PASSED").count()), (0, 42), "{table}{messages}");
+        assert_eq!(
+            (status, table.matches("PASSED").count()),
+            (0, 2 * KERNELS),
+            "{table}{messages}"
+        );
+    }
+}
+
+#[test]
+fn a_batch_has_upstreams_checksum_and_all_its_counts() {
+    let (folder, kernels) = (
+        tempdir().unwrap(),
+        "GEMM,2MM,3MM,ATAX,MVT,GESUMMV,GEMVER,MAT_MAT_SHARED,LTIMES_NOVIEW,DAXPY,DOT,FIR",
+    );
+    let (status, table, messages) =
+        run(folder.path(), &format!("-k {kernels} --batch 5 --size 1000 --checkrun 3"));
+    assert_eq!((status, table.matches("PASSED").count()), (0, 24), "{table}{messages}");
+    assert!(messages.contains("--batch does not apply to FIR\n"), "{messages}");
+    let daxpy = &fields(folder.path().join("RAJAPerf-kernel-run-data.csv"))[2];
+    let [seconds, gflops] = [5, 7].map(|column| daxpy[column].parse::<f64>().unwrap());
+    approx::assert_relative_eq!(gflops * seconds * 1e9, 10_000.0, max_relative = 1e-4);
+}
+
+#[test]
+#[cfg(not(feature = "mpi"))]
+fn a_kernel_that_needs_mpi_says_so() {
+    let (status, table, messages) = run(tempdir().unwrap().path(), "-k Comm --size 1 --checkrun 1");
+    assert!(
+        status == 0
+            && table.matches("PASSED").count() == 4
+            && messages.matches("needs the `mpi` feature").count() == 3
+    );
+    let (status, _, messages) = run(tempdir().unwrap().path(), "-k COPY HALO_SENDRECV");
+    assert!(status == 2 && messages.contains("Comm_HALO_SENDRECV is unavailable"), "{messages}");
+}
+
+/// All ranks have the same data, so upstream's checksums for one hold for any number.
+#[test]
+#[cfg(feature = "mpi")]
+fn every_rank_runs_and_one_reports() {
+    for (ranks, flags) in [
+        (1, "--size 100000 --checkrun 1"),
+        (2, "--size 10000 --checkrun 3"),
+        (4, "--size 1000 --checkrun 3"),
+    ] {
+        let folder = tempdir().unwrap();
+        let run =
+            |arguments: &str| finish(mpirun::mpirun(ranks).arg(PROGRAM), folder.path(), arguments);
+        let (status, table, messages) = run(&format!("-k Comm DAXPY {flags}"));
+        assert_eq!(
+            (status, table.matches("PASSED").count(), messages.matches("not running CUDA").count()),
+            (0, 12, 1),
+            "{table}{messages}"
+        );
+        assert_eq!(
+            fields(folder.path().join("RAJAPerf-kernel-run-data.csv"))[0],
+            [format!("Kernels run on {ranks} MPI ranks")]
+        );
+        for (arguments, message) in
+            [("-k Com", "the nearest is Comm"), ("-k DAXPY -od checksums.csv", "cannot write")]
+        {
+            let (status, _, messages) = run(arguments);
+            assert_eq!((status, messages.matches(message).count()), (2, 1), "{messages}");
+        }
     }
 }
 
 #[test]
 fn listing_and_dry_runs_write_nothing() {
     let folder = tempdir().unwrap();
-    assert_eq!(run(folder.path(), "-pk").1.lines().count(), 21);
+    let kernels = run(folder.path(), "-pk").1;
+    assert_eq!(
+        (kernels.lines().count(), kernels.matches("unavailable").count()),
+        (82, 82 - KERNELS)
+    );
     assert_eq!(run(folder.path(), "-pv").1, "Base_Seq\nRayon\nCUDA\n");
     for (flags, size, reps) in [
         ("--sizefact 0.5 --repfact 0.1", "499968", "5"),
@@ -95,7 +183,7 @@ fn bad_requests_are_refused_with_nothing_written() {
         ("-ek Aps", "the nearest is Apps"),
         ("-v Rayn", "the nearest is Rayon"),
         ("-v CUDA", "cannot run CUDA"),
-        ("-k Comm -ek HALO_PACKING_FUSED", "is excluded"),
+        ("-k COPY -ek Stream", "is excluded"),
         ("-k IF_QUAD --published", "no time"),
         ("-k INTSC_HEXHEX --size 2e9", "of memory"),
         ("--size 1e30", "past the limit"),
@@ -104,6 +192,9 @@ fn bad_requests_are_refused_with_nothing_written() {
         ("--sizefact nan", "above 0"),
         ("--checkrun 0", "--checkrun"),
         ("--threads 0", "--threads"),
+        ("--batch 0", "--batch"),
+        ("-k POLYBENCH --batch 4000000000", "of memory"),
+        ("-k SORT --checkrun 100000000", "of memory"),
         ("--size 5 --sweep", "cannot be used with"),
         ("-od checksums.csv", "cannot write"),
         ("-of missing/prefix", "cannot write"),
@@ -120,7 +211,8 @@ fn bad_requests_are_refused_with_nothing_written() {
 #[test]
 fn a_sweep_gives_saturation_points_and_plots() {
     let folder = tempdir().unwrap();
-    let (status, _, messages) = run(folder.path(), "--sweep -k LTIMES Comm -v Rayon --checkrun 1");
+    let (status, _, messages) =
+        run(folder.path(), "--sweep -k LTIMES HALO_PACKING_FUSED -v Rayon --checkrun 1");
     assert_eq!(status, 0, "{messages}");
     let (merits, all) = (
         fields(folder.path().join("FOM/combined_fom.csv")),

@@ -5,11 +5,16 @@ use std::time::Instant;
 use teamblas::{Cpu, Cuda, Device, Executor, Result};
 
 use crate::common::{Checksum, Data};
+use crate::ranks;
 
 /// The largest size, at which every index that upstream keeps in 32 bits still fits.
 pub const MAX_SIZE: usize = 2_000_000_000;
 
+/// The default size of most kernels.
+pub const MILLION: usize = 1_000_000;
+
 /// A kernel before its size is chosen.
+#[derive(Clone, Copy)]
 pub struct Entry {
     /// With its group, as in `Apps_MASS3DPA`.
     pub name: &'static str,
@@ -17,6 +22,7 @@ pub struct Entry {
     pub default_reps: usize,
     /// Of its checksum, and relative.
     pub tolerance: f64,
+    pub needs_mpi: bool,
     /// The kernel nearest to a target size. It allocates no data.
     pub sized: fn(usize) -> Box<dyn Kernel>,
 }
@@ -28,7 +34,7 @@ impl Entry {
         default_reps: usize,
         sized: fn(usize) -> Box<dyn Kernel>,
     ) -> Self {
-        Self { name, default_size, default_reps, tolerance: 1e-10, sized }
+        Self { name, default_size, default_reps, tolerance: 1e-10, needs_mpi: false, sized }
     }
 
     pub const fn with_tolerance(self, tolerance: f64) -> Self {
@@ -38,6 +44,14 @@ impl Entry {
     /// For upstream's tolerance of 0, which presumes its 80-bit sums.
     pub const fn exact(self) -> Self {
         self.with_tolerance(1e-15)
+    }
+
+    pub const fn with_mpi(self) -> Self {
+        Self { needs_mpi: true, ..self }
+    }
+
+    pub fn is_available(&self) -> bool {
+        cfg!(feature = "mpi") || !self.needs_mpi
     }
 
     /// Its group, and the rest of its name.
@@ -65,6 +79,21 @@ pub trait Kernel: Sync {
     fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()>;
     fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()>;
     fn checksum(&self, data: &Data) -> Checksum;
+
+    /// For a kernel whose data depends on the repetitions.
+    fn data_for(&self, _reps: usize) -> Result<Data> {
+        self.data()
+    }
+
+    /// The most bytes that a variant may need.
+    fn memory(&self, _reps: usize) -> usize {
+        self.counts().bytes_allocated / 2 * 3
+    }
+
+    /// Makes it so many independent problems, and returns whether it can be that.
+    fn set_batch(&mut self, _batch: usize) -> bool {
+        false
+    }
 }
 
 /// Defines `rayon` and `cuda` by the kernel's own method `portable`, which takes any executor.
@@ -80,7 +109,7 @@ macro_rules! portable {
 }
 pub(crate) use portable;
 
-/// Runs and times the repetitions, once a variant has set itself up.
+/// Runs and times the repetitions, once a variant has set itself up on every rank.
 pub struct Clock {
     reps: usize,
     seconds: f64,
@@ -92,10 +121,11 @@ impl Clock {
         exec: &impl Executor,
         mut rep: impl FnMut() -> Result<()>,
     ) -> Result<()> {
-        exec.synchronize()?;
+        let wait_for_all = || exec.synchronize().map(|()| ranks::first_of(false));
+        wait_for_all()?;
         let start = Instant::now();
         (0..self.reps).try_for_each(|_| rep())?;
-        exec.synchronize()?;
+        wait_for_all()?;
         self.seconds = start.elapsed().as_secs_f64();
         Ok(())
     }

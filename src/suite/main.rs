@@ -3,6 +3,7 @@
 mod common;
 mod kernel;
 mod kernels;
+mod ranks;
 mod runner;
 #[cfg(test)]
 mod testing;
@@ -10,12 +11,12 @@ mod testing;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    match runner::run(&runner::Options::from_command_line()) {
-        Ok(true) => ExitCode::SUCCESS,
-        Ok(false) => ExitCode::FAILURE,
+    let _mpi = ranks::start();
+    ExitCode::from(match runner::Options::from_command_line() {
+        Ok(options) => runner::run(&options),
         Err(error) => {
-            eprintln!("error: {error:#}");
-            ExitCode::from(2)
+            let _ = ranks::is_first().then(|| error.print());
+            error.exit_code() as u8
         }
-    }
+    })
 }

@@ -3,7 +3,11 @@
 use teamblas::Result;
 
 use crate::common::Data;
-use crate::kernel::{Kernel, Variant};
+use crate::kernel::{Entry, Kernel, Variant};
+
+#[cfg(feature = "mpi")]
+#[path = "../../tests/common/mpirun.rs"]
+pub mod mpirun;
 
 /// Makes a test for each variant of each `fn(&Variant) -> Result<()>`.
 macro_rules! on_every_variant {
@@ -32,6 +36,74 @@ macro_rules! on_every_variant {
     )+};
 }
 pub(crate) use on_every_variant;
+
+/// Makes tests that the library's variants of a module's kernels agree with their plain loops: in the first so many
+/// real arrays if a number is given, and otherwise in all.
+macro_rules! variants_agree {
+    ($($arrays:literal)?) => {
+        #[test]
+        fn rayon_agrees_on_random_inputs() -> Result<()> {
+            $crate::testing::compare(ENTRIES, &$crate::kernel::Variant::Rayon(Cpu::new()), usize::MAX $(.min($arrays))?)
+        }
+
+        #[test]
+        #[ignore = "needs a GPU"]
+        fn gpu_agrees_on_random_inputs() -> Result<()> {
+            $crate::testing::compare(ENTRIES, &$crate::kernel::Variant::Cuda(Cuda::new(0)?), usize::MAX $(.min($arrays))?)
+        }
+    };
+}
+pub(crate) use variants_agree;
+
+/// Entry by entry, after two repetitions. A kernel that can be a batch is one of three different problems too.
+pub fn compare(entries: &[Entry], variant: &Variant, arrays: usize) -> Result<()> {
+    for (entry, (size, batch)) in entries
+        .iter()
+        .flat_map(|entry| [(1, 1), (30, 3), (20_011, 1), (20_011, 3)].map(|case| (entry, case)))
+    {
+        let mut kernel = (entry.sized)(size);
+        if batch > 1 && !kernel.set_batch(batch) && size > 30 {
+            continue;
+        }
+        let results = |variant: &Variant| {
+            let (mut data, mut rng) = (kernel.data_for(2)?, fastrand::Rng::with_seed(1));
+            let reals = data.reals.iter_mut().flat_map(|array| array.as_mut_slice());
+            reals.chain(&mut data.scalars).for_each(|x| *x = 2.0 * rng.f64() - 1.0);
+            data.ints
+                .iter_mut()
+                .flat_map(|array| array.as_mut_slice())
+                .for_each(|x| *x = rng.i32(..));
+            data.longs.iter_mut().for_each(|keys| rng.shuffle(keys.as_mut_slice()));
+            variant.run(&*kernel, &mut data, 2)?;
+            Result::Ok(Vec::from_iter(
+                data.reals
+                    .iter()
+                    .take(arrays)
+                    .map(|array| array.as_slice().to_vec())
+                    .chain([data.scalars]),
+            ))
+        };
+        for (array, (found, expected)) in
+            results(variant)?.iter().zip(results(&Variant::BaseSeq)?).enumerate()
+        {
+            let mut sizes = Vec::from_iter(expected.iter().map(|x| x.abs()));
+            sizes.sort_by(f64::total_cmp);
+            let is_close =
+                |(x, y): (&f64, &f64)| (x - y).abs() <= 1e-10 * (y.abs() + sizes[sizes.len() / 2]);
+            let wrong = found
+                .iter()
+                .zip(&expected)
+                .position(|pair| !is_close(pair))
+                .map(|i| (i, found[i], expected[i]));
+            assert!(
+                wrong.is_none() && found.len() == expected.len(),
+                "{} of size {size}, array {array}: {wrong:?}",
+                entry.name
+            );
+        }
+    }
+    Ok(())
+}
 
 /// The same values between -1 and 1 on every run.
 pub fn random(seed: u64) -> impl FnMut() -> f64 {

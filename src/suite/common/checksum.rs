@@ -12,15 +12,24 @@ pub struct Checksum(f64, f64);
 impl Checksum {
     /// Magnitudes, with weights that depend on their places and signs.
     pub fn of<T: Copy + Into<f64> + Sync>(values: &[T]) -> Self {
+        Self::of_part(0, values)
+    }
+
+    /// The same for the entries of an array from `start` on.
+    pub fn of_part<T: Copy + Into<f64> + Sync>(start: usize, values: &[T]) -> Self {
         parallel_reduce(&Cpu::new(), 0..values.len(), Self::default(), |j| {
             let value = values[j].into();
-            let phase = (j as f64 + if value >= 0.0 { 1.0 } else { 0.5 }) * FRAC_1_PI;
+            let phase = ((start + j) as f64 + if value >= 0.0 { 1.0 } else { 0.5 }) * FRAC_1_PI;
             Self((phase.fract() + 0.5) * value.abs(), 0.0)
         })
     }
 
     pub fn of_scalars(values: &[f64]) -> Self {
         values.iter().map(|value| Self(value.abs(), 0.0)).sum()
+    }
+
+    pub fn over(self, count: usize) -> Self {
+        Self(self.value() / count as f64, 0.0)
     }
 
     pub fn value(self) -> f64 {

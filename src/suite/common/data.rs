@@ -10,12 +10,22 @@ pub struct Data<M: Memory = Host> {
     pub longs: Vec<Vector<i64, M>>,
     /// Inputs and results that are on the host for every variant.
     pub scalars: Vec<f64>,
+    /// For the kernels whose repetitions differ, which count them with `next_rep`.
+    pub reps_done: usize,
+}
+
+impl<M: Memory> Data<M> {
+    /// The number of the repetition that is starting.
+    pub fn next_rep(&mut self) -> usize {
+        self.reps_done += 1;
+        self.reps_done - 1
+    }
 }
 
 impl Data {
     pub fn new(reals: impl IntoIterator<Item = Result<Vector<f64>>>) -> Result<Self> {
         let reals = reals.into_iter().collect::<Result<_>>()?;
-        Ok(Self { reals, ints: Vec::new(), longs: Vec::new(), scalars: Vec::new() })
+        Ok(Self { reals, ints: Vec::new(), longs: Vec::new(), scalars: Vec::new(), reps_done: 0 })
     }
 
     pub fn upload(&self, gpu: &Cuda) -> Result<Data<Device>> {
@@ -27,6 +37,7 @@ impl Data {
             ints: all(gpu, &self.ints)?,
             longs: all(gpu, &self.longs)?,
             scalars: self.scalars.clone(),
+            reps_done: self.reps_done,
         })
     }
 
@@ -34,7 +45,7 @@ impl Data {
         fn all<T: Element>(from: &[Vector<T, Device>], to: &mut [Vector<T>]) -> Result<()> {
             from.iter().zip(to).try_for_each(|(from, to)| from.copy_to_slice(to.as_mut_slice()))
         }
-        self.scalars.clone_from(&copy.scalars);
+        (self.scalars, self.reps_done) = (copy.scalars.clone(), copy.reps_done);
         all(&copy.reals, &mut self.reals)?;
         all(&copy.ints, &mut self.ints)?;
         all(&copy.longs, &mut self.longs)

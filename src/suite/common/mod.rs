@@ -1,5 +1,6 @@
 //! What several kernels share.
 
+pub mod blocks;
 mod checksum;
 pub mod column;
 mod data;
@@ -8,6 +9,7 @@ pub mod fill;
 pub mod grid;
 pub mod lanes;
 mod pointwise;
+mod recipe;
 pub mod sweep_mesh;
 pub mod tensor;
 
@@ -19,9 +21,12 @@ pub mod prelude {
     pub use teamblas::{Chain, Cpu, Cuda, Device, Executor, Result};
 
     pub use super::pointwise::chain_on_each;
+    pub use super::recipe::{Domain, Field, Place, Recipe};
     pub use super::{Checksum, Data, arrays, fill, items, slices};
     pub(crate) use crate::kernel::portable;
-    pub use crate::kernel::{Clock, Counts, Entry, Kernel};
+    pub use crate::kernel::{Clock, Counts, Entry, Kernel, MILLION};
+
+    pub type Value<'c> = teamblas::Item<'c, f64>;
 }
 
 /// The whole number of items, each of size `each`, that is nearest to `size`.
@@ -32,6 +37,11 @@ pub fn items(size: usize, each: usize) -> usize {
 /// The side of upstream's cube for a size.
 pub fn side(size: f64) -> usize {
     (size.cbrt() + 3_f64.cbrt() - 1.0) as usize
+}
+
+/// The side of upstream's square for a size.
+pub fn square_side(size: usize) -> usize {
+    ((size as f64).sqrt() + 2_f64.sqrt() - 1.0) as usize
 }
 
 /// The side of the largest cube within a size, or 1.

@@ -9,6 +9,18 @@ struct Values {
   f64 at[N];
 };
 
+template <int N>
+struct Sums {
+  using Value = Values<N>;
+
+  __device__ Value identity(Value) const { return {}; }
+  __device__ Value combine(Value all, Value other) const {
+#pragma unroll
+    for (int k = 0; k < N; k++) all.at[k] += other.at[k];
+    return all;
+  }
+};
+
 // Calls add(value, index) for this team's share of `count` indices.
 template <class Reducer, class Team>
 __device__ void reduce_share(Team& team, auto partials, i64 count, const auto& add) {

@@ -3,8 +3,8 @@
 use crate::common::prelude::*;
 use crate::common::tensor::{self, cubes, flat, fused};
 
-pub const ENTRY: Entry =
-    Entry::new("Apps_CONVECTION3DPA", 421_875, 50, |size| Box::new(Convection(items(size, 27))));
+pub const ENTRIES: &[Entry] =
+    &[Entry::new("Apps_CONVECTION3DPA", 421_875, 50, |size| Box::new(Convection(items(size, 27))))];
 
 const P: usize = 3;
 const Q: usize = 4;

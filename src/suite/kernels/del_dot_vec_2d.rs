@@ -8,9 +8,9 @@ use crate::common::device::{input, number, output, threads};
 use crate::common::lanes::{Formula, Number, evaluate};
 use crate::common::prelude::*;
 
-pub const ENTRY: Entry = Entry::new("Apps_DEL_DOT_VEC_2D", 1_000_000, 100, |size| {
+pub const ENTRIES: &[Entry] = &[Entry::new("Apps_DEL_DOT_VEC_2D", MILLION, 100, |size| {
     Box::new(Divergences(((size as f64).sqrt() + std::f64::consts::SQRT_2 - 1.0) as usize))
-});
+})];
 
 /// So many real zones along each axis, with four more nodes.
 struct Divergences(usize);

@@ -3,8 +3,8 @@
 use crate::common::prelude::*;
 use crate::common::tensor::{self, along_x, along_y, along_z, cubes, flat, fused};
 
-pub const ENTRY: Entry =
-    Entry::new("Apps_DIFFUSION3DPA", 421_875, 50, |size| Box::new(Diffusion(items(size, 27))));
+pub const ENTRIES: &[Entry] =
+    &[Entry::new("Apps_DIFFUSION3DPA", 421_875, 50, |size| Box::new(Diffusion(items(size, 27))))];
 
 const P: usize = 3;
 const Q: usize = 4;

@@ -10,8 +10,8 @@ use crate::common::grid::{self, Grid, HATS};
 use crate::common::lanes::{Formula, Number, Point, evaluate};
 use crate::common::prelude::*;
 
-pub const ENTRY: Entry =
-    Entry::new("Apps_EDGE3D", 1_000_000, 10, |size| Box::new(Edges(Grid::new(size))));
+pub const ENTRIES: &[Entry] =
+    &[Entry::new("Apps_EDGE3D", MILLION, 10, |size| Box::new(Edges(Grid::new(size))))];
 
 const SOURCE: &str = include_str!("edge3d.cu");
 /// The axes across each axis.

@@ -5,7 +5,8 @@ use teamblas::{Item, parallel_for};
 
 use crate::common::prelude::*;
 
-pub const ENTRY: Entry = Entry::new("Apps_ENERGY", 1_000_000, 130, |size| Box::new(Energy(size)));
+pub const ENTRIES: &[Entry] =
+    &[Entry::new("Apps_ENERGY", MILLION, 130, |size| Box::new(Energy(size)))];
 
 /// Each input, and the factor of its ramp. The outputs e and q follow them.
 const INPUTS: [(&str, f64); 13] = [

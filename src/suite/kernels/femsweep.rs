@@ -8,10 +8,10 @@ use crate::common::device::{input, number, output, threads};
 use crate::common::prelude::*;
 use crate::common::{side, sweep_mesh};
 
-pub const ENTRY: Entry = Entry::new("Apps_FEMSWEEP", 144_000, 1, |size| {
+pub const ENTRIES: &[Entry] = &[Entry::new("Apps_FEMSWEEP", 144_000, 1, |size| {
     Box::new(Sweep(side((size as f64 / 1152.0).max(1.0))))
 })
-.with_tolerance(5e-6);
+.with_tolerance(5e-6)];
 
 /// `femsweep.cu` mirrors these.
 const ANGLES: usize = 72;

@@ -1,4 +1,6 @@
 //! Packs a block's boundary cells into 26 messages, and unpacks 26 messages into its ghost cells.
+//!
+//! We always do that in one pass, so HALO_PACKING and HALO_PACKING_FUSED are the same here.
 
 use std::ops::Range;
 
@@ -8,35 +10,61 @@ use crate::common::device::{input, output, threads};
 use crate::common::prelude::*;
 use crate::common::side;
 
-pub const ENTRY: Entry =
-    Entry::new("Comm_HALO_PACKING_FUSED", 1_000_000, 200, |size| Box::new(Halo(side(size as f64))))
-        .exact();
+pub const ENTRIES: &[Entry] = &[
+    Entry::new("Comm_HALO_PACKING", MILLION, 200, |size| Box::new(Halo::new(size))).exact(),
+    Entry::new("Comm_HALO_PACKING_FUSED", MILLION, 200, |size| Box::new(Halo::new(size))).exact(),
+];
 
-/// It mirrors `VARIABLES` in `halo_packing_fused.cu`.
-const VARIABLES: usize = 3;
+/// It mirrors `VARIABLES` in `halo_packing.cu`.
+pub(super) const VARIABLES: usize = 3;
 
 /// So many cells along each axis, with a ghost at each end.
-struct Halo(usize);
+pub(super) struct Halo(usize);
 
-struct Message {
-    direction: [isize; 3],
+pub(super) struct Message {
+    pub(super) direction: [isize; 3],
     /// Its part of the lists of cells.
     cells: Range<usize>,
     /// Its part of a buffer, which holds one variable after another.
-    values: Range<usize>,
+    pub(super) values: Range<usize>,
 }
 
 impl Halo {
-    fn cells(&self) -> usize {
+    pub(super) fn new(size: usize) -> Self {
+        Self(side(size as f64))
+    }
+
+    /// In plain loops.
+    pub(super) fn pack(&self, data: &mut Data) {
+        let ([outgoing, _, fields], [send, _]) = (slices(&mut data.reals), slices(&mut data.ints));
+        for Message { cells, values, .. } in self.messages() {
+            for (values, field) in
+                outgoing[values].chunks_mut(cells.len()).zip(fields.chunks(self.cells()))
+            {
+                pack(values, &send[cells.clone()], field);
+            }
+        }
+    }
+
+    pub(super) fn unpack(&self, data: &mut Data) {
+        let ([_, incoming, fields], [_, receive], messages) =
+            (slices(&mut data.reals), slices(&mut data.ints), self.messages());
+        fields
+            .chunks_mut(self.cells())
+            .enumerate()
+            .for_each(|(v, field)| unpack(&messages, incoming, receive, v, field));
+    }
+
+    pub(super) fn cells(&self) -> usize {
         (self.0 + 2).pow(3)
     }
 
-    fn ghosts(&self) -> usize {
+    pub(super) fn ghosts(&self) -> usize {
         self.cells() - self.0.pow(3)
     }
 
     /// Faces, edges and then corners. Each starts on a cache line.
-    fn messages(&self) -> Vec<Message> {
+    pub(super) fn messages(&self) -> Vec<Message> {
         let axes: [&[usize]; 7] = [&[0], &[1], &[2], &[0, 1], &[0, 2], &[1, 2], &[0, 1, 2]];
         let (mut messages, mut cell, mut value) = (Vec::new(), 0, 0);
         for (axes, signs) in
@@ -58,7 +86,11 @@ impl Halo {
     }
 
     /// The cells in a direction: on the boundary at depth 1, and ghosts at depth 0.
-    fn layer(&self, direction: [isize; 3], depth: usize) -> impl Iterator<Item = i32> + use<> {
+    pub(super) fn layer(
+        &self,
+        direction: [isize; 3],
+        depth: usize,
+    ) -> impl Iterator<Item = i32> + use<> {
         let m = self.0 + 2;
         let [is, js, ks] = direction.map(|step| {
             [depth..depth + 1, 1..m - 1, m - 1 - depth..m - depth][(step + 1) as usize].clone()
@@ -117,19 +149,8 @@ impl Kernel for Halo {
     }
 
     fn plain(&self, data: &mut Data) {
-        let ([outgoing, incoming, fields], [send, receive], messages) =
-            (slices(&mut data.reals), slices(&mut data.ints), self.messages());
-        for Message { cells, values, .. } in &messages {
-            for (values, field) in
-                outgoing[values.clone()].chunks_mut(cells.len()).zip(fields.chunks(self.cells()))
-            {
-                pack(values, &send[cells.clone()], field);
-            }
-        }
-        fields
-            .chunks_mut(self.cells())
-            .enumerate()
-            .for_each(|(v, field)| unpack(&messages, incoming, receive, v, field));
+        self.pack(data);
+        self.unpack(data);
     }
 
     /// A variable is unpacked right after it is packed, while the cells beside its ghosts are in the cache.
@@ -157,7 +178,7 @@ impl Kernel for Halo {
         let ([outgoing, incoming, fields], [send, receive]) =
             (arrays(&mut data.reals), arrays(&mut data.ints));
         let [pack, unpack] = ["pack", "unpack"]
-            .map(|name| TeamKernel::new(gpu, include_str!("halo_packing_fused.cu"), name));
+            .map(|name| TeamKernel::new(gpu, include_str!("halo_packing.cu"), name));
         let table: Vec<_> = self
             .messages()
             .iter()

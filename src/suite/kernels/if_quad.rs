@@ -2,8 +2,8 @@
 
 use crate::common::prelude::*;
 
-pub const ENTRY: Entry =
-    Entry::new("Basic_IF_QUAD", 1_000_000, 180, |size| Box::new(Quadratics(size)));
+pub const ENTRIES: &[Entry] =
+    &[Entry::new("Basic_IF_QUAD", MILLION, 180, |size| Box::new(Quadratics(size)))];
 
 struct Quadratics(usize);
 

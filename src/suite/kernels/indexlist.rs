@@ -1,19 +1,22 @@
-//! Lists the places of the negative entries, in three passes: flag, scan and write. Upstream's flags are
-//! words, and ours are bits, of which we scan the counts by blocks.
+//! Lists the places of the negative entries, in three passes: flag, scan and write. Our flags are bits,
+//! of which we scan the counts by blocks. Upstream has words for flags, or in INDEXLIST one serial pass.
 
 use teamblas::{Array, Scan, Sum, TeamKernel, TeamPolicy, parallel_for};
 
 use crate::common::device::{input, output};
 use crate::common::prelude::*;
 
-pub const ENTRY: Entry =
-    Entry::new("Basic_INDEXLIST_3LOOP", 1_000_000, 100, |size| Box::new(IndexList(size))).exact();
+pub const ENTRIES: &[Entry] = &[
+    Entry::new("Basic_INDEXLIST_3LOOP", MILLION, 100, |size| Box::new(IndexList(size, 3))).exact(),
+    Entry::new("Basic_INDEXLIST", MILLION, 100, |size| Box::new(IndexList(size, 1))).exact(),
+];
 
 /// The words of flags in a block. On a GPU it is also the team size.
 const WORDS: usize = 32;
 const BLOCK: usize = 32 * WORDS;
 
-struct IndexList(usize);
+/// The length, and upstream's passes.
+struct IndexList(usize, usize);
 
 #[inline(always)]
 fn flags_of(values: &[f64]) -> u32 {
@@ -40,23 +43,30 @@ fn write(start: usize, words: &[u32; WORDS], mut list: &mut [i32]) {
 
 impl Kernel for IndexList {
     fn counts(&self) -> Counts {
-        Counts {
-            size: self.0,
-            flops: 0,
-            bytes_moved: 42 * self.0 + 26,
-            bytes_allocated: 20 * self.0 + 8,
-        }
+        let Self(n, passes) = *self;
+        let (bytes_moved, bytes_allocated) =
+            if passes == 1 { (10 * n, 12 * n) } else { (42 * n + 26, 20 * n + 8) };
+        Counts { size: n, flops: 0, bytes_moved, bytes_allocated }
     }
 
     fn data(&self) -> Result<Data> {
-        let (ints, longs) =
-            (vec![fill::integers(self.0)?], vec![fill::from_fn(self.0 + 1, |_| 0)?]);
+        let (ints, longs) = (
+            vec![fill::integers(self.0)?],
+            vec![fill::from_fn(if self.1 == 1 { 0 } else { self.0 + 1 }, |_| 0)?],
+        );
         Ok(Data { ints, longs, scalars: vec![0.0], ..Data::new([fill::signed_ramp(self.0, 0.2)])? })
     }
 
     fn plain(&self, data: &mut Data) {
         let ([x], [list], [ranks]) =
             (slices(&mut data.reals), slices(&mut data.ints), slices(&mut data.longs));
+        if self.1 == 1 {
+            let places = (0..).zip(x).filter(|(_, x)| **x < 0.0);
+            let mut count = 0;
+            places.for_each(|(i, _)| (list[count], count) = (i, count + 1));
+            data.scalars[0] = count as f64;
+            return;
+        }
         ranks.iter_mut().zip(x).for_each(|(rank, x)| *rank = i64::from(*x < 0.0));
         ranks.iter_mut().fold(0, |before, rank| before + std::mem::replace(rank, before));
         for (i, pair) in ranks.windows(2).enumerate().filter(|(_, pair)| pair[0] != pair[1]) {
@@ -92,8 +102,8 @@ impl Kernel for IndexList {
     fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()> {
         let ([x], [list], blocks) =
             (arrays(&mut data.reals), arrays(&mut data.ints), self.0.div_ceil(BLOCK));
-        let [flag, write] = ["flag", "write"]
-            .map(|name| TeamKernel::new(gpu, include_str!("indexlist_3loop.cu"), name));
+        let [flag, write] =
+            ["flag", "write"].map(|name| TeamKernel::new(gpu, include_str!("indexlist.cu"), name));
         let (zeros, policy) = (
             |len| Array::<u32, _, _>::zeros(gpu, [len]),
             || TeamPolicy::new(blocks).team_size(WORDS),
@@ -125,13 +135,16 @@ mod tests {
     use crate::testing::*;
 
     fn is_a_filter(variant: &Variant) -> Result<()> {
-        for (len, shift) in [(1, -2.0), (2048, 0.0), (5001, 0.0), (1057, -2.0), (1057, 2.0)] {
-            let mut data = perturbed(&IndexList(len), 0.0, 1.0)?;
+        let cases = [(1, -2.0), (2048, 0.0), (5001, 0.0), (1057, -2.0), (1057, 2.0)];
+        for (passes, (len, shift)) in
+            [1, 3].into_iter().flat_map(|passes| cases.map(|case| (passes, case)))
+        {
+            let mut data = perturbed(&IndexList(len, passes), 0.0, 1.0)?;
             data.reals[0].as_mut_slice().iter_mut().for_each(|x| *x += shift);
             let (mut expected, x) = (data.ints[0].to_vec()?, data.reals[0].to_vec()?);
             let places: Vec<_> = (0..len as i32).filter(|&i| x[i as usize] < 0.0).collect();
             expected[..places.len()].copy_from_slice(&places);
-            variant.run(&IndexList(len), &mut data, 2)?;
+            variant.run(&IndexList(len, passes), &mut data, 2)?;
             assert_eq!(
                 (data.ints[0].as_slice(), data.scalars[0]),
                 (&expected[..], places.len() as f64)

@@ -8,8 +8,9 @@ use crate::common::device::{input, output, threads};
 use crate::common::lanes::Point;
 use crate::common::prelude::*;
 
-pub const ENTRY: Entry =
-    Entry::new("Apps_INTSC_HEXHEX", 15_625, 1, |size| Box::new(Pairs(8 * cube_root(size).pow(3))));
+pub const ENTRIES: &[Entry] = &[Entry::new("Apps_INTSC_HEXHEX", 15_625, 1, |size| {
+    Box::new(Pairs(8 * cube_root(size).pow(3)))
+})];
 
 /// Each is a side of the ring of corners round the diagonal from corner 0 to corner 7.
 const RING: [[usize; 2]; 6] = [[1, 3], [3, 2], [2, 6], [6, 4], [4, 5], [5, 1]];

@@ -8,9 +8,9 @@ use crate::common::device::{in_teams, input, output};
 use crate::common::lanes::Point;
 use crate::common::prelude::*;
 
-pub const ENTRY: Entry = Entry::new("Apps_INTSC_HEXRECT", 1_000_000, 1, |size| {
+pub const ENTRIES: &[Entry] = &[Entry::new("Apps_INTSC_HEXRECT", MILLION, 1, |size| {
     Box::new(Remap((cube_root(size) / 2).max(1)))
-});
+})];
 
 /// The corners of each face, turning outward. Each side makes a triangle with the face's mean.
 const FACES: [[usize; 4]; 6] =

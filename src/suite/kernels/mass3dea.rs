@@ -5,8 +5,8 @@ use teamblas::{Array, gemm};
 use crate::common::prelude::*;
 use crate::common::tensor;
 
-pub const ENTRY: Entry =
-    Entry::new("Apps_MASS3DEA", 512_000, 1, |size| Box::new(Assembly(items(size, 4096))));
+pub const ENTRIES: &[Entry] =
+    &[Entry::new("Apps_MASS3DEA", 512_000, 1, |size| Box::new(Assembly(items(size, 4096))))];
 
 const P: usize = 4;
 const Q: usize = 5;

@@ -3,8 +3,8 @@
 use crate::common::prelude::*;
 use crate::common::tensor::{self, cubes, fused};
 
-pub const ENTRY: Entry =
-    Entry::new("Apps_MASS3DPA", 512_000, 50, |size| Box::new(Mass(items(size, 64))));
+pub const ENTRIES: &[Entry] =
+    &[Entry::new("Apps_MASS3DPA", 512_000, 50, |size| Box::new(Mass(items(size, 64))))];
 
 const P: usize = 4;
 const Q: usize = 5;

@@ -6,9 +6,9 @@ use crate::common::cube_root;
 use crate::common::prelude::*;
 use crate::common::tensor::{self, flat, fused};
 
-pub const ENTRY: Entry = Entry::new("Apps_MASS3DPA_ATOMIC", 1_000_000, 50, |size| {
+pub const ENTRIES: &[Entry] = &[Entry::new("Apps_MASS3DPA_ATOMIC", MILLION, 50, |size| {
     Box::new(SharedMass(cube_root(size / 8)))
-});
+})];
 
 const P: usize = 3;
 const Q: usize = 4;

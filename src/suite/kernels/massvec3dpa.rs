@@ -3,8 +3,8 @@
 use crate::common::prelude::*;
 use crate::common::tensor::{self, cubes, fused};
 
-pub const ENTRY: Entry =
-    Entry::new("Apps_MASSVEC3DPA", 421_848, 50, |size| Box::new(VectorMass(items(size, 192))));
+pub const ENTRIES: &[Entry] =
+    &[Entry::new("Apps_MASSVEC3DPA", 421_848, 50, |size| Box::new(VectorMass(items(size, 192))))];
 
 const P: usize = 3;
 const Q: usize = 4;

@@ -5,8 +5,9 @@ use crate::common::grid::{self, Grid};
 use crate::common::lanes::{Formula, Number, evaluate};
 use crate::common::prelude::*;
 
-pub const ENTRY: Entry =
-    Entry::new("Apps_MATVEC_3D_STENCIL", 1_000_000, 100, |size| Box::new(Stencil(Grid::new(size))));
+pub const ENTRIES: &[Entry] = &[Entry::new("Apps_MATVEC_3D_STENCIL", MILLION, 100, |size| {
+    Box::new(Stencil(Grid::new(size)))
+})];
 
 /// A team on a GPU takes several rows, which then find their neighbours in its cache.
 const TEAM: usize = 512;

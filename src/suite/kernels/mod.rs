@@ -1,35 +1,66 @@
-//! The registry. Each module has an `ENTRY`.
+//! The registry. Each module has its kernels in `ENTRIES`.
+
+use std::sync::LazyLock;
 
 use crate::kernel::Entry;
 
+/// In upstream's order, which the reports keep.
+const GROUPS: [&str; 7] = ["Basic", "Lcals", "Polybench", "Stream", "Apps", "Algorithm", "Comm"];
+
 macro_rules! registry {
-    ($($kernel:ident,)+) => {
-        $(mod $kernel;)+
-        pub const ALL: &[Entry] = &[$($kernel::ENTRY),+];
+    ($($module:ident,)+) => {
+        $(mod $module;)+
+        const MODULES: &[&[Entry]] = &[$($module::ENTRIES),+];
     };
 }
 
-// In upstream's order, which the reports keep.
 registry! {
-    if_quad,
-    indexlist_3loop,
-    reduce_struct,
-    multi_reduce,
+    adi,
+    apps,
+    atomic,
+    basic,
     convection3dpa,
+    daxpy,
     del_dot_vec_2d,
     diffusion3dpa,
     edge3d,
+    empty,
     energy,
     femsweep,
+    floyd_warshall,
+    halo_exchange,
+    halo_packing,
+    histogram,
+    hydro_2d,
+    if_quad,
+    indexlist,
+    integrals,
     intsc_hexhex,
     intsc_hexrect,
+    lcals,
     ltimes,
     mass3dea,
     mass3dpa,
     mass3dpa_atomic,
     massvec3dpa,
     matvec_3d_stencil,
+    multi_reduce,
     nodal_accumulation_3d,
+    products,
+    reduce_struct,
+    reductions,
+    scan,
+    sort,
+    stencils,
+    stream,
     vol3d,
-    halo_packing_fused,
 }
+
+/// By group, and then by name.
+pub static ALL: LazyLock<Vec<Entry>> = LazyLock::new(|| {
+    let mut all = MODULES.concat();
+    all.sort_by_key(|entry| {
+        (GROUPS.iter().position(|&group| group == entry.parts().0), entry.name)
+    });
+    all
+});

@@ -2,35 +2,34 @@
 
 use teamblas::{Reducer, parallel_reduce};
 
+use crate::common::Vector;
+use crate::common::blocks::Sums;
 use crate::common::device::{Reduction, input};
 use crate::common::prelude::*;
 
-pub const ENTRY: Entry =
-    Entry::new("Basic_MULTI_REDUCE", 1_000_000, 50, |size| Box::new(Binning(size)));
+pub const ENTRIES: &[Entry] =
+    &[Entry::new("Basic_MULTI_REDUCE", MILLION, 50, |size| Box::new(Binning(size)))];
 
 /// It mirrors `BINS` in `multi_reduce.cu`.
-const BINS: usize = 10;
+pub(super) const BINS: usize = 10;
 /// The values of one leaf of the tree.
 const BLOCK: usize = 4096;
 
-type Sums = [f64; BINS];
-
 struct Binning(usize);
 
-impl Reducer<Sums> for Binning {
-    fn identity(&self) -> Sums {
-        [0.0; BINS]
-    }
-
-    fn combine(&self, left: Sums, right: Sums) -> Sums {
-        std::array::from_fn(|bin| left[bin] + right[bin])
-    }
+/// Upstream's keys: a run of random length for each bin.
+pub(super) fn keys(len: usize) -> Result<Vector<i64>> {
+    let mut cuts: Vec<_> = fill::stream().take(BINS).collect();
+    cuts.sort_by(f64::total_cmp);
+    fill::from_fn(len, |i| {
+        cuts[..BINS - 1].partition_point(|&cut| cut <= i as f64 / len as f64) as i64
+    })
 }
 
 impl Binning {
     /// Neighbours go to different copies of the bins, so that equal keys need not wait for each other.
-    fn of_block(&self, values: &[f64], keys: &[i64]) -> Sums {
-        let mut copies = [self.identity(); 4];
+    fn of_block(&self, values: &[f64], keys: &[i64]) -> [f64; BINS] {
+        let mut copies = [[0.0; BINS]; 4];
         for (values, keys) in values.chunks(4).zip(keys.chunks(4)) {
             copies
                 .iter_mut()
@@ -38,7 +37,7 @@ impl Binning {
                 .zip(keys)
                 .for_each(|((sums, value), &key)| sums[key as usize] += value);
         }
-        copies.into_iter().fold(self.identity(), |all, copy| self.combine(all, copy))
+        copies.into_iter().fold([0.0; BINS], |all, copy| Sums.combine(all, copy))
     }
 }
 
@@ -58,13 +57,8 @@ impl Kernel for Binning {
     }
 
     fn data(&self) -> Result<Data> {
-        let mut cuts: Vec<_> = fill::stream().take(BINS).collect();
-        cuts.sort_by(f64::total_cmp);
-        let keys = fill::from_fn(self.0, |i| {
-            cuts[..BINS - 1].partition_point(|&cut| cut <= i as f64 / self.0 as f64) as i64
-        })?;
         Ok(Data {
-            longs: vec![keys],
+            longs: vec![keys(self.0)?],
             scalars: vec![0.0; 2 * BINS],
             ..Data::new([fill::uniform(self.0)])?
         })
@@ -80,7 +74,7 @@ impl Kernel for Binning {
     fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()> {
         let ([values], [keys]) = (slices(&mut data.reals), slices(&mut data.longs));
         clock.repeat(cpu, || {
-            let sums = parallel_reduce(cpu, 0..self.0.div_ceil(BLOCK), Self(self.0), |block| {
+            let sums = parallel_reduce(cpu, 0..self.0.div_ceil(BLOCK), Sums, |block| {
                 let own = block * BLOCK..self.0.min((block + 1) * BLOCK);
                 self.of_block(&values[own.clone()], &keys[own])
             });
@@ -93,7 +87,7 @@ impl Kernel for Binning {
         let mut reduction = Reduction::<BINS>::new(gpu, include_str!("multi_reduce.cu"), self.0)?;
         clock.repeat(gpu, || {
             // SAFETY: both arrays have an entry for each index, and no key is used as an index.
-            let sums = unsafe { reduction.run([input(&data.reals[0]), input(&data.longs[0])]) }?;
+            let sums = unsafe { reduction.run([input(&data.longs[0]), input(&data.reals[0])]) }?;
             finish(&mut data.scalars, &sums);
             Ok(())
         })

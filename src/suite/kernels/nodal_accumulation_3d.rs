@@ -6,9 +6,9 @@ use crate::common::device::{input, number, output, threads};
 use crate::common::grid::{self, Grid};
 use crate::common::prelude::*;
 
-pub const ENTRY: Entry = Entry::new("Apps_NODAL_ACCUMULATION_3D", 1_000_000, 100, |size| {
+pub const ENTRIES: &[Entry] = &[Entry::new("Apps_NODAL_ACCUMULATION_3D", MILLION, 100, |size| {
     Box::new(Accumulation(Grid::new(size)))
-});
+})];
 
 /// It mirrors `ROWS` in `nodal_accumulation_3d.cu`.
 const ROWS: usize = 4;

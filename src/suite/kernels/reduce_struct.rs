@@ -5,8 +5,8 @@ use teamblas::{Max, Min, Reducer, Sum, parallel_reduce};
 use crate::common::device::{Reduction, input};
 use crate::common::prelude::*;
 
-pub const ENTRY: Entry =
-    Entry::new("Basic_REDUCE_STRUCT", 1_000_000, 50, |size| Box::new(Bounds(size)));
+pub const ENTRIES: &[Entry] =
+    &[Entry::new("Basic_REDUCE_STRUCT", MILLION, 50, |size| Box::new(Bounds(size)))];
 
 const REDUCER: (Sum, Min, Max) = (Sum, Min, Max);
 /// The points of one leaf of the tree, and the running results within it.

@@ -5,8 +5,8 @@ use crate::common::grid::{self, Grid};
 use crate::common::lanes::{Formula, Number, evaluate};
 use crate::common::prelude::*;
 
-pub const ENTRY: Entry =
-    Entry::new("Apps_VOL3D", 1_000_000, 100, |size| Box::new(Volumes(Grid::new(size))));
+pub const ENTRIES: &[Entry] =
+    &[Entry::new("Apps_VOL3D", MILLION, 100, |size| Box::new(Volumes(Grid::new(size))))];
 
 /// It mirrors `PLANES` in `vol3d.cu`.
 const PLANES: usize = 2;

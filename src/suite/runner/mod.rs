@@ -13,8 +13,9 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 pub use self::options::Options;
 use self::plan::Case;
-use crate::kernel::Variant;
+use crate::kernel::{Entry, Variant};
 use crate::kernels::ALL;
+use crate::ranks;
 
 /// One variant of one case, over all passes.
 pub struct Outcome<'a> {
@@ -48,36 +49,88 @@ impl Outcome<'_> {
     }
 }
 
-/// Returns whether every checksum passed.
-pub fn run(options: &Options) -> Result<bool> {
-    let mut out = std::io::stdout();
-    if options.print_kernels || options.print_variants {
-        let kernels = ALL.iter().map(|entry| entry.name).filter(|_| options.print_kernels);
-        kernels
-            .chain(Variant::NAMES.into_iter().filter(|_| options.print_variants))
-            .try_for_each(|name| writeln!(out, "{name}"))?;
-        return Ok(true);
+/// The exit status of a run that is refused or breaks off.
+const BROKEN: u8 = 2;
+
+/// Every rank runs every kernel, and the first reports. Returns the exit status.
+pub fn run(options: &Options) -> u8 {
+    let Some(planned) = on_all_ranks(prepare(options)) else { return BROKEN };
+    let Some((cases, variants)) = planned else { return 0 };
+    let mut outcomes = match measure(&cases, &variants, options.npasses.get()) {
+        Ok(outcomes) => outcomes,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ranks::abandon(BROKEN);
+            return BROKEN;
+        }
+    };
+    outcomes.chunks_mut(variants.len()).for_each(judge);
+    let reported = on_all_ranks(if ranks::is_first() {
+        write(options, &outcomes, variants.len())
+    } else {
+        Ok(())
+    });
+    reported.map_or(BROKEN, |()| outcomes.iter().any(|outcome| !outcome.has_passed).into())
+}
+
+/// `None` if it failed on any rank. The lowest of those says why.
+fn on_all_ranks<T>(outcome: Result<T>) -> Option<T> {
+    let first = ranks::first_of(outcome.is_err());
+    if let Err(error) = &outcome
+        && first == Some(ranks::world().rank)
+    {
+        eprintln!("error: {error:#}");
     }
-    let (cases, variants) = (plan::cases(options)?, plan::variants(options)?);
+    outcome.ok().filter(|_| first.is_none())
+}
+
+fn print(text: &str) -> Result<()> {
+    if ranks::is_first() {
+        writeln!(std::io::stdout(), "{text}")?;
+    }
+    Ok(())
+}
+
+/// `None` if the options only ask for a list, which is then printed.
+fn prepare(options: &Options) -> Result<Option<(Vec<Case>, Vec<Variant>)>> {
+    if options.print_kernels || options.print_variants {
+        let line = |entry: &Entry| {
+            format!(
+                "{}{}",
+                entry.name,
+                if entry.is_available() { "" } else { " (unavailable: needs the `mpi` feature)" }
+            )
+        };
+        let kernels = ALL.iter().map(line).filter(|_| options.print_kernels);
+        let variants =
+            Variant::NAMES.into_iter().map(String::from).filter(|_| options.print_variants);
+        return print(&Vec::from_iter(kernels.chain(variants)).join("\n")).map(|()| None);
+    }
+    // The variants come first, since every rank has to take part in choosing them.
+    let (variants, cases) = (plan::variants(options)?, plan::cases(options)?);
     plan::check_memory(&cases, &variants)?;
     if options.dryrun {
-        return Ok(writeln!(out, "{}", report::plan(&cases, &variants)).map(|()| true)?);
+        return print(&report::plan(&cases, &variants)).map(|()| None);
     }
-    report::prepare(options)?;
+    if ranks::is_first() {
+        report::prepare(options)?;
+    }
     // This thread is one of the pool's, so no repetition waits to enter it.
+    let share = match ranks::host().count {
+        1 => 0,
+        ranks => (std::thread::available_parallelism()?.get() / ranks).max(1),
+    };
     rayon::ThreadPoolBuilder::new()
-        .num_threads(options.threads.unwrap_or(0).into())
+        .num_threads(options.threads.map_or(share, usize::from))
         .use_current_thread()
         .build_global()?;
+    Ok(Some((cases, variants)))
+}
 
-    let mut outcomes = measure(&cases, &variants, options.npasses.get())?;
-    outcomes.chunks_mut(variants.len()).for_each(judge);
-    report::write(options, &outcomes)?;
-    writeln!(out, "{}", report::table(&outcomes, variants.len(), options.published))?;
-    if options.sweep {
-        writeln!(out, "\n{}", sweep::write(options, &outcomes)?)?;
-    }
-    Ok(outcomes.iter().all(|outcome| outcome.has_passed))
+fn write(options: &Options, outcomes: &[Outcome], variants: usize) -> Result<()> {
+    report::write(options, outcomes)?;
+    print(&report::table(outcomes, variants, options.published))?;
+    if options.sweep { print(&format!("\n{}", sweep::write(options, outcomes)?)) } else { Ok(()) }
 }
 
 /// In order of their cases, and then of their variants.
@@ -94,13 +147,18 @@ fn measure<'a>(cases: &'a [Case], variants: &[Variant], passes: usize) -> Result
         .flat_map(|case| variants.iter().map(move |variant| blank(case, variant)))
         .collect();
     let style = ProgressStyle::with_template("{bar:30} {pos}/{len} {msg}")?;
-    let progress = ProgressBar::new(passes.saturating_mul(outcomes.len()) as u64).with_style(style);
+    let progress = if ranks::is_first() {
+        ProgressBar::new(passes.saturating_mul(outcomes.len()) as u64)
+    } else {
+        ProgressBar::hidden()
+    }
+    .with_style(style);
     for _ in 0..passes {
         for (outcome, variant) in outcomes.iter_mut().zip(variants.iter().cycle()) {
             let Case { entry, kernel, reps, .. } = outcome.case;
             let name = format!("{} {}", entry.name, variant.name());
             progress.set_message(name.clone());
-            let mut data = kernel.data().context(name.clone())?;
+            let mut data = kernel.data_for(*reps).context(name.clone())?;
             outcome.seconds +=
                 variant.run(&**kernel, &mut data, *reps).context(name)? / passes as f64;
             outcome.checksums.push(kernel.checksum(&data).value());
@@ -116,10 +174,9 @@ fn judge(variants: &mut [Outcome]) {
     let reference = variants[0].published().map_or(variants[0].checksums[0], |row| row.checksum);
     let allowed = variants[0].case.entry.tolerance * if reference == 0.0 { 1.0 } else { reference };
     for outcome in variants {
-        outcome.has_passed = outcome
-            .checksums
-            .iter()
-            .all(|checksum| (checksum - reference).abs() <= allowed && reference.is_finite());
+        let is_right =
+            |checksum: &f64| (checksum - reference).abs() <= allowed && reference.is_finite();
+        outcome.has_passed = ranks::first_of(!outcome.checksums.iter().all(is_right)).is_none();
     }
 }
 

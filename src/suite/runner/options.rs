@@ -50,6 +50,10 @@ pub struct Options {
     #[arg(long, group = "sizing")]
     pub published: bool,
 
+    /// Independent problems in each call, for the kernels that are linear algebra
+    #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..), conflicts_with = "published", value_name = "COUNT")]
+    pub batch: u32,
+
     /// Exactly this many repetitions [default: each kernel's own]
     #[arg(long, value_name = "REPS")]
     pub checkrun: Option<NonZeroUsize>,
@@ -59,7 +63,7 @@ pub struct Options {
     /// Passes through the whole run, of which the times are averaged
     #[arg(long, default_value = "1", value_name = "COUNT")]
     pub npasses: NonZeroUsize,
-    /// The threads of the Rayon variant [default: one for each core]
+    /// The threads of the Rayon variant [default: this rank's share of the cores]
     #[arg(long, value_parser = clap::value_parser!(u16).range(1..=1024), value_name = "COUNT")]
     pub threads: Option<u16>,
 
@@ -85,13 +89,13 @@ fn positive(text: &str) -> Result<f64, &'static str> {
 }
 
 impl Options {
-    pub fn from_command_line() -> Self {
+    pub fn from_command_line() -> Result<Self, clap::Error> {
         let long_form = |word| {
             SHORT_FORMS
                 .iter()
                 .find(|(short, _)| word == *short)
                 .map_or(word, |(_, long)| long.into())
         };
-        Self::parse_from(std::env::args_os().map(long_form))
+        Self::try_parse_from(std::env::args_os().map(long_form))
     }
 }

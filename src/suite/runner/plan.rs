@@ -1,5 +1,7 @@
 //! What the options ask to be run, checked before anything is allocated.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Context, Result, ensure};
 use indicatif::HumanBytes;
 use teamblas::{Cpu, Cuda};
@@ -7,6 +9,7 @@ use teamblas::{Cpu, Cuda};
 use super::{Options, published, sweep};
 use crate::kernel::{Entry, Kernel, MAX_SIZE, Variant};
 use crate::kernels::ALL;
+use crate::ranks;
 
 /// One kernel at one size.
 pub struct Case {
@@ -58,21 +61,32 @@ pub fn variants(options: &Options) -> Result<Vec<Variant>> {
         match name {
             "Base_Seq" => variants.push(Variant::BaseSeq),
             "Rayon" => variants.push(Variant::Rayon(Cpu::new())),
-            _ => match Cuda::new(0) {
-                Err(error) if options.variants.is_empty() && !variants.is_empty() => {
-                    eprintln!("not running {name}: {error}")
+            _ => {
+                // The ranks of a host take its devices in turn, and all ranks run the same variants.
+                let gpu = Cuda::device_count()
+                    .and_then(|count| Cuda::new(ranks::host().rank % count.max(1)));
+                let lacking = ranks::first_of(gpu.is_err())
+                    .filter(|_| options.variants.is_empty() && !variants.is_empty());
+                match (gpu, lacking) {
+                    (Err(error), Some(rank)) if rank == ranks::world().rank => {
+                        eprintln!("not running {name}: {error}")
+                    }
+                    (_, Some(_)) => {}
+                    (gpu, None) => variants
+                        .push(Variant::Cuda(gpu.with_context(|| format!("cannot run {name}"))?)),
                 }
-                gpu => {
-                    variants.push(Variant::Cuda(gpu.with_context(|| format!("cannot run {name}"))?))
-                }
-            },
+            }
         }
     }
     Ok(variants)
 }
 
-/// The least target size at which upstream allocates `bytes`, or one past the largest.
+/// The least target size at which upstream allocates `bytes`, or one past the largest. A kernel with no
+/// arrays counts 8 bytes for each index.
 pub fn size_that_allocates(entry: &Entry, bytes: usize) -> usize {
+    if (entry.sized)(MAX_SIZE).counts().bytes_allocated < MAX_SIZE {
+        return bytes.div_ceil(8);
+    }
     let (mut low, mut high) = (1, MAX_SIZE + 1);
     while low < high {
         let middle = low.midpoint(high);
@@ -105,10 +119,23 @@ fn sizes(options: &Options, entry: &Entry) -> Vec<(usize, Option<usize>)> {
 
 pub fn cases(options: &Options) -> Result<Vec<Case>> {
     let names = |entry: &Entry| [entry.name, entry.parts().0, entry.parts().1];
-    let mut cases = Vec::new();
-    for entry in
-        select("kernel or group", ALL, names, [&options.kernels, &options.exclude_kernels])?
-    {
+    let (mut cases, mut single) = (Vec::new(), BTreeSet::new());
+    let chosen =
+        select("kernel or group", &ALL, names, [&options.kernels, &options.exclude_kernels])?;
+    let (entries, missing): (Vec<&Entry>, Vec<&Entry>) =
+        chosen.into_iter().partition(|entry| entry.is_available());
+    for entry in missing.iter().filter(|_| !options.published) {
+        let is_named = options.kernels.iter().any(|word| {
+            [entry.name, entry.parts().1].iter().any(|name| name.eq_ignore_ascii_case(word))
+        });
+        ensure!(
+            !is_named && !entries.is_empty(),
+            "{} is unavailable: it needs the `mpi` feature",
+            entry.name
+        );
+        ranks::note(format_args!("not running {}: it needs the `mpi` feature", entry.name));
+    }
+    for entry in entries {
         let reps = options
             .checkrun
             .map_or((options.repfact * entry.default_reps as f64) as usize, usize::from)
@@ -119,14 +146,24 @@ pub fn cases(options: &Options) -> Result<Vec<Case>> {
                 "{}: that size is past the limit of {MAX_SIZE}, and too large for memory or for 32-bit indices",
                 entry.name
             );
-            cases.push(Case { entry, kernel: (entry.sized)(size), reps, factor });
+            let mut kernel = (entry.sized)(size);
+            if options.batch > 1 && !kernel.set_batch(options.batch as usize) {
+                single.insert(entry.parts().1);
+            }
+            cases.push(Case { entry, kernel, reps, factor });
         }
     }
     ensure!(!cases.is_empty(), "LLNL published no time for those kernels");
+    if !single.is_empty() {
+        ranks::note(format_args!(
+            "--batch does not apply to {}",
+            Vec::from_iter(single).join(", ")
+        ));
+    }
     Ok(cases)
 }
 
-/// Every variant makes its data on the host, and none takes more than half as much again as upstream.
+/// Every variant makes its data on the host. The ranks of a host share its memory, and may share a GPU.
 pub fn check_memory(cases: &[Case], variants: &[Variant]) -> Result<()> {
     let mut system = sysinfo::System::new();
     system.refresh_memory();
@@ -134,16 +171,19 @@ pub fn check_memory(cases: &[Case], variants: &[Variant]) -> Result<()> {
         .cgroup_limits()
         .map_or(u64::MAX, |limits| limits.total_memory)
         .min(system.available_memory());
-    let mut places = vec![("host", host)];
+    let mut places = vec![("host", host / ranks::host().count as u64)];
     for variant in variants {
         if let Variant::Cuda(gpu) = variant {
-            places.push(("GPU", gpu.free_memory()? as u64));
+            places.push((
+                "GPU",
+                (gpu.free_memory()? / ranks::host().count.div_ceil(Cuda::device_count()?)) as u64,
+            ));
         }
     }
-    for (Case { entry, kernel, .. }, (place, free)) in
+    for (Case { entry, kernel, reps, .. }, (place, free)) in
         cases.iter().flat_map(|case| places.iter().map(move |&place| (case, place)))
     {
-        let (size, needed) = (kernel.counts().size, kernel.counts().bytes_allocated as u64 * 3 / 2);
+        let (size, needed) = (kernel.counts().size, kernel.memory(*reps) as u64);
         let amounts = format_args!(
             "may need {} of memory, and the {place} has {} free",
             HumanBytes(needed),

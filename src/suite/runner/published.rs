@@ -76,12 +76,13 @@ mod tests {
         }
     }
 
+    /// `tests/runner.rs` has the kernels that need MPI.
     fn check(variant: &Variant, most: usize) -> Result<()> {
-        for (entry, row) in
-            rows().filter(|(_, row)| row.target_size <= most && row.h100_seconds.is_none())
-        {
+        for (entry, row) in rows().filter(|(entry, row)| {
+            !entry.needs_mpi && row.target_size <= most && row.h100_seconds.is_none()
+        }) {
             let kernel = (entry.sized)(row.target_size);
-            let mut data = kernel.data()?;
+            let mut data = kernel.data_for(row.reps)?;
             variant.run(&*kernel, &mut data, row.reps)?;
             let found = kernel.checksum(&data).value();
             assert!(

@@ -131,7 +131,11 @@ pub fn run_data<'a>(outcomes: impl Iterator<Item = &'a Outcome<'a>>) -> String {
         "Mean Bandwidth (GiB per sec.)",
         "Mean flops (gigaFLOP per sec.)",
     ]);
-    ["Kernels run without MPI\n".into(), header].into_iter().chain(outcomes.map(row)).collect()
+    let title = match cfg!(feature = "mpi") {
+        true => format!("Kernels run on {} MPI ranks\n", crate::ranks::world().count),
+        false => "Kernels run without MPI\n".into(),
+    };
+    [title, header].into_iter().chain(outcomes.map(row)).collect()
 }
 
 pub fn write(options: &Options, outcomes: &[Outcome]) -> Result<()> {
