@@ -1,11 +1,11 @@
-//! What graphs and streaming gain on a GPU. Each figure is the best of five.
+//! What graphs and streaming gain on a GPU. Each figure is the best of three.
 
 use std::time::Instant;
 
 use teamblas::{Array, Cuda, Device, Executor, Overwrite, Result, Static, View, ViewMut, gemm};
 
 fn best(mut work: impl FnMut() -> Result<()>) -> Result<f64> {
-    (0..5).try_fold(f64::MAX, |best, _| {
+    (0..3).try_fold(f64::MAX, |best, _| {
         let start = Instant::now();
         work().map(|()| best.min(start.elapsed().as_secs_f64()))
     })
@@ -31,7 +31,7 @@ fn streaming(gpu: &Cuda) -> Result<()> {
     let (shape, len) = ((1 << 20, [16, 16]), 1 << 28);
     let (a, mut c) = (vec![1.0; len], vec![1.0; len]);
     let (mut input, mut output) = (Array::zeros(gpu, shape)?, Array::zeros(gpu, shape)?);
-    for repeats in [1, 50] {
+    for repeats in [1, 200] {
         let work = |a: View<f64, Static<2>, Device>, mut c: ViewMut<f64, Static<2>, Device>| {
             (0..repeats).try_for_each(|_| gemm(gpu, 1.0, a, a, 0.0, c.view_mut()))
         };
@@ -44,7 +44,7 @@ fn streaming(gpu: &Cuda) -> Result<()> {
             1e3 * compute,
             1e3 * copies
         );
-        for mebibytes in [1, 4, 16, 64] {
+        for mebibytes in [4, 16, 64] {
             let seconds = best(|| {
                 let views = (View::new(&a, shape)?, Overwrite(ViewMut::new(&mut c, shape)?));
                 gpu.for_each_chunk(mebibytes << 9, views, |_, (a, c)| work(a, c))

@@ -1,6 +1,6 @@
 // One level of the tree of a dot product that is too long for one block. A block sums PIECE terms of one item.
 // With PRODUCTS the terms are x * y, and otherwise x, which holds the sums of the level before.
-#include "teamblas.cuh"
+#include "passes.cuh"
 using namespace teamblas;
 using T = SCALAR;
 
@@ -26,6 +26,6 @@ extern "C" __global__ void __launch_bounds__(THREADS) long_dot(const Arguments a
     if constexpr (!PRODUCTS) return left;
     else return (CONJUGATED[0] ? conj(left) : left) * (CONJUGATED[1] ? conj(y[i * args.y.stride]) : y[i * args.y.stride]);
   };
-  const T sum = args.len - piece * PIECE >= PIECE ? team.reduce(PIECE, Sum{}, term) : team.reduce(args.len % PIECE, Sum{}, term);
+  const T sum = reduce_piece<PIECE>(team, min(args.len - piece * PIECE, i64(PIECE)), Sum{}, term);
   if (team.rank == 0) *at(args.sums, piece) = sum;
 }

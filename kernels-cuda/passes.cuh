@@ -9,10 +9,19 @@ constexpr int PER_TEAM = 2048;
 
 __device__ int share_of(auto& team, i64 len) { return min(len - team.index * PER_TEAM, i64(PER_TEAM)); }
 
+// `team.reduce` of at most MOST values. When there are that many, a thread's loads are all in flight together.
+template <int MOST, class Team>
+__device__ __forceinline__ auto reduce_piece(const Team& team, int count, const auto& reducer, const auto& value) {
+  constexpr int EACH = MOST / Team::size;
+  if (count < MOST) return team.reduce(count, reducer, value);
+  const auto own = small_tree<EACH>(0, EACH, reducer, [&](int i) { return value(team.rank + i * Team::size); });
+  return team.reduce(Team::size, reducer, [&](int) { return own; });
+}
+
 template <class Reducer>
 __device__ void reduce_pass(auto& team, auto input, auto totals) {
   const i64 start = team.index * PER_TEAM;
-  auto total = team.reduce(share_of(team, input.size), Reducer{}, [&](int i) { return input[start + i]; });
+  auto total = reduce_piece<PER_TEAM>(team, share_of(team, input.size), Reducer{}, [&](int i) { return input[start + i]; });
   if (team.rank == 0) totals[team.index] = total;
 }
 

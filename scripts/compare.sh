@@ -8,7 +8,9 @@ source scripts/fetch.sh
 OPENBLAS=${OPENBLAS:-$(debian_library openblas-serial/libopenblas.so.0 libopenblas0-serial)}
 export OPENBLAS OPENBLAS_NUM_THREADS=1
 # Debian's OpenBLAS takes a processor newer than itself for a very old one.
-if grep -q avx512f /proc/cpuinfo; then
+if [[ " $* " == *" --avx2 "* ]]; then
+  export OPENBLAS_CORETYPE=Haswell LIBXSMM_TARGET=hsw
+elif grep -q avx512f /proc/cpuinfo; then
   export OPENBLAS_CORETYPE=${OPENBLAS_CORETYPE:-SkylakeX}
 fi
 

@@ -16,7 +16,7 @@ provide_nvrtc
 export TEAMBLAS_REQUIRE=netlib,${TEAMBLAS_REQUIRE:-}
 
 features=suite,capi,faer,nalgebra,ndarray
-unit_tests=(--lib --bins --example poisson --example matrix_free --example condense)
+unit_tests=(--lib --bins --example poisson --example matrix_free --example condense --example elasticity)
 if command -v mpirun >/dev/null || [[ $TEAMBLAS_REQUIRE =~ mpi|all ]]; then
   features+=,mpi
   unit_tests+=(--test halo --example schwarz)

@@ -5,10 +5,10 @@ use std::slice::{from_raw_parts, from_raw_parts_mut};
 
 use anyhow::Result;
 use clap::ValueEnum;
-use teamblas::{Array, Cpu, GemmPlan, View, ViewMut, gemm};
+use teamblas::{Array, Cpu, GemmPlan, Isa, View, ViewMut, gemm};
 
 use crate::lists::{List, Problem};
-use crate::peers::{self, Job, Peers, Way};
+use crate::peers::{self, Job, Peers, Real, Way};
 use crate::race::{Runner, check_agreement, race, random};
 use crate::report::{Row, Table};
 
@@ -26,33 +26,48 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub fn new() -> Result<Self> {
+    pub fn new(avx2: bool) -> Result<Self> {
         rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
-        Ok(Self { cpu: Cpu::new(), peers: Peers::load()? })
+        Ok(Self {
+            cpu: if avx2 { Cpu::new().with_isa(Isa::Avx2)? } else { Cpu::new() },
+            peers: Peers::load(!avx2)?,
+        })
     }
 
-    pub fn table(&self, list: List, level: Level, problems: &[Problem]) -> Result<Table> {
+    pub fn table<T: Real>(&self, list: List, level: Level, problems: &[Problem]) -> Result<Table> {
         let (bytes, place, rounds) = match level {
             Level::L2 => (288 << 10, "in L2", 21),
             Level::Memory => (384 << 20, "from memory", 7),
         };
-        let mut table =
-            Table::new(format!("{list:?} {place} on {}", self.cpu), "GFLOP/s", &peers::NAMES);
+        let mut table = Table::new(
+            format!("{list:?} in {} {place} on {}", T::NAME, self.cpu),
+            "GFLOP/s",
+            &peers::NAMES,
+        );
         for problem in problems {
-            let count = bytes / (8 * problem.own_elements().iter().sum::<usize>());
+            let count = bytes / (size_of::<T>() * problem.own_elements().iter().sum::<usize>());
             let count = if count > 64 { count / 8 * 8 } else { count.max(1) };
-            let (row, kernel) = self.row(problem, count, rounds)?;
+            let (row, kernel) = self.row::<T>(problem, count, rounds)?;
             table.add(row, &kernel);
         }
         Ok(table.finish())
     }
 
-    fn row(&self, problem: &Problem, count: usize, rounds: usize) -> Result<(Row, String)> {
-        let (sides, strides, (alpha, beta)) =
-            (problem.sides(), problem.strides(count), problem.alpha_and_beta());
+    fn row<T: Real>(
+        &self,
+        problem: &Problem,
+        count: usize,
+        rounds: usize,
+    ) -> Result<(Row, String)> {
+        let (sides, strides, [alpha, beta]) = (
+            problem.sides(),
+            problem.strides(count),
+            problem.alpha_and_beta().map(|x| T::of(x, 0.0)),
+        );
         let lens =
             [0, 1, 2].map(|x| (count * problem.own_elements()[x]).max(sides[x][0] * sides[x][1]));
-        let array = |x: usize| Array::from_slice(&self.cpu, &random(lens[x], x as u64), [lens[x]]);
+        let array =
+            |x: usize| Array::from_slice(&self.cpu, &T::random(lens[x], x as u64), [lens[x]]);
         let mut arrays = [array(0)?, array(1)?, array(2)?];
         let first = arrays.each_mut().map(|array| array.as_mut_slice().as_mut_ptr());
 
@@ -74,12 +89,12 @@ impl Bench {
             .flat_map(|(ways, who)| ways.into_iter().map(move |way| (who, way)));
         let ways: Vec<_> = [(0, ours)].into_iter().chain(theirs).collect();
 
-        let run_once = |way: &Way| (output().fill(0.5), way());
+        let run_once = |way: &Way| (output().fill(T::of(0.5, 0.0)), way());
         run_once(&ways[0].1);
         let expected = output().to_vec();
         for (who, way) in &ways[1..] {
             run_once(way);
-            check_agreement(peers::NAMES[who - 1], output(), &expected)?;
+            T::check_agreement(peers::NAMES[who - 1], output(), &expected)?;
         }
 
         let runners = ways.iter().map(|(_, way)| {

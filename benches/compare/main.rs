@@ -1,9 +1,10 @@
-//! teamblas against its peers, in f64. Contestants take turns in one run, and the table gives ratios.
+//! teamblas against its peers. Contestants take turns in one run, and the table gives ratios.
 
 mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
 mod lists;
+mod number;
 mod peers;
 mod plot;
 mod race;
@@ -11,7 +12,7 @@ mod report;
 
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{Parser, ValueEnum};
 use lists::List;
 
@@ -22,6 +23,14 @@ struct Options {
     lists: Vec<List>,
     #[arg(long, value_enum, default_value = "cpu")]
     backend: Backend,
+    #[arg(long, value_enum, value_delimiter = ',', default_value = "f64")]
+    types: Vec<Type>,
+    /// Hold teamblas to AVX2, and leave out faer and nano-gemm. scripts/compare.sh holds the others.
+    #[arg(long)]
+    avx2: bool,
+    /// The items of a batch on the GPU [default: 512 MiB of the largest operand]
+    #[arg(long)]
+    items: Option<usize>,
     /// Where the CPU's operands live
     #[arg(long, value_enum, value_delimiter = ',', default_values = ["l2", "memory"])]
     from: Vec<cpu::Level>,
@@ -43,6 +52,14 @@ enum Backend {
     Cuda,
 }
 
+#[derive(Clone, Copy, ValueEnum)]
+enum Type {
+    F32,
+    F64,
+    C32,
+    C64,
+}
+
 fn main() -> Result<()> {
     let options = Options::parse();
     let problems = |list: List| {
@@ -54,19 +71,38 @@ fn main() -> Result<()> {
     let mut tables = Vec::new();
     match options.backend {
         Backend::Cpu => {
-            let bench = cpu::Bench::new()?;
-            for &list in &options.lists {
+            let bench = cpu::Bench::new(options.avx2)?;
+            for (&scalar, &list) in options
+                .types
+                .iter()
+                .flat_map(|scalar| options.lists.iter().map(move |list| (scalar, list)))
+            {
                 for &level in &options.from {
-                    tables.push(bench.table(list, level, &problems(list))?);
+                    tables.push(match scalar {
+                        Type::F32 => bench.table::<f32>(list, level, &problems(list))?,
+                        Type::F64 => bench.table::<f64>(list, level, &problems(list))?,
+                        _ => bail!("LIBXSMM has no complex types"),
+                    });
                 }
             }
             bench.one_call()?;
         }
         #[cfg(feature = "cuda")]
         Backend::Cuda => {
-            let mut bench = cuda::Bench::new()?;
-            for &list in &options.lists {
-                tables.push(bench.table(list, &problems(list))?);
+            fn all<T: number::Number>(
+                options: &Options,
+                problems: impl Fn(List) -> Vec<lists::Problem>,
+            ) -> Result<Vec<report::Table>> {
+                let bench = cuda::Bench::<T>::new(options.items)?;
+                options.lists.iter().map(|&list| bench.table(list, &problems(list))).collect()
+            }
+            for scalar in &options.types {
+                tables.extend(match scalar {
+                    Type::F32 => all::<f32>(&options, problems),
+                    Type::F64 => all::<f64>(&options, problems),
+                    Type::C32 => all::<teamblas::C32>(&options, problems),
+                    Type::C64 => all::<teamblas::C64>(&options, problems),
+                }?);
             }
         }
     }

@@ -5,25 +5,44 @@ use std::ffi::{c_int, c_uint, c_void};
 use anyhow::{Context, Result};
 use faer::{Accum, MatMut, MatRef, Par};
 use libloading::Library;
+use nano_gemm::Plan;
+
+use crate::number::Number;
+
+/// A type that every peer has.
+pub trait Real: Number + faer::traits::ComplexField {
+    /// For any strides, and for a column-major A and C.
+    const NANO_PLANS: [NanoPlanner<Self>; 2];
+}
+
+type NanoPlanner<T> = fn(usize, usize, usize) -> Plan<T>;
+
+impl Real for f32 {
+    const NANO_PLANS: [NanoPlanner<f32>; 2] = [Plan::new_f32, Plan::new_colmajor_lhs_and_dst_f32];
+}
+
+impl Real for f64 {
+    const NANO_PLANS: [NanoPlanner<f64>; 2] = [Plan::new_f64, Plan::new_colmajor_lhs_and_dst_f64];
+}
 
 pub const NAMES: [&str; 4] = ["LIBXSMM", "faer", "nano-gemm", "OpenBLAS"];
 
 /// A batch of products. Whoever makes one vouches that its pointers stay valid for its strides.
 #[derive(Clone, Copy)]
-pub struct Job {
+pub struct Job<T> {
     pub sizes: [usize; 3],
     pub count: usize,
-    pub first: [*mut f64; 3],
+    pub first: [*mut T; 3],
     /// The item, row and column strides of A, B and C.
     pub strides: [[isize; 3]; 3],
-    pub alpha: f64,
+    pub alpha: T,
     /// 0 or 1.
-    pub beta: f64,
+    pub beta: T,
 }
 
 pub type Way<'a> = Box<dyn Fn() + 'a>;
 
-impl Job {
+impl<T: Real> Job<T> {
     /// The job and its transpose, if their C runs down columns. Items that share A can also be
     /// multiplied eight at a time, or all at once, as one wide product.
     fn forms(self) -> Vec<Self> {
@@ -50,7 +69,7 @@ impl Job {
     }
 
     #[inline(always)]
-    fn each_item(&self, mut product: impl FnMut([*mut f64; 3], [*mut f64; 3])) {
+    fn each_item(&self, mut product: impl FnMut([*mut T; 3], [*mut T; 3])) {
         let (mut item, steps) = (self.first, self.strides.map(|strides| strides[0]));
         for _ in 0..self.count {
             let next = [0, 1, 2].map(|x| item[x].wrapping_offset(steps[x]));
@@ -78,10 +97,12 @@ impl Job {
 pub struct Peers {
     xsmm: Library,
     openblas: Library,
+    /// Whether to run those that cannot be held to an instruction set.
+    is_unlimited: bool,
 }
 
 impl Peers {
-    pub fn load() -> Result<Self> {
+    pub fn load(is_unlimited: bool) -> Result<Self> {
         let open = |variable| {
             let path = std::env::var(variable).with_context(|| {
                 format!("{variable} must name the library; scripts/compare.sh sets it")
@@ -89,18 +110,18 @@ impl Peers {
             // SAFETY: the libraries' initialisers are sound to run.
             unsafe { Library::new(&path) }.with_context(|| format!("cannot load {path}"))
         };
-        Ok(Self { xsmm: open("LIBXSMM")?, openblas: open("OPENBLAS")? })
+        Ok(Self { xsmm: open("LIBXSMM")?, openblas: open("OPENBLAS")?, is_unlimited })
     }
 
     /// The ways of each peer, in the order of [`NAMES`].
-    pub fn ways(&self, job: Job) -> Result<[Vec<Way<'_>>; 4]> {
+    pub fn ways<T: Real>(&self, job: Job<T>) -> Result<[Vec<Way<'_>>; 4]> {
         let mut ways: [Vec<Way>; 4] = Default::default();
         for form in job.forms() {
             for prefetch in [false, true] {
                 ways[0].extend(self.xsmm(form, prefetch)?);
             }
-            ways[1].push(faer(form));
-            ways[2].push(nano_gemm(form));
+            ways[1].extend(self.is_unlimited.then(|| faer(form)));
+            ways[2].extend(self.is_unlimited.then(|| nano_gemm(form)));
             ways[3].extend(self.openblas(form)?);
         }
         Ok(ways)
@@ -108,26 +129,25 @@ impl Peers {
 
     /// A kernel dispatched once. It takes no transposed A, strided rows or alpha, so such operands
     /// are copied: by its own transpose kernel where that serves.
-    fn xsmm(&self, job: Job, prefetch: bool) -> Result<Option<Way<'_>>> {
+    fn xsmm<T: Real>(&self, job: Job<T>, prefetch: bool) -> Result<Option<Way<'_>>> {
         type Int<'a> = &'a c_int;
-        type Kernel =
-            unsafe extern "C" fn(*mut f64, *mut f64, *mut f64, *mut f64, *mut f64, *mut f64);
-        type Dispatch = unsafe extern "C" fn(
+        type Kernel<T> = unsafe extern "C" fn(*mut T, *mut T, *mut T, *mut T, *mut T, *mut T);
+        type Dispatch<T> = unsafe extern "C" fn(
             c_int,
             c_int,
             c_int,
             Int,
             Int,
             Int,
-            &f64,
-            &f64,
+            &T,
+            &T,
             Int,
             Int,
-        ) -> Option<Kernel>;
-        type Transpose = unsafe extern "C" fn(*mut f64, Int, *mut f64, Int);
+        ) -> Option<Kernel<T>>;
+        type Transpose<T> = unsafe extern "C" fn(*mut T, Int, *mut T, Int);
         type Describe =
             unsafe extern "C" fn(&mut [u64; 32], c_uint, c_int, c_int, c_int) -> *const c_void;
-        type DispatchTranspose = unsafe extern "C" fn(*const c_void) -> Option<Transpose>;
+        type DispatchTranspose<T> = unsafe extern "C" fn(*const c_void) -> Option<Transpose<T>>;
         const TRANSPOSED_B: c_int = 2;
         const PREFETCH_A_AND_B: c_int = 6;
 
@@ -135,18 +155,19 @@ impl Peers {
             return Ok(None);
         }
         let [m, n, k] = job.sizes.map(|size| size as c_int);
-        let copies: [Vec<f64>; 3] = [m * k, k * n, m * n].map(|len| vec![0.0; len as usize + 8]);
-        let aligned = |copy: Vec<f64>| {
+        let copies: [Vec<T>; 3] = [m * k, k * n, m * n].map(|len| vec![T::ZERO; len as usize + 16]);
+        let aligned = |copy: Vec<T>| {
             copy.leak().as_mut_ptr_range().start.map_addr(|at| at.next_multiple_of(64))
         };
         let copies = copies.map(aligned);
         // SAFETY: these are the signatures of LIBXSMM 1.17, each kernel is given the operands that
         // it was dispatched for, and the copies are never freed.
         unsafe {
-            let dispatch = self.xsmm.get::<Dispatch>("libxsmm_dmmdispatch")?;
+            let dispatch =
+                self.xsmm.get::<Dispatch<T>>(format!("libxsmm_{}mmdispatch", T::PREFIX))?;
             let prefetch = if prefetch { PREFETCH_A_AND_B } else { 0 };
             let kernel = |lda, ldb, ldc, flags| {
-                dispatch(m, n, k, &lda, &ldb, &ldc, &1.0, &job.beta, &flags, &prefetch)
+                dispatch(m, n, k, &lda, &ldb, &ldc, &T::ONE, &job.beta, &flags, &prefetch)
             };
             let [Some((transposed_a, lda)), Some((transposed_b, ldb)), Some((false, ldc))] =
                 [0, 1, 2].map(|x| job.as_blas(x))
@@ -165,10 +186,15 @@ impl Peers {
                 })));
             }
             let mut blob = [0; 32];
-            let descriptor =
-                self.xsmm.get::<Describe>("libxsmm_trans_descriptor_init")?(&mut blob, 8, k, m, m);
+            let descriptor = self.xsmm.get::<Describe>("libxsmm_trans_descriptor_init")?(
+                &mut blob,
+                size_of::<T>() as c_uint,
+                k,
+                m,
+                m,
+            );
             let transpose =
-                self.xsmm.get::<DispatchTranspose>("libxsmm_dispatch_trans")?(descriptor);
+                self.xsmm.get::<DispatchTranspose<T>>("libxsmm_dispatch_trans")?(descriptor);
             let transpose = transpose.context("LIBXSMM has no transpose kernel")?;
             Ok(Some(Box::new(move || {
                 job.each_item(|[a, b, c], [d, e, f]| {
@@ -179,13 +205,12 @@ impl Peers {
         }
     }
 
-    fn openblas(&self, job: Job) -> Result<Option<Way<'_>>> {
+    fn openblas<T: Real>(&self, job: Job<T>) -> Result<Option<Way<'_>>> {
         type Int = c_int;
-        type Data = *mut f64;
         #[rustfmt::skip]
-        type Gemm = unsafe extern "C" fn(Int, Int, Int, Int, Int, Int, f64, Data, Int, Data, Int, f64, Data, Int);
-        type Gemv =
-            unsafe extern "C" fn(Int, Int, Int, Int, f64, Data, Int, Data, Int, f64, Data, Int);
+        type Gemm<T> = unsafe extern "C" fn(Int, Int, Int, Int, Int, Int, T, *mut T, Int, *mut T, Int, T, *mut T, Int);
+        type Gemv<T> =
+            unsafe extern "C" fn(Int, Int, Int, Int, T, *mut T, Int, *mut T, Int, T, *mut T, Int);
         const COLUMN_MAJOR: Int = 102;
 
         let [Some((ta, lda)), Some((tb, ldb)), Some((false, ldc))] =
@@ -199,8 +224,8 @@ impl Peers {
         // SAFETY: these are the CBLAS signatures, and the job's maker vouches for its operands.
         unsafe {
             let (gemm, gemv) = (
-                *self.openblas.get::<Gemm>("cblas_dgemm")?,
-                *self.openblas.get::<Gemv>("cblas_dgemv")?,
+                *self.openblas.get::<Gemm<T>>(format!("cblas_{}gemm", T::PREFIX))?,
+                *self.openblas.get::<Gemv<T>>(format!("cblas_{}gemv", T::PREFIX))?,
             );
             Ok(Some(Box::new(move || match n {
                 1 => job.each_item(|[a, x, y], _| {
@@ -215,7 +240,11 @@ impl Peers {
 }
 
 /// Runs `product` on column-major copies of each item, with alpha folded into A.
-fn on_copies<'a>(job: Job, copies: [*mut f64; 3], product: impl Fn([*mut f64; 3]) + 'a) -> Way<'a> {
+fn on_copies<'a, T: Real>(
+    job: Job<T>,
+    copies: [*mut T; 3],
+    product: impl Fn([*mut T; 3]) + 'a,
+) -> Way<'a> {
     let offsets = [0, 1, 2].map(|x| {
         let ([rows, cols], [_, row, col]) = (job.sides(x), job.strides[x]);
         (0..rows * cols)
@@ -225,7 +254,7 @@ fn on_copies<'a>(job: Job, copies: [*mut f64; 3], product: impl Fn([*mut f64; 3]
     // SAFETY: the offsets lie within an item, and each copy holds one.
     Box::new(move || unsafe {
         job.each_item(|item, _| {
-            for (x, factor) in [job.alpha, 1.0, 1.0].into_iter().enumerate() {
+            for (x, factor) in [job.alpha, T::ONE, T::ONE].into_iter().enumerate() {
                 offsets[x]
                     .iter()
                     .enumerate()
@@ -240,9 +269,9 @@ fn on_copies<'a>(job: Job, copies: [*mut f64; 3], product: impl Fn([*mut f64; 3]
     })
 }
 
-fn faer<'a>(job: Job) -> Way<'a> {
+fn faer<'a, T: Real>(job: Job<T>) -> Way<'a> {
     let ([m, n, k], [sa, sb, sc]) = (job.sizes, job.strides);
-    let accumulate = if job.beta == 0.0 { Accum::Replace } else { Accum::Add };
+    let accumulate = if job.beta == T::ZERO { Accum::Replace } else { Accum::Add };
     // SAFETY: the job's maker vouches for its operands.
     Box::new(move || unsafe {
         job.each_item(|[a, b, c], _| {
@@ -257,12 +286,9 @@ fn faer<'a>(job: Job) -> Way<'a> {
 }
 
 /// With a kept plan. Its alpha and beta have each other's meanings.
-fn nano_gemm<'a>(job: Job) -> Way<'a> {
+fn nano_gemm<'a, T: Real>(job: Job<T>) -> Way<'a> {
     let ([m, n, k], [sa, sb, sc]) = (job.sizes, job.strides);
-    let plan = match (sa[1], sc[1]) {
-        (1, 1) => nano_gemm::Plan::new_colmajor_lhs_and_dst_f64(m, n, k),
-        _ => nano_gemm::Plan::new_f64(m, n, k),
-    };
+    let plan = T::NANO_PLANS[usize::from((sa[1], sc[1]) == (1, 1))](m, n, k);
     // SAFETY: the plan is for these sizes and strides, and the job's maker vouches for its operands.
     Box::new(move || unsafe {
         job.each_item(|[a, b, c], _| {

@@ -90,6 +90,12 @@ pub trait Kernel: Sync {
         self.counts().bytes_allocated / 2 * 3
     }
 
+    /// How many of the last real arrays hold no result, and may differ between variants.
+    #[cfg_attr(not(test), allow(dead_code))]
+    fn workspaces(&self) -> usize {
+        0
+    }
+
     /// Makes it so many independent problems, and returns whether it can be that.
     fn set_batch(&mut self, _batch: usize) -> bool {
         false

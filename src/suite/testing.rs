@@ -37,26 +37,25 @@ macro_rules! on_every_variant {
 }
 pub(crate) use on_every_variant;
 
-/// Makes tests that the library's variants of a module's kernels agree with their plain loops: in the first so many
-/// real arrays if a number is given, and otherwise in all.
+/// Makes tests that the library's variants of a module's kernels agree with their plain loops.
 macro_rules! variants_agree {
-    ($($arrays:literal)?) => {
+    () => {
         #[test]
         fn rayon_agrees_on_random_inputs() -> Result<()> {
-            $crate::testing::compare(ENTRIES, &$crate::kernel::Variant::Rayon(Cpu::new()), usize::MAX $(.min($arrays))?)
+            $crate::testing::compare(ENTRIES, &$crate::kernel::Variant::Rayon(Cpu::new()))
         }
 
         #[test]
         #[ignore = "needs a GPU"]
         fn gpu_agrees_on_random_inputs() -> Result<()> {
-            $crate::testing::compare(ENTRIES, &$crate::kernel::Variant::Cuda(Cuda::new(0)?), usize::MAX $(.min($arrays))?)
+            $crate::testing::compare(ENTRIES, &$crate::kernel::Variant::Cuda(Cuda::new(0)?))
         }
     };
 }
 pub(crate) use variants_agree;
 
 /// Entry by entry, after two repetitions. A kernel that can be a batch is one of three different problems too.
-pub fn compare(entries: &[Entry], variant: &Variant, arrays: usize) -> Result<()> {
+pub fn compare(entries: &[Entry], variant: &Variant) -> Result<()> {
     for (entry, (size, batch)) in entries
         .iter()
         .flat_map(|entry| [(1, 1), (30, 3), (20_011, 1), (20_011, 3)].map(|case| (entry, case)))
@@ -78,7 +77,7 @@ pub fn compare(entries: &[Entry], variant: &Variant, arrays: usize) -> Result<()
             Result::Ok(Vec::from_iter(
                 data.reals
                     .iter()
-                    .take(arrays)
+                    .take(data.reals.len() - kernel.workspaces())
                     .map(|array| array.as_slice().to_vec())
                     .chain([data.scalars]),
             ))

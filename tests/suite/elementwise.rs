@@ -2,23 +2,28 @@
 
 use fastrand::Rng;
 use rayon::prelude::*;
-use teamblas::{Array, C32, C64, Chain, Executor, Result, dot};
+use teamblas::{Array, C32, C64, Chain, Executor, Item, Result, dot};
 
 use crate::faults::array;
 use crate::harness::{Group, add_tests, assert_refused};
 use crate::number::Number;
 
 pub fn add<E: Executor>(group: &mut Group<E>, most_cases: usize) {
-    let seeds = most_cases.min(300) as u64 / 2;
+    let seeds = most_cases.min(600) as u64 / 4;
     group.add("f64::elementwise_chains", move |exec| {
         (0..seeds).into_par_iter().try_for_each(|seed| in_random_layouts::<f64>(exec, seed))
+    });
+    group.add("f32::elementwise_chains", move |exec| {
+        (0..seeds / 3)
+            .into_par_iter()
+            .try_for_each(|seed| in_random_layouts::<f32>(exec, 1000 + seed))
     });
     group.add("c32::elementwise_chains", move |exec| {
         (seeds..2 * seeds).into_par_iter().try_for_each(|seed| in_random_layouts::<C32>(exec, seed))
     });
     group.add("f64::elementwise_long_dots", long_dots::<f64>);
     group.add("c32::elementwise_long_dots", long_dots::<C32>);
-    add_tests!(group: elementwise_steps_work_beside_a_contraction);
+    add_tests!(group: elementwise_steps_work_beside_a_contraction, elementwise_steps_take_their_operands_in_any_order);
 }
 
 fn whole_numbers<T: Number>(rng: &mut Rng, len: usize) -> Vec<T> {
@@ -142,6 +147,63 @@ fn elementwise_steps_work_beside_a_contraction(exec: &impl Executor) -> Result<(
         "elementwise.rs",
         "expected a new value of shape [2], found []"
     );
+    Ok(())
+}
+
+/// Each operand in turn is the result of the step before, which the CPU has in a register.
+fn elementwise_steps_take_their_operands_in_any_order(exec: &impl Executor) -> Result<()> {
+    type Recorded = for<'c> fn([Item<'c, f64>; 3]) -> Item<'c, f64>;
+    type Plain = fn([f64; 3]) -> f64;
+    let steps: [(Recorded, Plain); 14] = [
+        (|[a, b, _]| a + b, |[a, b, _]| a + b),
+        (|[a, b, _]| a - b, |[a, b, _]| a - b),
+        (|[a, b, _]| a * b, |[a, b, _]| a * b),
+        (|[a, b, _]| a / b, |[a, b, _]| a / b),
+        (|[a, b, c]| a * b + c, |[a, b, c]| a * b + c),
+        (|[a, b, _]| a.equal(b), |[a, b, _]| (a == b).into()),
+        (|[a, b, _]| a.less(b), |[a, b, _]| (a < b).into()),
+        (|[a, b, _]| a.less_or_equal(b), |[a, b, _]| (a <= b).into()),
+        (|[a, b, c]| a.select(b, c), |[a, b, c]| if a == 0.0 { c } else { b }),
+        (|[a, b, _]| a.min(b), |[a, b, _]| if (a + b).is_nan() { a + b } else { a.min(b) }),
+        (|[a, b, _]| a.max(b), |[a, b, _]| if (a + b).is_nan() { a + b } else { a.max(b) }),
+        (|[a, ..]| a.abs().sqrt(), |[a, ..]| a.abs().sqrt()),
+        (|[a, ..]| a.exp(), |[a, ..]| a.exp()),
+        (|[a, ..]| a.ln(), |[a, ..]| a.ln()),
+    ];
+    let (chain, operands) = (Chain::new(), |i: usize| {
+        [1, 5, 25].map(|period| [-2.0, 0.0, 0.5, 3.0, f64::NAN][i / period % 5])
+    });
+    let inputs = ["a", "b", "c"].map(|name| chain.input(name, []));
+    for (step, fresh) in (0..3 * steps.len()).map(|case| (steps[case / 3].0, case % 3)) {
+        chain.output(
+            "result",
+            step(std::array::from_fn(|x| if x == fresh { -inputs[x] } else { inputs[x] })),
+        );
+    }
+    let (given, mut results) = (
+        Array::from_slice(exec, &Vec::from_iter((0..125).flat_map(operands)), (125, [3]))?,
+        Vec::new(),
+    );
+    (0..3 * steps.len()).try_for_each(|_| {
+        Array::<f64, _, _>::zeros(exec, (125, [])).map(|array| results.push(array))
+    })?;
+    let inputs = (0..3).map(|x| given.strided(x, (125, []), [3]).map(Into::into));
+    let arguments = inputs
+        .chain(results.iter_mut().map(|array| Ok(array.view_mut().into())))
+        .collect::<Result<Vec<_>>>()?;
+    chain.compile(exec)?.run(arguments)?;
+    for (case, result) in results.iter().enumerate() {
+        for (i, found) in result.to_vec()?.into_iter().enumerate() {
+            let expected = steps[case / 3].1(std::array::from_fn(|x| {
+                if x == case % 3 { -operands(i)[x] } else { operands(i)[x] }
+            }));
+            assert!(
+                approx::ulps_eq!(found, expected) || found.is_nan() && expected.is_nan(),
+                "case {case} on {:?}: {found}",
+                operands(i)
+            );
+        }
+    }
     Ok(())
 }
 

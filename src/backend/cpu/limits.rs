@@ -58,9 +58,9 @@ pub(super) const SHARED_COLS: usize = 24;
 pub(super) const BLOCK_BYTES: usize = 32 << 10;
 pub(super) const BLOCK_BYTES_MOST: usize = 768 << 10;
 
-/// An elementwise chain takes this much of each value at a time, if its arguments have runs of at least
+/// An elementwise chain takes this many entries at a time, if its arguments have runs of at least
 /// `ELEMENTWISE_RUN` entries. `teamblas-suite -k Lcals Stream`.
-pub(super) const PIECE_BYTES: usize = 2 << 10;
+pub(super) const PIECE: usize = 1024;
 pub(super) const ELEMENTWISE_RUN: usize = 24;
 
 /// A run of a chain that is less work than this is taken to be in the cache.

@@ -93,7 +93,7 @@ fn nvrtc_compiles_elementwise_chains() -> Result<()> {
         let variant = Variant {
             loops,
             streams: vec![(0, false), (1, true), (2, false), (0, false)],
-            is_unit: vec![true, false, false],
+            known: vec![[Some(1), None, None, Some(0)], [None; 4], [Some(0); 4]],
         };
         compile(
             CARDS[1],

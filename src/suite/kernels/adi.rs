@@ -103,6 +103,10 @@ impl Kernel for Adi {
         ])
     }
 
+    fn workspaces(&self) -> usize {
+        2
+    }
+
     fn plain(&self, data: &mut Data) {
         let ([u, v, p, q], n, [down, along]) = (slices(&mut data.reals), self.0, self.sweeps());
         let mut solve = |sweep: Sweep, from: &[f64], to: &mut [f64], [across, step]: [usize; 2]| {
@@ -183,6 +187,5 @@ impl Kernel for Adi {
     }
 }
 
-// The last two arrays are workspace.
 #[cfg(test)]
-crate::testing::variants_agree!(2);
+crate::testing::variants_agree!();

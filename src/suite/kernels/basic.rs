@@ -68,19 +68,21 @@ fn mul_add_sub(n: usize) -> Box<dyn Kernel> {
     })
 }
 
-/// The product of a point's three indices. They are one short vector, repeated along the other two axes.
+/// The product of a point's three indices. We multiply the first two once for all planes.
 fn nested_init(size: usize) -> Box<dyn Kernel> {
     let (n, size) = (side(size as f64), side(size as f64).pow(3));
     let mut k = Recipe::new(size, 3 * size, 8 * size);
     let ([array], indices) = (k.zeros(size), k.array(n, |n, _| fill::from_fn(n, |i| i as f64)));
+    let (plane, [across, down]) = (k.workspace(n * n), [[0, 1, 0], [1, 0, 0]].map(Place::along));
     k.upstream_allocates(8 * size);
-    k.pass(Domain::grid(n, [0..n, 0..n, 0..n]), move |p| {
-        let [x, y, z] =
-            [[0, 0, 1], [0, 1, 0], [1, 0, 0]].map(|strides| p.from(indices, Place::along(strides)));
-        p.write(array, 1e-8 * x * y * z);
+    k.pass(Domain::grid(n, [0..n, 0..n]), move |p| {
+        p.write(plane, 1e-8 * p.from(indices, across) * p.from(indices, down))
+    });
+    k.pass(Domain::grid(n * n, [0..n, 0..n * n]), move |p| {
+        p.write(array, p.from(plane, across) * p.from(indices, down))
     });
     k.check([array]);
-    k.plain(move |[array, indices], []| {
+    k.plain(move |[array, indices, _], []| {
         for (row, entries) in array.chunks_mut(n).enumerate() {
             let (y, z) = (indices[row % n], indices[row / n]);
             entries.iter_mut().zip(&*indices).for_each(|(entry, x)| *entry = 1e-8 * x * y * z);

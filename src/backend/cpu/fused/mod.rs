@@ -6,6 +6,7 @@
 mod contraction;
 mod elementwise;
 mod loops;
+mod machine;
 mod pointwise;
 mod scatter;
 mod solver;
@@ -138,7 +139,7 @@ impl Compiled {
             });
         Self {
             isa,
-            elementwise: elementwise::Plan::new(program),
+            elementwise: elementwise::Plan::new(isa, program),
             slots,
             work,
             transfers: transfers.collect(),
@@ -158,9 +159,9 @@ impl Compiled {
         count: usize,
         arguments: &[Argument<Host>],
     ) -> Result<Status> {
-        if let Some(plan) = &self.elementwise
+        if const { !T::KIND.is_complex() } && let Some(plan) = &self.elementwise
 // SAFETY: passed on from the caller.
-&& unsafe { plan.try_run::<T>(cpu, program, arguments) }?
+&& unsafe { plan.try_run::<T>(cpu, arguments) }?
         {
             return Ok(Status::FINE);
         }

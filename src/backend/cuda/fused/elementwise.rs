@@ -11,7 +11,7 @@ use super::super::{Cuda, Device};
 use super::NAME;
 use super::generate::{expression, literal};
 use crate::argument::{Argument, Data};
-use crate::backend::program::{Action, Elementwise, Kind, Program, view_of};
+use crate::backend::program::{Action, Elementwise, Kind, LOOPS, Program, view_of};
 use crate::error::Result;
 
 const THREADS: usize = 256;
@@ -30,8 +30,8 @@ pub(in crate::backend::cuda) struct Variant {
     pub(in crate::backend::cuda) loops: usize,
     /// For each stream, its group and whether it is conjugated. The streams of a group have the same strides.
     pub(in crate::backend::cuda) streams: Vec<(usize, bool)>,
-    /// For each group, whether its innermost stride is 1.
-    pub(in crate::backend::cuda) is_unit: Vec<bool>,
+    /// For each group, those of its strides that are 0 or 1.
+    pub(in crate::backend::cuda) known: Vec<[Option<u8>; LOOPS]>,
 }
 
 fn entries(form: &Elementwise) -> usize {
@@ -54,7 +54,7 @@ impl Compiled {
         let usual = Variant {
             loops: 1,
             streams: vec![(0, false); form.streams.len()],
-            is_unit: vec![true],
+            known: vec![std::array::from_fn(|axis| Some((axis == 0).into()))],
         };
         let compiled = Self { form, kernels: Cache::new() };
         compiled.kernel(cuda, program, &usual)?;
@@ -105,8 +105,19 @@ impl Compiled {
             let Data::Number(own) = arguments[number].data else { unreachable!("it was checked") };
             words.extend(own);
         }
-        let is_unit = groups.iter().map(|strides| strides[0] == 1 || total == 1).collect();
-        let kernel = self.kernel(cuda, program, &Variant { loops, streams, is_unit })?;
+        // A lone entry takes the kernel for contiguous ones.
+        let constant = |axis: usize, stride: isize| {
+            if (total, axis) == (1, 0) {
+                Some(1)
+            } else {
+                u8::try_from(stride).ok().filter(|&stride| stride < 2)
+            }
+        };
+        let known = groups
+            .iter()
+            .map(|strides| std::array::from_fn(|axis| constant(axis, strides[axis])))
+            .collect();
+        let kernel = self.kernel(cuda, program, &Variant { loops, streams, known })?;
         // SAFETY: the words are the kernel's, which stays within the loops of arguments that have been checked.
         unsafe {
             cuda.launch_words(
@@ -178,10 +189,10 @@ pub(in crate::backend::cuda) fn source(
         };
         emit!(steps, "    const T t{i} = {value};");
     }
-    for (group, &is_unit) in variant.is_unit.iter().enumerate() {
+    for (group, known) in variant.known.iter().enumerate() {
         let term = |axis: usize| {
             let stride = signature.integer(format!("stride{group}_{axis}"), 0);
-            if axis == 0 && is_unit { "i0".into() } else { format!("i{axis} * {stride}") }
+            format!("i{axis} * {}", known[axis].map_or(stride, |known| format!("{known}ll")))
         };
         emit!(
             places,

@@ -79,6 +79,7 @@ pub struct Recipe {
     /// The independent problems, whose arrays lie one after another.
     batch: usize,
     arrays: Vec<(usize, Fill)>,
+    workspaces: usize,
     numbers: Vec<f64>,
     /// Upstream's count of its fills, which decides the factor of the next ramp.
     fills: usize,
@@ -97,6 +98,7 @@ impl Recipe {
             counts: Counts { size, flops, bytes_moved, bytes_allocated: 0 },
             batch: 1,
             arrays: Vec::new(),
+            workspaces: 0,
             numbers: Vec::new(),
             fills: 0,
             steps: Vec::new(),
@@ -142,6 +144,12 @@ impl Recipe {
 
     pub fn zeros<const N: usize>(&mut self, extents: impl Extents) -> [Field; N] {
         [(); N].map(|()| self.constant(extents, 0.0))
+    }
+
+    /// An array that only the library's variants use. It must be declared last.
+    pub fn workspace(&mut self, len: usize) -> Field {
+        self.workspaces += 1;
+        self.constant(len, 0.0)
     }
 
     pub fn ramp(&mut self, extents: impl Extents) -> Field {

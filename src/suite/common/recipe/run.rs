@@ -90,6 +90,10 @@ impl Kernel for Recipe {
         self.arrays.iter().map(|(len, _)| 12 * len).sum::<usize>().saturating_mul(self.batch)
     }
 
+    fn workspaces(&self) -> usize {
+        self.workspaces
+    }
+
     fn set_batch(&mut self, batch: usize) -> bool {
         let is_linear_algebra = self.steps.iter().any(|step| matches!(step, Step::Routine(..)));
         self.batch = if is_linear_algebra { batch } else { 1 };

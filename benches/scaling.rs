@@ -1,0 +1,124 @@
+//! How GEMM's time goes with the threads and with the batch, and what the first call of a shape costs on a GPU.
+
+#[allow(dead_code)]
+#[path = "compare/race.rs"]
+mod race;
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use race::{Runner, race, runner};
+use rayon::ThreadPoolBuilder;
+use rayon::prelude::*;
+use teamblas::{Array, Cpu, Executor, gemm};
+
+const SIDES: [usize; 5] = [3, 8, 16, 27, 64];
+
+/// `count` products of this side.
+fn products<E: Executor>(
+    exec: &E,
+    side: usize,
+    count: usize,
+) -> Result<impl FnMut() -> teamblas::Result<()> + use<E>> {
+    let (exec, shape) = (exec.clone(), (count, [side, side]));
+    let (a, b, mut c) =
+        (Array::zeros(&exec, shape)?, Array::zeros(&exec, shape)?, Array::zeros(&exec, shape)?);
+    Ok(move || gemm(&exec, 1.0, a.view(), b.view(), 0.0, c.view_mut()))
+}
+
+fn threads() -> Result<()> {
+    let (pool, cpu) = (Arc::new(ThreadPoolBuilder::new().build()?), Cpu::new());
+    let (threads, one) =
+        (pool.current_num_threads(), ThreadPoolBuilder::new().num_threads(1).build()?);
+    let within =
+        |pool: &'_ rayon::ThreadPool,
+         work: &mut (dyn FnMut() -> teamblas::Result<()> + Send),
+         repeats| { pool.install(|| (0..repeats).try_for_each(|_| work())).unwrap() };
+
+    let len = 1 << 26;
+    let [a, b, mut c] = [(); 3].map(|()| vec![1.0; len]);
+    let mut triad = || {
+        let parts = c.par_chunks_mut(1 << 16).zip(a.par_chunks(1 << 16)).zip(b.par_chunks(1 << 16));
+        parts.for_each(|((c, a), b)| {
+            cpu.vectorise(
+                #[inline(always)]
+                || c.iter_mut().zip(a).zip(b).for_each(|((c, a), b)| *c = a + b),
+            )
+        });
+        Ok(())
+    };
+    println!(
+        "\n{threads} threads\n\n| n | In L2, over one thread | From memory, % of a triad |\n| ---: | ---: | ---: |"
+    );
+    for side in SIDES {
+        // Each thread has as much as the one alone.
+        let (each, many) = (((768 << 10) / (24 * side * side)).max(1), len / (side * side));
+        let [mut alone, mut cached, mut large] =
+            [each, each * threads, many].map(|count| products(&cpu, side, count).unwrap());
+        let mut runners: [Runner; 4] = [
+            Box::new(|repeats| within(&one, &mut alone, repeats)),
+            Box::new(|repeats| within(&pool, &mut cached, repeats)),
+            Box::new(|repeats| within(&pool, &mut large, repeats)),
+            Box::new(|repeats| within(&pool, &mut triad, repeats)),
+        ];
+        let [cached, streamed] = runners
+            .chunks_mut(2)
+            .map(|pair| race(pair, 15))
+            .collect::<Vec<_>>()
+            .try_into()
+            .unwrap();
+        let rate = 24.0 * len as f64 / streamed[1] / 1e9;
+        println!(
+            "| {side} | {:.1} | {:.0} (of {rate:.0} GB/s) |",
+            threads as f64 * cached[0] / cached[1],
+            100.0 * streamed[1] / streamed[0]
+        );
+    }
+    Ok(())
+}
+
+/// Both batches are far past any cache.
+fn ten_times_the_batch(exec: &impl Executor, bytes: usize) -> Result<()> {
+    print!("\nTen times the batch on {exec}:");
+    for side in SIDES {
+        let count = bytes / (24 * side * side);
+        let seconds = race(
+            &mut [
+                runner(exec, products(exec, side, count)?),
+                runner(exec, products(exec, side, 10 * count)?),
+            ],
+            5,
+        );
+        print!(" {:.2} at n = {side};", seconds[1] / seconds[0]);
+    }
+    println!();
+    Ok(())
+}
+
+#[cfg(feature = "cuda")]
+fn first_calls() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    for source in ["NVRTC", "the disk cache"] {
+        let gpu = teamblas::Cuda::with_options(
+            0,
+            teamblas::CudaOptions::default().cache_dir(Some(folder.path().into())),
+        )?;
+        print!("\nThe first call of a shape, from {source}:");
+        for side in SIDES {
+            let (mut work, start) = (products(&gpu, side, 1000)?, std::time::Instant::now());
+            work().and_then(|()| gpu.synchronize())?;
+            print!(" {:.1?} at n = {side};", start.elapsed());
+        }
+    }
+    println!();
+    Ok(())
+}
+
+fn main() -> Result<()> {
+    #[cfg(feature = "cuda")]
+    match teamblas::Cuda::new(0) {
+        Ok(gpu) => first_calls().and_then(|()| ten_times_the_batch(&gpu, 1 << 30))?,
+        Err(error) => eprintln!("SKIPPED the GPU benchmarks: {error}"),
+    }
+    threads().and_then(|()| ten_times_the_batch(&Cpu::new(), 500 << 20))
+}
