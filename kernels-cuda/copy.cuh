@@ -22,6 +22,14 @@ __device__ __forceinline__ void start_copy(T* shared, const T* global) {
 #endif
 }
 
+// The block's THREADS threads ask for `len` elements to be brought into the L2.
+template <int THREADS, class T>
+__device__ __forceinline__ void prefetch(const T* global, unsigned len) {
+  constexpr unsigned SECTOR = 32 / sizeof(T);
+  for (unsigned e = threadIdx.x * SECTOR; e < len; e += THREADS * SECTOR)
+    asm volatile("prefetch.global.L2 [%0];" ::"l"(global + e));
+}
+
 // Waits for the copies that any thread of the block has started. All its threads must call this.
 __device__ __forceinline__ void finish_copies() {
 #if __CUDA_ARCH__ >= 800

@@ -93,7 +93,10 @@ extern "C" __global__ void __launch_bounds__(THREADS) gemm_staged(const Args arg
 
   Stage<A>::copy<true>(args, first, count);
   Stage<B>::copy<true>(args, first, count);
-  if (STAGE_C && !is_zero(beta)) Stage<C>::copy<true>(args, first, count);
+  if (!is_zero(beta)) {
+    if constexpr (STAGE_C) Stage<C>::copy<true>(args, first, count);
+    else if constexpr (Stage<C>::IS_PACKED) prefetch<THREADS>(args.first[C] + first * (M * N), count * (M * N));
+  }
   finish_copies();
 
   if constexpr (Stage<A>::IS_SHARED && !Stage<B>::IS_SHARED) {

@@ -22,9 +22,12 @@ __device__ __forceinline__ void update(const Tile& tile, T (&sums)[ROWS][COLS], 
 #pragma unroll
     for (int j = 0; j < COLS; j++)
 #pragma unroll
-      for (int i = 0; i < ROWS; i++)
-        if (tile.row(i) < c.rows && tile.col(j) < c.cols)
-          sums[i][j] = mul_add(beta, c.at(tile.row(i), tile.col(j)), sums[i][j]);
+      for (int i = 0; i < ROWS; i++) {
+        // With the sum under the test too, it would be a branch that waits for the load.
+        T old = from_real<T>(0);
+        if (tile.row(i) < c.rows && tile.col(j) < c.cols) old = c.at(tile.row(i), tile.col(j));
+        sums[i][j] = mul_add(beta, old, sums[i][j]);
+      }
   }
 #pragma unroll
   for (int j = 0; j < COLS; j++)

@@ -12,8 +12,8 @@ pub(super) const WORK_PER_SHARED: usize = 5;
 pub(super) const PADDED_SIDE: usize = 16;
 pub(super) const PADDED_TENSOR_SIDE: usize = 56;
 
-/// A staged item gets a warp for about this many blocks of 8 x 8. `gemm`, `fem`.
-pub(super) const BLOCKS_PER_WARP: usize = 8;
+/// A staged item gets a warp for about this many blocks of 8 x 8. `every`, `fem`.
+pub(super) const BLOCKS_PER_WARP: usize = 6;
 
 /// An item must leave room for this many blocks on a multiprocessor to be staged. `sizes`.
 pub(super) const MIN_RESIDENT_BLOCKS: usize = 2;
