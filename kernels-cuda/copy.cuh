@@ -22,12 +22,14 @@ __device__ __forceinline__ void start_copy(T* shared, const T* global) {
 #endif
 }
 
-// The block's THREADS threads ask for `len` elements to be brought into the L2.
-template <int THREADS, class T>
+// Asks for the whole chunks among `len` elements to be brought into the L2, where the card can (sm_90).
+template <class T>
 __device__ __forceinline__ void prefetch(const T* global, unsigned len) {
-  constexpr unsigned SECTOR = 32 / sizeof(T);
-  for (unsigned e = threadIdx.x * SECTOR; e < len; e += THREADS * SECTOR)
-    asm volatile("prefetch.global.L2 [%0];" ::"l"(global + e));
+#if __CUDA_ARCH__ >= 900
+  const auto start = ((unsigned long long)global + sizeof(Chunk) - 1) / sizeof(Chunk) * sizeof(Chunk);
+  const auto end = (unsigned long long)(global + len) / sizeof(Chunk) * sizeof(Chunk);
+  if (start < end) asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(start), "r"(unsigned(end - start)));
+#endif
 }
 
 // Waits for the copies that any thread of the block has started. All its threads must call this.

@@ -86,7 +86,10 @@ struct Stage {
   }
 };
 
-extern "C" __global__ void __launch_bounds__(THREADS) gemm_staged(const Args args) {
+// Eight warps with such tiles fit 80 registers, but left alone they take so many that only two blocks are resident.
+constexpr int RESIDENT_BLOCKS = TENSOR && THREADS == 256 && TILE_ROWS * TILE_COLS <= 8 ? 3 : 0;
+
+extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS) gemm_staged(const Args args) {
   const T alpha = narrow<T>(args.alpha), beta = narrow<T>(args.beta);
   const i64 first = args.block() * GROUP;
   const unsigned count = min(args.count() - first, i64(GROUP));
@@ -95,7 +98,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) gemm_staged(const Args arg
   Stage<B>::copy<true>(args, first, count);
   if (!is_zero(beta)) {
     if constexpr (STAGE_C) Stage<C>::copy<true>(args, first, count);
-    else if constexpr (Stage<C>::IS_PACKED) prefetch<THREADS>(args.first[C] + first * (M * N), count * (M * N));
+    else if (Stage<C>::IS_PACKED && threadIdx.x == 0) prefetch(args.first[C] + first * (M * N), count * (M * N));
   }
   finish_copies();
 
