@@ -119,7 +119,7 @@ impl<T: Scalar> Chain<T> {
     /// ```
     /// use teamblas::{Chain, Cpu, ViewMut};
     ///
-    /// let (chain, mut x) = (Chain::new(), [1.0, 2.0, 3.0]);
+    /// let (chain, mut x) = (Chain::<f64>::new(), [1.0, 2.0, 3.0]);
     /// chain.update("x", [], |x| x * x + chain.position());
     /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (3, []))?.into()])?;
     /// assert_eq!(x, [1.0, 5.0, 11.0]);
