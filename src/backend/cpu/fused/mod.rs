@@ -160,8 +160,8 @@ impl Compiled {
         arguments: &[Argument<Host>],
     ) -> Result<Status> {
         if const { !T::KIND.is_complex() } && let Some(plan) = &self.elementwise
-// SAFETY: passed on from the caller.
-&& unsafe { plan.try_run::<T>(cpu, arguments) }?
+            // SAFETY: passed on from the caller.
+            && unsafe { plan.try_run::<T>(cpu, arguments) }?
         {
             return Ok(Status::FINE);
         }

@@ -82,8 +82,8 @@ impl Compiled {
         arguments: &[Argument<Device>],
     ) -> Result<Status> {
         if let Some(short) = &self.elementwise
-// SAFETY: passed on from the caller.
-&& unsafe { short.try_run(cuda, program, arguments) }?
+            // SAFETY: passed on from the caller.
+            && unsafe { short.try_run(cuda, program, arguments) }?
         {
             return Ok(Status::FINE);
         }
