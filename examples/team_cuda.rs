@@ -4,12 +4,12 @@ use teamblas::{Array, Cuda, Result, Scratch, TeamKernel, TeamPolicy};
 
 const SOURCE: &str = "
 __device__ void power_iteration(auto& team, auto a, auto largest, auto x, auto y, int steps) {
-  team.for_each(x.size, [&](int i) { x(i) = i == 0; });
+  team.parallel_for(x.size, [&](int i) { x(i) = i == 0; });
   double norm = 0;
   for (int step = 0; step < steps; step++) {
     team.gemv(1, a, x, 0, y);
     norm = sqrt(team.dot(y, y));
-    team.for_each(x.size, [&](int i) { x(i) = y(i) / norm; });
+    team.parallel_for(x.size, [&](int i) { x(i) = y(i) / norm; });
   }
   if (team.rank == 0) largest() = norm;
 }";

@@ -157,7 +157,7 @@ __device__ __forceinline__ Status first_failure(const Team& team, int count, con
 template <class Team, class A, class Reducer, class Entry>
 __device__ __forceinline__ auto reduce_entries(const Team& team, const A& a, const Reducer& reducer, const Entry& entry) {
   const int cols = max(a.cols, 1);
-  return team.reduce(a.rows * a.cols, reducer, [&](int e) { return entry(e / cols, e % cols); });
+  return team.parallel_reduce(a.rows * a.cols, reducer, [&](int e) { return entry(e / cols, e % cols); });
 }
 
 // The power of two by which `a` can be divided so that no part reaches 2.

@@ -13,9 +13,9 @@ __device__ int share_of(auto& team, i64 len) { return min(len - team.index * PER
 template <int MOST, class Team>
 __device__ __forceinline__ auto reduce_piece(const Team& team, int count, const auto& reducer, const auto& value) {
   constexpr int EACH = MOST / Team::size;
-  if (count < MOST) return team.reduce(count, reducer, value);
+  if (count < MOST) return team.parallel_reduce(count, reducer, value);
   const auto own = small_tree<EACH>(0, EACH, reducer, [&](int i) { return value(team.rank + i * Team::size); });
-  return team.reduce(Team::size, reducer, [&](int) { return own; });
+  return team.parallel_reduce(Team::size, reducer, [&](int) { return own; });
 }
 
 template <class Reducer>
@@ -30,7 +30,7 @@ template <class Reducer, Scan KIND>
 __device__ void scan_pass(auto& team, auto input, auto before, auto output) {
   const i64 start = team.index * PER_TEAM;
   const Reducer reducer;
-  team.scan(share_of(team, input.size), reducer, KIND, [&](int i) { return input[start + i]; }, [&](int i, auto result) {
+  team.parallel_scan(share_of(team, input.size), reducer, KIND, [&](int i) { return input[start + i]; }, [&](int i, auto result) {
     output[start + i] = team.index == 0 ? result : reducer.combine(before[team.index], result);
   });
 }

@@ -71,21 +71,21 @@ struct Team : Solvers<Team<SIZE, PER_BLOCK, IN_STEP>> {
 
   // Calls body(i) for each i below `count`, on some member.
   template <class Body>
-  __device__ __forceinline__ void for_each(int count, const Body& body) const {
+  __device__ __forceinline__ void parallel_for(int count, const Body& body) const {
     for (int i = rank; i < count; i += SIZE) body(i);
     barrier();
   }
 
   // Combines value(i) for each i below `count`, by a fixed tree. Every member gets the result.
   template <class Reducer, class Value>
-  __device__ __forceinline__ auto reduce(int count, const Reducer& reducer, const Value& value) const {
+  __device__ __forceinline__ auto parallel_reduce(int count, const Reducer& reducer, const Value& value) const {
     int own = count > rank ? (count - rank - 1) / SIZE + 1 : 0;
     return combine(tree(own, reducer, [&](int i) { return value(rank + i * SIZE); }), reducer).total;
   }
 
   // Calls store(i, the values up to i, combined) for each i below `count`, and returns the total.
   template <class Reducer, class Value, class Store>
-  __device__ __forceinline__ auto scan(int count, const Reducer& reducer, Scan kind, const Value& value, const Store& store) const {
+  __device__ __forceinline__ auto parallel_scan(int count, const Reducer& reducer, Scan kind, const Value& value, const Store& store) const {
     using V = decltype(small_tree<1>(0, 0, reducer, value));
     V carry = reducer.identity(V{});
     for (i64 start = 0; start < count; start += SIZE) {
@@ -120,7 +120,7 @@ struct Team : Solvers<Team<SIZE, PER_BLOCK, IN_STEP>> {
   __device__ __forceinline__ auto dot(const X& x, const Y& y) const {
     check_shapes<X, Y>();
     constexpr int COLS = X::cols > 0 ? X::cols : 1;
-    return reduce(X::size, Sum{}, [&](int e) { return x.get(e / COLS, e % COLS) * y.get(e / COLS, e % COLS); });
+    return parallel_reduce(X::size, Sum{}, [&](int e) { return x.get(e / COLS, e % COLS) * y.get(e / COLS, e % COLS); });
   }
 
   // y = alpha * x + y
@@ -162,7 +162,7 @@ struct Team : Solvers<Team<SIZE, PER_BLOCK, IN_STEP>> {
   __device__ __forceinline__ void update(const Y& y, const Entry& entry) const {
     check_shapes<X, Y>();
     constexpr int COLS = Y::cols > 0 ? Y::cols : 1;
-    for_each(Y::size, [&](int e) { y.at(e / COLS, e % COLS) = entry(e / COLS, e % COLS); });
+    parallel_for(Y::size, [&](int e) { y.at(e / COLS, e % COLS) = entry(e / COLS, e % COLS); });
   }
 
   // The members in this thread's warp: how many, and as a mask.

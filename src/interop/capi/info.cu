@@ -12,7 +12,7 @@ __device__ void report_info(auto& team, auto codes, u64 run, auto diagonal, int 
 }
 
 __device__ void count_from_zero(auto& team, auto ipiv, auto pivots, auto info) {
-  const int bad = team.reduce(ipiv.size, Sum{}, [&](int k) {
+  const int bad = team.parallel_reduce(ipiv.size, Sum{}, [&](int k) {
     const u32 pivot = u32(ipiv(k)) - 1;
     pivots(k) = pivot;
     return int(pivot >= u32(ipiv.size));

@@ -32,7 +32,7 @@ __device__ void reduce_share(Team& team, auto partials, i64 count, const auto& a
 #pragma unroll
     for (int k = 0; k < PER_THREAD; k++) add(own, first + k * team.size);
   for (; first < count; first += team.size) add(own, first);
-  const auto all = team.reduce(team.size, Reducer{}, [&](int) { return own; });
+  const auto all = team.parallel_reduce(team.size, Reducer{}, [&](int) { return own; });
   if (team.rank == 0)
     for (int k = 0; k < all.size; k++) partials[team.index * all.size + k] = all.at[k];
 }
@@ -40,7 +40,7 @@ __device__ void reduce_share(Team& team, auto partials, i64 count, const auto& a
 template <class Reducer>
 __device__ void second_pass(auto& team, auto partials, auto results) {
   using Value = typename Reducer::Value;
-  const auto all = team.reduce(partials.size / Value::size, Reducer{}, [&](int i) { return reinterpret_cast<const Value*>(partials.data)[i]; });
+  const auto all = team.parallel_reduce(partials.size / Value::size, Reducer{}, [&](int i) { return reinterpret_cast<const Value*>(partials.data)[i]; });
   if (team.rank == 0)
     for (int k = 0; k < all.size; k++) results[k] = all.at[k];
 }

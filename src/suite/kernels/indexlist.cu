@@ -17,7 +17,7 @@ __device__ void flag(auto& team, auto x, auto words, auto counts) {
     }
   }
   words[team.index * 32 + team.rank] = own;
-  const u32 count = team.reduce(32, Sum{}, [&](int) { return __popc(own); });
+  const u32 count = team.parallel_reduce(32, Sum{}, [&](int) { return __popc(own); });
   if (team.rank == 0) counts[team.index] = count;
 }
 

@@ -8,8 +8,8 @@ __device__ void solvers(auto team, auto a, auto b, auto results, auto failed, au
   using T = typename decltype(results)::Value;
   constexpr int N = a.rows, COLS = b.cols;
   const T one{1};
-  const auto check = [&](Status status) { team.for_each(1, [&](int) { failed() |= status.code; }); };
-  const auto keep_values = [&](int count, auto target) { team.for_each(count, [&](int i) { target(i, 0) = from_real<T>(values(i)); }); };
+  const auto check = [&](Status status) { team.parallel_for(1, [&](int) { failed() |= status.code; }); };
+  const auto keep_values = [&](int count, auto target) { team.parallel_for(count, [&](int i) { target(i, 0) = from_real<T>(values(i)); }); };
   const auto f = work[0], other = work[1];
   const auto x = corner<N, COLS>(other);
   const auto thin = [&](int result) { return corner<N, COLS>(results[result]); };
@@ -54,7 +54,7 @@ __device__ void solvers(auto team, auto a, auto b, auto results, auto failed, au
   check(team.singular_values(x.t(), corner<COLS, 1>(values)));
   keep_values(COLS, results[12]);
   const T norm{team.norm(b)}, dot = team.dot(b, b);
-  team.for_each(1, [&](int) { results(13, 0, 0) = norm, results(14, 0, 0) = dot; });
+  team.parallel_for(1, [&](int) { results(13, 0, 0) = norm, results(14, 0, 0) = dot; });
   team.copy(a, results[15]);
   team.rank_one_update(one, b.t()[0], b.t()[1], results[15]);
 }

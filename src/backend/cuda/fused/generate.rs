@@ -117,7 +117,7 @@ impl Writer<'_> {
         let line = stage.line.unwrap_or(Line { axis: 0, len: 1 });
         emit!(
             self,
-            "team.for_each(count * {lines}, [&](unsigned e) {{  // shape {:?}",
+            "team.parallel_for(count * {lines}, [&](unsigned e) {{  // shape {:?}",
             stage.shape
         );
         let extents = extents_by_thread(stage);
