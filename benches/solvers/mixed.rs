@@ -1,7 +1,9 @@
 //! One call on items of sizes 4 to 32 in random order, against a call for each size on the same items sorted.
 
 use anyhow::Result;
-use teamblas::{Array, Executor, MixedGemm, MixedLayout, MixedLu, Transpose, gemm, lu, lu_solve};
+use teamblas::{
+    Array, Executor, MixedGemm, MixedLayout, MixedSolver, Transpose, gemm, lu, lu_solve,
+};
 
 use crate::problem::{Contestant, race, restore, seconds};
 use crate::race::random;
@@ -21,7 +23,7 @@ pub fn table<E: Executor>(exec: &E, count: usize) -> Result<()> {
         MixedGemm::new(exec, &matrices, &matrices, &matrices)?,
         MixedGemm::new(exec, &matrices, &vectors, &vectors)?,
     ];
-    let blocks = MixedLu::new(exec, &matrices, &vectors)?;
+    let blocks = MixedSolver::new(exec, &matrices, &vectors)?;
 
     println!(
         "\n{} items of mixed sizes on {exec}\n\n| | mixed, ms | uniform, ms | ratio |\n| --- | ---: | ---: | ---: |",
@@ -45,10 +47,10 @@ pub fn table<E: Executor>(exec: &E, count: usize) -> Result<()> {
                         0 | 1 if is_mixed => {
                             return products[operation].run(1.0, a.view(), b.view(), 0.0, c);
                         }
-                        2 if is_mixed => return blocks.factor(a, pivots).map(drop),
+                        2 if is_mixed => return blocks.lu(a, pivots).map(drop),
                         _ if is_mixed => {
                             return blocks
-                                .solve(Transpose::No, a.view(), pivots.view(), b)
+                                .lu_solve(Transpose::No, a.view(), pivots.view(), b)
                                 .map(drop);
                         }
                         _ => {}

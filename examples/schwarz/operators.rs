@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use anyhow::Result;
 use teamblas::{
-    Array, Chain, Executor, FusedKernel, HaloExchange, IndexMap, MixedLayout, MixedLu, Static,
+    Array, Chain, Executor, FusedKernel, HaloExchange, IndexMap, MixedLayout, MixedSolver, Static,
     Transpose, View, ViewMut, axpy, scale,
 };
 
@@ -28,7 +28,7 @@ pub struct Operators<'a, E: Executor> {
 }
 
 struct Schwarz<E: Executor> {
-    blocks: MixedLu<E>,
+    blocks: MixedSolver<E>,
     factors: Vector<E>,
     pivots: Vector<E, u32>,
     /// The right-hand sides of all subdomains, one after another.
@@ -106,7 +106,7 @@ impl<'a, E: Executor> Operators<'a, E> {
             return copy(self.exec, x.view(), y.view_mut());
         };
         pick.run([maps[0].gather(self.with_ghosts.view()), local.view_mut().batched()?.into()])?;
-        blocks.solve(Transpose::No, factors.view(), pivots.view(), local.view_mut())?.check()?;
+        blocks.lu_solve(Transpose::No, factors.view(), pivots.view(), local.view_mut())?.check()?;
         Ok(pick.run([maps[1].gather(local.view()), y.view_mut().batched()?.into()])?)
     }
 }
@@ -137,14 +137,14 @@ impl<E: Executor> Schwarz<E> {
         }
 
         let sizes = || part.subdomains.iter().map(|subdomain| subdomain.nodes.len());
-        let blocks = MixedLu::new(
+        let blocks = MixedSolver::new(
             exec,
             &MixedLayout::matrices(sizes().map(|n| [n, n]))?,
             &MixedLayout::vectors(sizes())?,
         )?;
         let (mut factors, mut pivots) =
             (Array::from_slice(exec, &entries, [entries.len()])?, Array::zeros(exec, [all.len()])?);
-        blocks.factor(factors.view_mut(), pivots.view_mut())?.check()?;
+        blocks.lu(factors.view_mut(), pivots.view_mut())?.check()?;
 
         let (chain, map) = (Chain::new(), |indices: &[usize], len| {
             IndexMap::new(exec, indices, (indices.len(), []), len)

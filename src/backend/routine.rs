@@ -48,6 +48,8 @@ pub(crate) enum Routine {
     Axpy,
     /// x, alpha.
     Scale,
+    /// x, y.
+    Copy,
     /// A, B, C, alpha, beta, (w). `C = alpha * A * diag(w) * B' + beta * C`, where a row of A or B
     /// runs over two axes and w over the first of them.
     Product,
@@ -63,11 +65,16 @@ impl Routine {
         }
     }
 
+    /// Whether it takes each entry by itself, so that a batch is one array.
+    pub(crate) fn is_entrywise(self) -> bool {
+        matches!(self, Self::Axpy | Self::Scale | Self::Copy)
+    }
+
     /// Whether it can fail on an item.
     #[cfg(feature = "cuda")]
     pub(crate) fn can_fail(self) -> bool {
         use Routine::*;
-        !matches!(self, Trmm { .. } | ApplyQ { .. } | Dot | Norm | Axpy | Scale | Product)
+        !matches!(self, Trmm { .. } | ApplyQ { .. } | Dot | Norm | Axpy | Scale | Copy | Product)
     }
 
     /// Whether its algorithm works in the first operand, although that is only to be read.
@@ -227,10 +234,14 @@ impl Job {
         self.counts[0] * self.counts[1]
     }
 
-    /// For `Axpy` and `Scale`: the slots of y, x and alpha, and the fewest loops that cover their
+    /// For an entrywise routine: the slots of y, x and alpha, and the fewest loops that cover their
     /// entries, from the fastest. Those that are left over have one turn.
     pub(crate) fn as_one_array(&self) -> ([usize; 3], [Loop; 4]) {
-        let order = if self.routine == Routine::Axpy { [1, 0, 2] } else { [0, 0, 1] };
+        let order = match self.routine {
+            Routine::Axpy => [1, 0, 2],
+            Routine::Copy => [1, 0, 0],
+            _ => [0, 0, 1],
+        };
         let slots = order.map(|slot| &self.slots[slot]);
         let within = |axis: usize| Loop {
             len: slots[0].axes[axis].len,

@@ -194,6 +194,11 @@ pub(crate) fn pair(
     lowered(routine, [x, y, number])
 }
 
+pub(crate) fn copy(operation: Name, [x, y]: [Slot; 2]) -> Result<Lowered> {
+    expect(operation, &y, [x.rows(), x.cols()], "the size of x")?;
+    lowered(Routine::Copy, [x, y])
+}
+
 /// For `Norm` and `Scale`.
 pub(crate) fn single(operation: Name, routine: Routine, [x, number]: [Slot; 2]) -> Result<Lowered> {
     expect(operation, &number, [1, 1], "one number for each item")?;

@@ -156,20 +156,20 @@ impl<E: Executor> MixedGemm<E> {
 /// another.
 ///
 /// ```
-/// use teamblas::{Cpu, MixedLayout, MixedLu, Transpose, ViewMut};
+/// use teamblas::{Cpu, MixedLayout, MixedSolver, Transpose, ViewMut};
 ///
 /// let (matrices, vectors) = (MixedLayout::matrices([[1, 1], [2, 2]])?, MixedLayout::vectors([1, 2])?);
-/// let blocks = MixedLu::new(&Cpu::new(), &matrices, &vectors)?;
+/// let blocks = MixedSolver::new(&Cpu::new(), &matrices, &vectors)?;
 /// let (mut a, mut pivots, mut b) = ([4.0, 0.0, 2.0, -4.0, 0.0], [0; 3], [2.0, 1.0, -8.0]);
 /// let (mut a, mut pivots) = (ViewMut::new(&mut a, [5])?, ViewMut::new(&mut pivots, [3])?);
-/// blocks.factor(a.view_mut(), pivots.view_mut())?.check()?;
-/// blocks.solve(Transpose::No, a.view(), pivots.view(), ViewMut::new(&mut b, [3])?)?.check()?;
+/// blocks.lu(a.view_mut(), pivots.view_mut())?.check()?;
+/// blocks.lu_solve(Transpose::No, a.view(), pivots.view(), ViewMut::new(&mut b, [3])?)?.check()?;
 /// assert_eq!(b, [0.5, 2.0, 0.5]);
 /// # Ok::<(), teamblas::Error>(())
 /// ```
-pub struct MixedLu<E: Executor>(Plan<E>);
+pub struct MixedSolver<E: Executor>(Plan<E>);
 
-impl<E: Executor> MixedLu<E> {
+impl<E: Executor> MixedSolver<E> {
     /// `b` is the layout of the right-hand sides. In both layouts the items must lie apart.
     pub fn new(exec: &E, a: &MixedLayout, b: &MixedLayout) -> Result<Self> {
         const NAME: &str = "mixed lu";
@@ -183,7 +183,7 @@ impl<E: Executor> MixedLu<E> {
     }
 
     /// Factorises each item in place.
-    pub fn factor<T: Scalar>(
+    pub fn lu<T: Scalar>(
         &self,
         a: ViewMut<'_, T, Static<1>, E::Memory>,
         pivots: ViewMut<'_, u32, Static<1>, E::Memory>,
@@ -195,8 +195,8 @@ impl<E: Executor> MixedLu<E> {
         )
     }
 
-    /// Replaces each B by the solution of `A X = B`, given what [`factor`](Self::factor) made.
-    pub fn solve<T: Scalar>(
+    /// Replaces each B by the solution of `A X = B`, given what [`lu`](Self::lu) made.
+    pub fn lu_solve<T: Scalar>(
         &self,
         transpose: Transpose,
         factors: View<'_, T, Static<1>, E::Memory>,
@@ -210,7 +210,7 @@ impl<E: Executor> MixedLu<E> {
             Given::update("B", &b),
         ];
         self.0.run::<T, _>(
-            "mixed lu",
+            "mixed lu_solve",
             Routine::LuSolve { transposed: transpose != Transpose::No },
             given,
         )
@@ -223,8 +223,8 @@ impl<E: Executor> fmt::Debug for MixedGemm<E> {
     }
 }
 
-impl<E: Executor> fmt::Debug for MixedLu<E> {
+impl<E: Executor> fmt::Debug for MixedSolver<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "MixedLu({} items on {})", self.0.count, self.0.exec)
+        write!(f, "MixedSolver({} items on {})", self.0.count, self.0.exec)
     }
 }

@@ -23,11 +23,11 @@ pub use lu::{
     determinant, invert, invert_with_determinant, lu, lu_no_pivoting, lu_solve,
     lu_solve_no_pivoting, solve,
 };
-pub use mixed::{MixedGemm, MixedLu};
+pub use mixed::{MixedGemm, MixedSolver};
 pub use options::{Diagonal, Side, Transpose, Triangle};
 pub use orthogonal::{apply_q, eigenvalues, eigh, least_squares, qr, singular_values, svd};
 pub use triangular::{cholesky, cholesky_solve, trmm, trsm};
-pub use vectors::{axpy, dot, norm, rank_one_update, scale};
+pub use vectors::{axpy, copy, dot, norm, rank_one_update, scale};
 pub(crate) use {
     call::{Factor, Lowered},
     gemm::GEMM,

@@ -64,6 +64,24 @@ pub fn scale<T: Scalar, E: Executor>(
     .map(drop)
 }
 
+/// `y = x` for each item. The views may differ in layout, so this also transposes, conjugates and broadcasts.
+///
+/// ```
+/// # use teamblas::*;
+/// let (x, mut y) = (View::new(&[1.0, 2.0, 3.0, 4.0], [2, 2])?, [0.0; 8]);
+/// copy(&Cpu::new(), x.t(), ViewMut::new(&mut y, (2, [2, 2]))?)?;
+/// assert_eq!(y, [1.0, 3.0, 2.0, 4.0, 1.0, 3.0, 2.0, 4.0]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn copy<T: Scalar, E: Executor>(
+    exec: &E,
+    x: View<'_, T, impl MatrixRank, E::Memory>,
+    y: ViewMut<'_, T, impl MatrixRank, E::Memory>,
+) -> Result<()> {
+    let given = [Given::read("x", &x), Given::write("y", &y)];
+    run::<T, E, _>(exec, "copy", given, lowering::copy).map(drop)
+}
+
 /// `A = alpha * x * yᵀ + A` for each item. Pass `y.conj()` for `x * yᴴ`.
 ///
 /// ```

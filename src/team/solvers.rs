@@ -2,8 +2,7 @@
 
 use super::Team;
 use crate::{
-    Coefficient, Diagonal, Host, MatrixRank, Rank, Result, Scalar, Side, Status, Transpose,
-    Triangle, View, ViewMut,
+    Diagonal, MatrixRank, Rank, Result, Scalar, Side, Status, Transpose, Triangle, View, ViewMut,
 };
 
 macro_rules! as_at_batch_level {
@@ -102,13 +101,13 @@ impl Team {
             values: ViewMut<T::Real, impl MatrixRank>
         ) -> Status;
         fn rank_one_update(
-            alpha: impl Coefficient<T, Host>,
+            alpha: T,
             x: View<T, impl MatrixRank>,
             y: View<T, impl MatrixRank>,
             a: ViewMut<T, impl MatrixRank>
         ) -> ();
         fn integrate(
-            alpha: impl Coefficient<T, Host>,
+            alpha: T,
             a: View<T, impl Rank>,
             weights: View<T, impl MatrixRank>,
             b: View<T, impl Rank>,

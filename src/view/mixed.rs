@@ -6,7 +6,7 @@ use crate::backend::Placed;
 use crate::error::{Result, ensure};
 
 /// Where the items of a variable-size batch lie in one vector, for [`MixedGemm`](crate::MixedGemm) and
-/// [`MixedLu`](crate::MixedLu).
+/// [`MixedSolver`](crate::MixedSolver).
 ///
 /// ```
 /// let layout = teamblas::MixedLayout::matrices([[2, 3], [4, 4]])?;

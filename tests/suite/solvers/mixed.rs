@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use teamblas::{
-    Array, C64, Cause, Executor, MixedGemm, MixedLayout, MixedLu, Result, Static, Transpose,
+    Array, C64, Cause, Executor, MixedGemm, MixedLayout, MixedSolver, Result, Static, Transpose,
 };
 
 use super::case::{Case, Entry};
@@ -82,8 +82,8 @@ pub fn solves<T: Number>(exec: &impl Executor) -> Result<()> {
     let b: Vec<_> = sizes.iter().map(|&n| case.random(n, 1)).collect();
     let ((a_layout, mut factors), (b_layout, mut pivots)) =
         (packed::<T, _>(exec, &a)?, packed::<u32, _>(exec, &b)?);
-    let blocks = MixedLu::new(exec, &a_layout, &b_layout)?;
-    let failures = blocks.factor(factors.view_mut(), pivots.view_mut())?.failures()?;
+    let blocks = MixedSolver::new(exec, &a_layout, &b_layout)?;
+    let failures = blocks.lu(factors.view_mut(), pivots.view_mut())?.failures()?;
     assert_eq!(
         Vec::from_iter(failures.iter().map(|failure| (
             failure.item(),
@@ -108,7 +108,10 @@ pub fn solves<T: Number>(exec: &impl Executor) -> Result<()> {
     for transpose in [Transpose::No, Transpose::Conjugate] {
         let mut x = packed::<T, _>(exec, &b)?.1;
         assert_eq!(
-            blocks.solve(transpose, factors.view(), pivots.view(), x.view_mut())?.failures()?.len(),
+            blocks
+                .lu_solve(transpose, factors.view(), pivots.view(), x.view_mut())?
+                .failures()?
+                .len(),
             1
         );
         for (item, x) in
@@ -146,7 +149,7 @@ pub fn bad_mixed_batches_are_refused(exec: &impl Executor) -> Result<()> {
         Overlap,
         "items 0 and 1"
     );
-    assert_refused!(MixedLu::new(exec, &vectors, &vectors), Shape, "item 0", "square");
+    assert_refused!(MixedSolver::new(exec, &vectors, &vectors), Shape, "item 0", "square");
 
     let gemv = MixedGemm::new(exec, &squares, &overlapping, &vectors)?;
     let (a, mut y) =

@@ -59,8 +59,12 @@ pub fn updates<T: Number>(case: &Case<T, impl Executor>) -> Result<()> {
         right.view().conj(),
         updated.view_mut(),
     )?;
-    let [shrunk, sum, twice, updated] = [shrunk, sum, twice, updated].map(|batch| batch.items());
+    let mut adjoint = case.output::<T>(n, m);
+    teamblas::copy(case.exec, sum.view().adjoint(), adjoint.view_mut())?;
+    let [shrunk, sum, twice, updated, adjoint] =
+        [shrunk, sum, twice, updated, adjoint].map(|batch| batch.items());
     for item in case.items() {
+        assert_eq!(adjoint[item].data, sum[item].adjoint().data, "{case}");
         let (term, y) = (scaled(&x[item], &alphas[item]), &y[item]);
         case.assert_small(item, term.clone() - &shrunk[item], term.norm());
         case.assert_small(

@@ -157,7 +157,7 @@ pub(super) unsafe fn run<V: Arithmetic, const P: usize>(
             compiled!(V, { Matrix::set(matrix!(2), 0, 0, sums::dot(cx, a, matrix!(1))) })
         }
         Routine::Norm => compiled!(V, { Matrix::set(matrix!(1), 0, 0, sums::norm(cx, a)) }),
-        Routine::Axpy | Routine::Scale | Routine::Product => {
+        Routine::Axpy | Routine::Scale | Routine::Copy | Routine::Product => {
             unreachable!("these never go by lanes")
         }
     }

@@ -131,7 +131,7 @@ impl Outcome {
 /// `starts` must be those of live operands with the job's layout, and nothing else may be using those
 /// that it writes.
 pub(super) unsafe fn run(cpu: &Cpu, job: &Job, starts: Starts) -> Result<Status> {
-    if matches!(job.routine, Routine::Axpy | Routine::Scale) {
+    if job.routine.is_entrywise() {
         // SAFETY: passed on from the caller, and `T` is the job's scalar type.
         with_scalar!(job.scalar, T => unsafe { vectors::update::<T>(cpu, job, starts) });
         return Ok(Status::FINE);

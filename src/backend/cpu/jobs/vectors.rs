@@ -1,4 +1,4 @@
-//! Axpy and scale, for which a batch is one array of four axes, and dot products along an item.
+//! Axpy, scale and copy, for which a batch is one array of four axes, and dot products along an item.
 
 use std::ops::Range;
 
@@ -31,6 +31,10 @@ pub(super) unsafe fn update<T: Scalar>(cpu: &Cpu, job: &Job, starts: Starts) {
             });
             // SAFETY: passed on from the caller, and the planes are disjoint.
             unsafe {
+                if job.routine == Routine::Copy {
+                    Walk::new([y, x]).update(cpu, |[_, x]: [T; 2]| x);
+                    continue;
+                }
                 match (is_axpy, (slots[2].usage == Usage::Number).then(|| *alpha.first.cast::<T>()))
                 {
                     (true, Some(alpha)) if alpha == T::ZERO => {}

@@ -176,7 +176,7 @@ unsafe fn in_order(
 pub(super) unsafe fn run(cuda: &Cuda, job: &Job, bound: &Bound<Device>) -> Result<Status> {
     // SAFETY: passed on from the caller, and each kernel is made for this job.
     unsafe {
-        if matches!(job.routine, Routine::Axpy | Routine::Scale) {
+        if job.routine.is_entrywise() {
             return in_order(cuda, job, 0, bound, &[], |arguments| {
                 scaling::launch(cuda, job, &arguments.slots)
             });

@@ -1,4 +1,4 @@
-//! Axpy and scale, by `kernels-cuda/scaling.cu`.
+//! Axpy, scale and copy, by `kernels-cuda/scaling.cu`.
 
 use cudarc::driver::DeviceRepr;
 
@@ -32,6 +32,7 @@ pub(super) fn source(job: &Job) -> Source {
         .with("ENTRIES", ENTRIES)
         .with("AXES", loops.iter().filter(|turn| turn.len > 1).count())
         .with("ADDS", job.routine == Routine::Axpy)
+        .with("COPIES", job.routine == Routine::Copy)
         .with("CONJUGATED", slots.map(|slot| slot.conjugated))
         .with("PER_ITEM", slots[2].usage != Usage::Number)
 }

@@ -48,6 +48,7 @@ fn every_routine(scalar: ScalarKind, n: usize) -> Vec<Job> {
         lowered(Dot, [read, read, result]),
         lowered(Norm, [read, slot(Reals, Write, 1, 1)]),
         lowered(Axpy, [read, update, number]),
+        lowered(Copy, [read, write]),
         lowered(
             Product,
             [read, read, update, slot(Scalars, Read, 1, 1), number, slot(Scalars, Read, n, 1)],
@@ -70,7 +71,7 @@ fn nvrtc_compiles_every_routine() {
             compile(card, &generate::source(&shape, &Arrangement::new(&shape, card)))
         };
         match job.routine {
-            Routine::Axpy => compile(card, &scaling::source(job)),
+            Routine::Axpy | Routine::Copy => compile(card, &scaling::source(job)),
             Routine::Lu => of(Shape::class(job)),
             Routine::Dot => {
                 [true, false]
