@@ -4,10 +4,11 @@
 #[path = "compare/race.rs"]
 mod race;
 
-use std::sync::Arc;
+use std::sync::Mutex;
 
 use anyhow::Result;
-use race::{Runner, race, runner};
+use clap::{Parser, ValueEnum};
+use race::{race, runner};
 use rayon::ThreadPoolBuilder;
 use rayon::prelude::*;
 use teamblas::{Array, Cpu, Executor, gemm};
@@ -27,9 +28,13 @@ fn products<E: Executor>(
 }
 
 fn threads() -> Result<()> {
-    let (pool, cpu) = (Arc::new(ThreadPoolBuilder::new().build()?), Cpu::new());
-    let (threads, one) =
-        (pool.current_num_threads(), ThreadPoolBuilder::new().num_threads(1).build()?);
+    /// The calls of one sample in cache, so that waking the threads does not count.
+    const LONG: usize = 500;
+    let (pool, cpu) = (ThreadPoolBuilder::new().build()?, Cpu::new());
+    let threads = pool.current_num_threads();
+    let singles = (0..threads)
+        .map(|_| ThreadPoolBuilder::new().num_threads(1).build())
+        .collect::<Result<Vec<_>, _>>()?;
     let within =
         |pool: &'_ rayon::ThreadPool,
          work: &mut (dyn FnMut() -> teamblas::Result<()> + Send),
@@ -48,31 +53,44 @@ fn threads() -> Result<()> {
         Ok(())
     };
     println!(
-        "\n{threads} threads\n\n| n | In L2, over one thread | From memory, % of a triad |\n| ---: | ---: | ---: |"
+        "\n{threads} threads. In L2 the rates are over one thread's, and each thread has as much as that one.\n"
+    );
+    println!(
+        "| n | In L2 | In L2, a batch for each thread | From memory, % of a triad |\n| ---: | ---: | ---: | ---: |"
     );
     for side in SIDES {
-        // Each thread has as much as the one alone.
         let (each, many) = (((768 << 10) / (24 * side * side)).max(1), len / (side * side));
         let [mut alone, mut cached, mut large] =
             [each, each * threads, many].map(|count| products(&cpu, side, count).unwrap());
-        let mut runners: [Runner; 4] = [
-            Box::new(|repeats| within(&one, &mut alone, repeats)),
-            Box::new(|repeats| within(&pool, &mut cached, repeats)),
-            Box::new(|repeats| within(&pool, &mut large, repeats)),
-            Box::new(|repeats| within(&pool, &mut triad, repeats)),
-        ];
-        let [cached, streamed] = runners
-            .chunks_mut(2)
-            .map(|pair| race(pair, 15))
-            .collect::<Vec<_>>()
-            .try_into()
-            .unwrap();
-        let rate = 24.0 * len as f64 / streamed[1] / 1e9;
-        println!(
-            "| {side} | {:.1} | {:.0} (of {rate:.0} GB/s) |",
-            threads as f64 * cached[0] / cached[1],
-            100.0 * streamed[1] / streamed[0]
+        // Threads that never wait for each other show what the hardware allows.
+        let own: Vec<_> =
+            singles.iter().map(|_| Mutex::new(products(&cpu, side, each).unwrap())).collect();
+        let apart = |repeats| {
+            std::thread::scope(|scope| {
+                for (single, work) in singles.iter().zip(&own) {
+                    scope.spawn(move || within(single, &mut *work.lock().unwrap(), repeats * LONG));
+                }
+            })
+        };
+        let cached = race(
+            &mut [
+                Box::new(|repeats| within(&singles[0], &mut alone, repeats * LONG)),
+                Box::new(|repeats| within(&pool, &mut cached, repeats * LONG)),
+                Box::new(apart),
+            ],
+            7,
         );
+        let streamed = race(
+            &mut [
+                Box::new(|repeats| within(&pool, &mut large, repeats)),
+                Box::new(|repeats| within(&pool, &mut triad, repeats)),
+            ],
+            7,
+        );
+        let [together, apart] = [1, 2].map(|i| threads as f64 * cached[0] / cached[i]);
+        let (share, rate) =
+            (100.0 * streamed[1] / streamed[0], 24.0 * len as f64 / streamed[1] / 1e9);
+        println!("| {side} | {together:.1} | {apart:.1} | {share:.0} (of {rate:.0} GB/s) |");
     }
     Ok(())
 }
@@ -114,11 +132,32 @@ fn first_calls() -> Result<()> {
     Ok(())
 }
 
-fn main() -> Result<()> {
+#[derive(Parser)]
+struct Options {
+    #[arg(value_enum, default_values = ["threads", "batch"])]
+    parts: Vec<Part>,
+    /// Passed by `cargo bench`
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+#[derive(Clone, ValueEnum)]
+enum Part {
+    Threads,
+    Batch,
     #[cfg(feature = "cuda")]
-    match teamblas::Cuda::new(0) {
-        Ok(gpu) => first_calls().and_then(|()| ten_times_the_batch(&gpu, 1 << 30))?,
-        Err(error) => eprintln!("SKIPPED the GPU benchmarks: {error}"),
-    }
-    threads().and_then(|()| ten_times_the_batch(&Cpu::new(), 500 << 20))
+    CudaBatch,
+    #[cfg(feature = "cuda")]
+    FirstCall,
+}
+
+fn main() -> Result<()> {
+    Options::parse().parts.iter().try_for_each(|part| match part {
+        Part::Threads => threads(),
+        Part::Batch => ten_times_the_batch(&Cpu::new(), 500 << 20),
+        #[cfg(feature = "cuda")]
+        Part::CudaBatch => ten_times_the_batch(&teamblas::Cuda::new(0)?, 1 << 30),
+        #[cfg(feature = "cuda")]
+        Part::FirstCall => first_calls(),
+    })
 }

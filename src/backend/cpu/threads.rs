@@ -102,8 +102,58 @@ impl Cpu {
         let size =
             (limits::TASK_CYCLES / cycles).max(count / (threads * limits::TASKS_PER_THREAD)).max(1);
         let range = |task: usize| task * size..count.min((task + 1) * size);
-        self.deal(threads, count.div_ceil(size), Schedule::Dynamic, &|tasks| {
-            work(&mut tasks.map(range))
+        let tasks = count.div_ceil(size);
+        let shares = Shares::new(tasks, threads);
+        self.deal(threads, threads.min(tasks), Schedule::Static, &|_| {
+            work(&mut shares.for_thread(rayon::current_thread_index().unwrap_or(0)).map(range))
         });
     }
+}
+
+/// Tasks in equal runs. A thread starts on the same run in every call, whose data it may still have in its
+/// cache, and then helps with the others.
+struct Shares {
+    taken: [Counter; Self::MOST],
+    runs: usize,
+    tasks: usize,
+}
+
+/// On cache lines of its own.
+#[repr(align(128))]
+struct Counter(AtomicUsize);
+
+impl Shares {
+    /// More threads than this start on a run together.
+    const MOST: usize = 64;
+
+    fn new(tasks: usize, threads: usize) -> Self {
+        let taken = [const { Counter(AtomicUsize::new(0)) }; Self::MOST];
+        Self { taken, runs: threads.min(Self::MOST), tasks }
+    }
+
+    fn for_thread(&self, thread: usize) -> impl Iterator<Item = usize> {
+        (thread..thread + self.runs).flat_map(move |run| {
+            let run = run % self.runs;
+            let [start, end] = [run, run + 1].map(|run| run * self.tasks / self.runs);
+            let taken = &self.taken[run].0;
+            // It only reads the counter of a run that is done.
+            let next = move |taken| (start + taken < end).then_some(taken + 1);
+            std::iter::from_fn(move || {
+                Some(start + taken.fetch_update(Ordering::Relaxed, Ordering::Relaxed, next).ok()?)
+            })
+        })
+    }
+}
+
+#[test]
+fn each_task_is_taken_once_and_a_thread_starts_on_its_own_run() {
+    for (tasks, threads) in [(1, 2), (7, 3), (256, 16), (1000, 70)] {
+        let shares = Shares::new(tasks, threads);
+        let mut taken =
+            Vec::from_iter((0..threads).flat_map(|thread| shares.for_thread(thread).take(2)));
+        taken.extend(shares.for_thread(threads - 1));
+        taken.sort_unstable();
+        assert_eq!(taken, Vec::from_iter(0..tasks));
+    }
+    assert_eq!(Shares::new(256, 16).for_thread(3).next(), Some(48));
 }
