@@ -41,7 +41,8 @@ __device__ __forceinline__ Status invert_in_registers(const Team& team, const A&
   Status status;
 #pragma unroll(N <= 4 ? N : 1)
   for (int k = 0; k < N; k++) {
-    const int chosen = own.promote(team, true, k, 0, a);
+    const int chosen = own.choose(team, k, 0);
+    own.promote(team, k, chosen, a, [](int) { return true; });
     const T pivot = a.at(k, 0), inverse = accept(pivot, k, status);
     determinant.multiply(pivot, chosen != k);
     T factors[own.COUNT];

@@ -61,26 +61,29 @@ struct Rows {
     team.barrier();
   }
 
-  // Chooses pivot `k` by `column`, and returns the position that its row had. That row's entries from
-  // `column` on are written to row k of `a`, for all members to read.
-  template <class A>
-  __device__ __forceinline__ int promote(const Team& team, bool pivoting, int k, int column, const A& a) {
+  // The position of the row that is best as pivot `k`, by `column`.
+  __device__ __forceinline__ int choose(const Team& team, int k, int column) const {
     Candidate best;
 #pragma unroll
     for (int r = 0; r < COUNT; r++)
       if (positions[r] >= k) best.offer(entries[r][column], positions[r]);
-    const int chosen = pivoting ? best.choice(team) : k;
+    return best.choice(team);
+  }
+
+  // Moves the chosen row to position k. Each entry j that `is_wanted` is written to row k of `a`, for all
+  // members to read.
+  template <class A, class IsWanted>
+  __device__ __forceinline__ void promote(const Team& team, int k, int chosen, const A& a, const IsWanted& is_wanted) {
 #pragma unroll
     for (int r = 0; r < COUNT; r++) {
       if (positions[r] == chosen) {
 #pragma unroll
         for (int j = 0; j < N; j++)
-          if (j >= column) a.at(k, j) = entries[r][j];
+          if (is_wanted(j)) a.at(k, j) = entries[r][j];
       }
       positions[r] = positions[r] == chosen ? k : positions[r] == k ? chosen : positions[r];
     }
     team.barrier();
-    return chosen;
   }
 };
 
