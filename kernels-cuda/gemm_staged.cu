@@ -5,6 +5,7 @@
 //   M, N, K, CONJUGATED[2]       the product
 //   NESTED                       whether there are two batch loops
 //   THREADS, GROUP               threads and items per block
+//   RESIDENT_BLOCKS              how many blocks must fit a multiprocessor's registers, or 0
 //   TEAM                         threads per item; all THREADS work as one if A is shared
 //   TENSOR, TILE_ROWS, TILE_COLS the register tile
 //   STAGE_C                      whether C goes through shared memory too
@@ -85,9 +86,6 @@ struct Stage {
     }
   }
 };
-
-// Eight warps with such tiles fit 80 registers, but left alone they take so many that only two blocks are resident.
-constexpr int RESIDENT_BLOCKS = TENSOR && THREADS == 256 && TILE_ROWS * TILE_COLS <= 8 ? 3 : 0;
 
 extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS) gemm_staged(const Args args) {
   const T alpha = narrow<T>(args.alpha), beta = narrow<T>(args.beta);

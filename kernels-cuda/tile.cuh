@@ -72,7 +72,7 @@ struct ThreadTile {
   __device__ __forceinline__ void store(T alpha, T beta, const C& c) { update(*this, sums, alpha, beta, c); }
 };
 
-// ROWS x COLS blocks of 8 x 8 for one whole warp, in full double precision. Needs sm_80.
+// ROWS x COLS blocks of 8 x 8 for one whole warp, in full double precision, real or complex. Needs sm_80.
 //
 // In each block, lane 4 g + t holds the sums at row g and columns 2 t and 2 t + 1. For each four
 // steps of k it supplies A(g, t) and B(t, g).
@@ -80,7 +80,7 @@ template <class T, int ROWS, int COLS>
 struct WarpTile {
   static constexpr int THREADS = 32;
   int top, left, g, t;
-  f64 sums[ROWS][2 * COLS] = {};
+  T sums[ROWS][2 * COLS] = {};
 
   __device__ static int count(int m, int n) { return div_ceil(m, 8 * ROWS) * div_ceil(n, 8 * COLS); }
 
@@ -102,32 +102,54 @@ struct WarpTile {
   }
 
   template <class C>
-  __device__ __forceinline__ void store(f64 alpha, f64 beta, const C& c) { update(*this, sums, alpha, beta, c); }
+  __device__ __forceinline__ void store(T alpha, T beta, const C& c) { update(*this, sums, alpha, beta, c); }
 
  private:
+  static constexpr bool IS_COMPLEX = sizeof(T) > sizeof(f64);
+  static constexpr int RE = 0, IM = 1;
+
+  template <int PART>
+  __device__ static f64& part(T& x) {
+    if constexpr (!IS_COMPLEX) return x;
+    else if constexpr (PART == RE) return x.re;
+    else return x.im;
+  }
+
   template <class A, class B>
   __device__ __forceinline__ void step(const A& a, const B& b, int l, bool within_k) {
-    f64 column[ROWS];
+    T column[ROWS];
 #pragma unroll
-    for (int i = 0; i < ROWS; i++) column[i] = within_k ? a.get(min(row(i), a.rows - 1), l) : 0.0;
+    for (int i = 0; i < ROWS; i++) column[i] = within_k ? a.get(min(row(i), a.rows - 1), l) : T{};
 #pragma unroll
     for (int j = 0; j < COLS; j++) {
-      f64 factor = within_k ? b.get(l, min(left + 8 * j + g, b.cols - 1)) : 0.0;
-      // From sm_90, two blocks at once run twice as fast.
-      constexpr int PAIRED = __CUDA_ARCH__ >= 900 ? ROWS / 2 * 2 : 0;
+      T factor = within_k ? b.get(l, min(left + 8 * j + g, b.cols - 1)) : T{};
+      add<RE, RE>(j, column, part<RE>(factor));
+      if constexpr (IS_COMPLEX) {
+        add<IM, RE>(j, column, factor.im);
+        add<RE, IM>(j, column, -factor.im);
+        add<IM, IM>(j, column, factor.re);
+      }
+    }
+  }
+
+  // To part TO of the blocks of column j, adds part FROM of `column` times `factor`.
+  template <int TO, int FROM>
+  __device__ __forceinline__ void add(int j, T (&column)[ROWS], f64 factor) {
+    // From sm_90, two blocks at once run twice as fast.
+    constexpr int PAIRED = __CUDA_ARCH__ >= 900 ? ROWS / 2 * 2 : 0;
 #if __CUDA_ARCH__ >= 900
 #pragma unroll
-      for (int i = 0; i < PAIRED; i += 2)
-        asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
-            : "+d"(sums[i][2 * j]), "+d"(sums[i][2 * j + 1]), "+d"(sums[i + 1][2 * j]), "+d"(sums[i + 1][2 * j + 1])
-            : "d"(column[i]), "d"(column[i + 1]), "d"(factor));
+    for (int i = 0; i < PAIRED; i += 2)
+      asm volatile("mma.sync.aligned.m16n8k4.row.col.f64.f64.f64.f64 {%0,%1,%2,%3}, {%4,%5}, {%6}, {%0,%1,%2,%3};"
+          : "+d"(part<TO>(sums[i][2 * j])), "+d"(part<TO>(sums[i][2 * j + 1])),
+            "+d"(part<TO>(sums[i + 1][2 * j])), "+d"(part<TO>(sums[i + 1][2 * j + 1]))
+          : "d"(part<FROM>(column[i])), "d"(part<FROM>(column[i + 1])), "d"(factor));
 #endif
 #pragma unroll
-      for (int i = PAIRED; i < ROWS; i++)
-        asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
-            : "+d"(sums[i][2 * j]), "+d"(sums[i][2 * j + 1])
-            : "d"(column[i]), "d"(factor));
-    }
+    for (int i = PAIRED; i < ROWS; i++)
+      asm volatile("mma.sync.aligned.m8n8k4.row.col.f64.f64.f64.f64 {%0,%1}, {%2}, {%3}, {%0,%1};"
+          : "+d"(part<TO>(sums[i][2 * j])), "+d"(part<TO>(sums[i][2 * j + 1]))
+          : "d"(part<FROM>(column[i])), "d"(factor));
   }
 };
 

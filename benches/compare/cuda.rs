@@ -7,7 +7,7 @@ use cudarc::cublas::CudaBlas;
 use cudarc::cublas::sys::{self, cublasOperation_t::*};
 use cudarc::driver::{CudaFunction, CudaStream, LaunchConfig, PushKernelArg};
 use rayon::prelude::*;
-use teamblas::{Array, Cuda, Device, GemmPlan, Static, View, ViewMut, gemm};
+use teamblas::{Array, Cuda, CudaOptions, Device, GemmPlan, Static, View, ViewMut, gemm};
 
 use crate::lists::{Form, List, Problem};
 use crate::number::Number;
@@ -37,8 +37,8 @@ type Operands<'a, T> = (
 impl<T: Number> Bench<T> {
     const LEN: usize = BYTES / size_of::<T>();
 
-    pub fn new(items: Option<usize>) -> Result<Self> {
-        let gpu = Cuda::new(0)?;
+    pub fn new(items: Option<usize>, own_kernels: bool) -> Result<Self> {
+        let gpu = Cuda::with_options(0, CudaOptions::default().cublas(!own_kernels))?;
         let array = |seed| {
             Array::from_slice(&gpu, &T::random(Self::LEN / 64, seed).repeat(64), [Self::LEN])
         };

@@ -28,6 +28,9 @@ struct Options {
     /// Hold teamblas to AVX2, and leave out faer and nano-gemm. scripts/compare.sh holds the others.
     #[arg(long)]
     avx2: bool,
+    /// Keep teamblas from handing large items to cuBLAS
+    #[arg(long)]
+    own_kernels: bool,
     /// The items of a batch on the GPU [default: 512 MiB of the largest operand]
     #[arg(long)]
     items: Option<usize>,
@@ -93,7 +96,7 @@ fn main() -> Result<()> {
                 options: &Options,
                 problems: impl Fn(List) -> Vec<lists::Problem>,
             ) -> Result<Vec<report::Table>> {
-                let bench = cuda::Bench::<T>::new(options.items)?;
+                let bench = cuda::Bench::<T>::new(options.items, options.own_kernels)?;
                 options.lists.iter().map(|&list| bench.table(list, &problems(list))).collect()
             }
             for scalar in &options.types {

@@ -44,7 +44,7 @@ pub fn says_what_is_missing(_: &()) -> Result<()> {
 /// Also the set that compute-sanitizer runs, so it takes each branch within a family too.
 fn every_family<T: Number>(gpu: &Cuda) -> Result<()> {
     let without_cublas = Cuda::with_options(0, CudaOptions::default().cublas(false))?;
-    let tensor = if T::NAME == "f64" { "tensor cores" } else { "per thread" };
+    let tensor = if T::NAME.ends_with("64") { "tensor cores" } else { "per thread" };
     let cases = [
         (gpu, [3, 4, 5], [2, 150], [Columns; 3], "staged"),
         (gpu, [27, 1, 27], [1, 9], [Rows; 3], "staged"),
@@ -56,6 +56,10 @@ fn every_family<T: Number>(gpu: &Cuda) -> Result<()> {
         (gpu, [3, 3, 8], [1, 70], [Rows, SharedRows, Rows], "staged"),
         (gpu, [5, 6, 7], [1, 200], [BatchFastest; 3], "across"),
         (gpu, [200, 150, 170], [1, 2], [Rows, Columns, Columns], "cublas"),
+        (gpu, [90, 7, 85], [1, 9], [SharedColumns, Columns, Columns], "cublas"),
+        (gpu, [90, 1, 85], [1, 9], [SharedColumns, Columns, Columns], "cublas"),
+        (gpu, [7, 90, 85], [1, 9], [Rows, SharedRows, Rows], "cublas"),
+        (gpu, [7, 90, 85], [1, 9], [Columns, SharedColumns, Columns], "cublas"),
         (gpu, [200, 150, 170], [2, 2], [PaddedRows; 3], "tiled"),
         (&without_cublas, [200, 150, 170], [1, 2], [Columns; 3], "tiled"),
         (&without_cublas, [300, 1, 310], [1, 2], [Rows; 3], "tiled"),

@@ -112,7 +112,13 @@ struct Operand {
 impl Call {
     /// `None` if cuBLAS cannot express the problem.
     pub(super) fn new(problem: &Gemm) -> Option<Self> {
-        let Gemm { scalar, rows, cols, depth, items, outer, conjugated } = *problem;
+        let Gemm { scalar, rows, mut cols, depth, mut items, outer, conjugated } = *problem;
+        // Items that share A are faster as one wide product.
+        if let Some(wide) =
+            items.merge(cols).filter(|wide| wide.steps[A] == 0 && i32::try_from(wide.len).is_ok())
+        {
+            (cols, items) = (wide, Loop::ONCE);
+        }
         let operand = |x: usize, rows: Loop, cols: Loop, conjugated: bool| {
             // The distance between lines that run along `fast`, if they are contiguous and apart.
             let leading = |fast: Loop, slow: Loop| {

@@ -12,7 +12,7 @@ pub(super) const WORK_PER_SHARED: usize = 5;
 pub(super) const PADDED_SIDE: usize = 16;
 pub(super) const PADDED_TENSOR_SIDE: usize = 56;
 
-/// A staged item gets a warp for about this many blocks of 8 x 8. `every`, `fem`.
+/// A staged item gets a warp for about this many blocks of 8 x 8 real numbers. `every`, `fem`.
 pub(super) const BLOCKS_PER_WARP: usize = 6;
 
 /// An item must leave room for this many blocks on a multiprocessor to be staged. `sizes`.
@@ -22,7 +22,15 @@ pub(super) const MIN_RESIDENT_BLOCKS: usize = 2;
 pub(super) const MIN_THREADS: usize = 128;
 pub(super) const MAX_THREADS: usize = 256;
 
-/// f64 products go to the tensor cores when both sides of C and k reach these. `gemm`, `fem`.
+/// A largest block on the tensor cores, with no more bytes of sums in a thread than this, is held to
+/// the registers that let so many be resident. The compiler would take more. `every`.
+pub(super) const LIGHT_TILE_BYTES: usize = 128;
+pub(super) const LIGHT_RESIDENT_BLOCKS: usize = 3;
+
+/// With a shared operand, cuBLAS wins from this many flops for each byte of the other two. `shared`.
+pub(super) const CUBLAS_FLOPS_PER_BYTE: usize = 10;
+
+/// f64 and c64 products go to the tensor cores when both sides of C and k reach these. `gemm`, `fem`.
 pub(super) const TENSOR_SIDE: usize = 13;
 pub(super) const TENSOR_DEPTH: usize = 8;
 

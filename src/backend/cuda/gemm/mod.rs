@@ -64,11 +64,12 @@ impl Plan {
     pub(super) fn new(cuda: &Cuda, original: &Gemm) -> Result<Self> {
         let gpu = &cuda.0.gpu;
         let (transposed, problem, choice) = choose(original, gpu.card);
-        if choice.source.name == families::TILED
-            && let Some(call) = cublas::Call::new(&problem)
-            && cuda.cublas().is_some()
-        {
-            return Ok(Self { transposed, problem, method: Method::Cublas(call) });
+        if choice.source.name == families::TILED || is_bound_by_arithmetic(&problem) {
+            let transposed = original.is_by_rows();
+            let problem = if transposed { original.transposed() } else { *original };
+            if let Some(call) = cublas::Call::new(&problem).filter(|_| cuda.cublas().is_some()) {
+                return Ok(Self { transposed, problem, method: Method::Cublas(call) });
+            }
         }
         let Choice { source, blocks, summary } = choice;
         let method =
@@ -108,7 +109,7 @@ impl fmt::Display for Plan {
         let scalar = self.problem.scalar.name();
         match &self.method {
             Method::Kernel { summary, .. } => write!(f, "cuda {scalar} {summary}"),
-            Method::Cublas(_) => write!(f, "cublas {scalar} strided batched"),
+            Method::Cublas(_) => write!(f, "cublas {scalar}"),
         }
     }
 }
@@ -135,6 +136,15 @@ fn choose(original: &Gemm, card: Card) -> (bool, Gemm, Choice) {
         Some(choice) => (transposed, oriented(transposed), choice),
         None => (by_rows, problem, families::tiled(&problem, card)),
     }
+}
+
+/// Whether the items share A, and have so much work for their bytes that memory is not the limit.
+fn is_bound_by_arithmetic(problem: &Gemm) -> bool {
+    let [m, _, k] = problem.sizes();
+    let flops_per_column = (m * k).saturating_mul(if problem.scalar.is_complex() { 8 } else { 2 });
+    let bytes_per_column = (m + k) * problem.scalar.bytes();
+    staged::is_shared(problem, A)
+        && flops_per_column / bytes_per_column >= limits::CUBLAS_FLOPS_PER_BYTE
 }
 
 /// Whether neighbouring elements of an operand's columns lie closer than those of its rows.

@@ -51,6 +51,7 @@ impl Stage {
         let reuse = problem.rows.len.min(problem.cols.len);
         let (crowded, padding, least_reuse) = match tensor {
             // They read four entries of each of four lines at once.
+            true if problem.scalar.is_complex() => (128, 4, limits::PADDED_SIDE),
             true => (128, 4, limits::PADDED_TENSOR_SIDE),
             false => (64, CHUNK / bytes, limits::PADDED_SIDE),
         };
@@ -107,8 +108,8 @@ pub(super) fn choose(problem: &Gemm, card: Card) -> Option<Choice> {
     let mut budget = (aim / teams).max(if tensor { WARP } else { 1 });
     if tensor && !side_by_side {
         // Small tiles would spend longer reading shared memory than the block spends on global.
-        budget =
-            budget.min(WARP * (m.div_ceil(8) * n.div_ceil(8)).div_ceil(limits::BLOCKS_PER_WARP));
+        let blocks = m.div_ceil(8) * n.div_ceil(8) * bytes / size_of::<f64>();
+        budget = budget.min(WARP * blocks.div_ceil(limits::BLOCKS_PER_WARP));
     }
     let tile = Tile::best(tensor, problem.scalar, m, width, budget);
     let team = tile.threads_for(m, width).min(budget);
@@ -124,8 +125,12 @@ pub(super) fn choose(problem: &Gemm, card: Card) -> Option<Choice> {
         return None;
     }
 
+    let is_light = tensor
+        && threads == max_threads
+        && tile.thread_bytes(problem.scalar) <= limits::LIGHT_TILE_BYTES;
     let source = Source::new("gemm_staged", problem.scalar, threads, end * bytes)
         .with("GROUP", group)
+        .with("RESIDENT_BLOCKS", if is_light { limits::LIGHT_RESIDENT_BLOCKS } else { 0 })
         .with("TEAM", team)
         .with("STAGE_C", stage_c)
         .with("SHARED", stages.map(|stage| stage.shared))

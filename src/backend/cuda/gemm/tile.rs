@@ -24,7 +24,7 @@ impl Tile {
         scalar: ScalarKind,
         [m, n, k]: [usize; 3],
     ) -> bool {
-        scalar == ScalarKind::F64
+        scalar.real() == ScalarKind::F64
             && card.has_f64_tensor_cores()
             && m.min(n) >= limits::TENSOR_SIDE
             && k >= limits::TENSOR_DEPTH
@@ -42,15 +42,18 @@ impl Tile {
         let tiles =
             (1..=side).flat_map(|rows| (1..=side).map(move |cols| Self { tensor, rows, cols }));
         tiles
-            .filter(|tile| {
-                tensor || tile.rows * tile.cols * scalar.bytes() <= limits::THREAD_TILE_BYTES
-            })
+            .filter(|tile| tile.thread_bytes(scalar) <= limits::THREAD_TILE_BYTES)
             .min_by_key(|tile| {
                 // For each step of k, a tile loads its rows and columns and multiplies them out.
                 let rounds = tile.threads_for(m, n).div_ceil(threads);
                 rounds * (2 * (tile.rows + tile.cols) + tile.rows * tile.cols)
             })
             .expect("a tile of 1 x 1 always fits")
+    }
+
+    /// The bytes of sums that each thread holds.
+    pub(super) fn thread_bytes(&self, scalar: ScalarKind) -> usize {
+        self.rows * self.cols * scalar.bytes() * if self.tensor { 2 } else { 1 }
     }
 
     /// The threads that cover m x n in one round.
