@@ -11,7 +11,8 @@ use crate::view::{
 
 /// An item, or batch of items, that owns its data in an executor's memory.
 ///
-/// The data is row-major and has no gaps. Its views can rearrange it in any way.
+/// The data is row-major and has no gaps. Its views can rearrange it in any way. Code that is generic
+/// over an executor `E` names a vector as `Array<f64, Static<1>, E::Memory>`.
 ///
 /// ```
 /// use teamblas::{Array, Cpu};

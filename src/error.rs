@@ -75,6 +75,12 @@ impl Error {
         Self::new(self.kind(), format_args!("{place}: {self}"))
     }
 
+    /// Adds a likely cause or a way out.
+    #[cold]
+    pub(crate) fn with_hint(self, hint: impl fmt::Display) -> Self {
+        Self::new(self.kind(), format_args!("{self}; {hint}"))
+    }
+
     /// The class of this error.
     pub fn kind(&self) -> ErrorKind {
         self.0.0

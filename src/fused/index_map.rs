@@ -9,7 +9,8 @@ use crate::{Argument, Executor, Host, Memory, Rank, Scalar, Shape, View, ViewMut
 
 /// For each entry of each item, its place in a vector: a mesh's cell-to-node table, say.
 ///
-/// It is checked once, lives in an executor's memory, and serves any number of chains.
+/// A field with several components has an index for each: `3 * node + direction`, in a map of shape
+/// `(cells, [nodes, 3])`. It is checked once, lives in an executor's memory, and serves any number of chains.
 ///
 /// ```
 /// use teamblas::{Array, Chain, Cpu, IndexMap};
@@ -39,7 +40,9 @@ impl<M: Memory> IndexMap<M> {
         shape: impl Shape,
         targets: usize,
     ) -> Result<Self> {
-        let layout = Layout::covering(shape, indices.len())?.with_rank();
+        let layout = Layout::covering(shape, indices.len())
+            .map_err(|error| error.within(format_args!("index map")))?
+            .with_rank();
         ensure!(
             layout.batch_rank == 1,
             BatchCount,

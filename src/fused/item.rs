@@ -10,6 +10,10 @@ use crate::backend::program::{Access, Action, Op};
 use crate::error::{ErrorKind, Result, ensure};
 use crate::view::{Axis, Dynamic, Layout};
 
+/// The ways out for a stack of matrices.
+pub(super) const ONE_MATRIX: &str =
+    "take one matrix with `index`, or make the leading axis a batch axis";
+
 /// A value of one item of a [`Chain`]. Using it records steps, and computes nothing.
 ///
 /// `+`, `-`, `*` and `/` work entry by entry, on two items or on an item and a number. Shapes
@@ -162,7 +166,12 @@ impl<T: Scalar> Item<'_, T> {
 
     fn as_matrix(&self) -> Result<[Axis; 2]> {
         let axes = self.layout.item_axes();
-        ensure!(axes.len() <= 2, Rank, "expected rank 0, 1 or 2, found shape {:?}", self.shape());
+        ensure!(
+            axes.len() <= 2,
+            Rank,
+            "expected rank 0, 1 or 2, found shape {:?}; {ONE_MATRIX}",
+            self.shape()
+        );
         Ok([0, 1].map(|i| axes.get(i).copied().unwrap_or(Axis::UNIT)))
     }
 

@@ -116,12 +116,18 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
         let items = items.ok_or_else(|| {
             error!(Argument, "expected {wanted} of type {}, found {argument:?}", T::ELEMENT.name)
         })?;
-        let extents = items.item_axes().iter().map(|axis| axis.len);
-        ensure!(
-            extents.eq(shape.iter().copied()),
-            Shape,
-            "expected items of shape {shape:?}, found {items}"
-        );
+        let extents = || items.item_axes().iter().map(|axis| axis.len);
+        if !extents().eq(shape.iter().copied()) {
+            let what = if let Data::Indexed(..) = argument.data { "an index map of " } else { "" };
+            let error = error!(Shape, "expected items of shape {shape:?}, found {what}{items}");
+            return Err(
+                match *kind != Kind::Shared && extents().skip(1).eq(shape.iter().copied()) {
+                    true => error
+                        .with_hint("if the leading axis counts items, say so with `.batched()`"),
+                    false => error,
+                },
+            );
+        }
 
         if let Data::Indexed(vector, map) = &argument.data {
             let (targets, found) = (map.targets, &vector.layout);

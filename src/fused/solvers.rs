@@ -1,6 +1,7 @@
 //! The solvers as steps of a chain.
 
 use super::Item;
+use super::item::ONE_MATRIX;
 use crate::backend::program::{Action, Embedded};
 use crate::backend::routine::{Content, Routine, SLOTS, Slot, Usage};
 use crate::error::{Result, ensure};
@@ -61,7 +62,7 @@ impl<'c, T: Scalar> Part<'c, T> {
         ensure!(
             shape.len() <= 2,
             Rank,
-            "operand {name}: expected rank 0, 1 or 2, found shape {shape:?}"
+            "operand {name}: expected rank 0, 1 or 2, found shape {shape:?}; {ONE_MATRIX}"
         );
         let ([rows, cols], unit) = (self.sides(), T::KIND.bytes() / content.bytes(T::KIND));
         let axes =

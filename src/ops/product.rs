@@ -4,7 +4,7 @@ use super::call::{self, Coefficient, Factor, Given};
 use super::lowering;
 use super::operand::{Operand, Role};
 use crate::backend::{Executor, Gemm, GemmCall, Loop};
-use crate::error::{Result, ensure};
+use crate::error::{Error, Result, ensure};
 use crate::scalar::{C64, Number, ScalarKind, kind_of, widened};
 use crate::view::{Memory, Rank, View, ViewMut};
 
@@ -59,11 +59,24 @@ impl Operation {
     pub(super) fn check(&self, [a, b, c]: &[Operand; 3]) -> Result<[usize; 3]> {
         let (m, k) = (a.rows.len, a.cols.len);
         let n = if self.vectors { 1 } else { b.cols.len };
-        b.check_size(self.role(1), k, n, self.size_rules[0])?;
-        c.check_size(self.role(2), m, n, self.size_rules[1])?;
+        let explain = |error| self.explain(error, [a, b, c].map(|operand| operand.batch_rank));
+        b.check_size(self.role(1), k, n, self.size_rules[0]).map_err(explain)?;
+        c.check_size(self.role(2), m, n, self.size_rules[1]).map_err(explain)?;
         a.check_batch(self.role(0), c)?;
         b.check_batch(self.role(1), c)?;
         Ok([m, n, k])
+    }
+
+    /// A wrong size often comes of a batch that was given as one item.
+    #[cold]
+    fn explain(&self, error: Error, batch_ranks: [usize; 3]) -> Error {
+        match batch_ranks.iter().position(|&rank| rank == 0).filter(|_| batch_ranks != [0; 3]) {
+            Some(lone) => error.with_hint(format_args!(
+                "{} has no batch axes, so it is one item",
+                self.operands[lone]
+            )),
+            None => error,
+        }
     }
 }
 

@@ -40,8 +40,8 @@ impl<R: Rank> Layout<R> {
     pub(crate) fn covering(shape: impl Shape<Rank = R>, len: usize) -> Result<Self> {
         let layout = Self::packed(shape)?;
         let needed = layout.len();
-        ensure!(needed <= len, OutOfBounds, "view: {layout} needs {needed} elements, found {len}");
-        ensure!(needed == len, Shape, "view: {layout} has {needed} elements, but found {len}");
+        ensure!(needed <= len, OutOfBounds, "{layout} needs {needed} elements, found {len}");
+        ensure!(needed == len, Shape, "{layout} has {needed} elements, but found {len}");
         Ok(layout)
     }
 

@@ -14,6 +14,10 @@ pub enum Static<const N: usize> {}
 pub enum Dynamic {}
 
 /// The number of axes of one item, batch axes not counted: [`Static`] or [`Dynamic`]. Sealed.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a rank",
+    note = "a rank is `Static<N>` or `Dynamic`; the vector of an executor `E` is `Array<f64, Static<1>, E::Memory>`"
+)]
 pub trait Rank: Sealed + Copy + Debug + Send + Sync + 'static {
     #[doc(hidden)]
     type Axes: AsRef<[Axis]> + Copy + Debug + Send + Sync;

@@ -26,6 +26,19 @@ fn still_works(exec: &impl Executor) -> Result<()> {
 fn mismatched_shapes_are_refused(exec: &impl Executor) -> Result<()> {
     let ones = |rows: usize, cols: usize| array(exec, &vec![1; rows * cols], [rows, cols]);
     let (mut c, mut y) = (ones(2, 4), ones(2, 1));
+    let mut batch = array(exec, &[0; 6], (2, [3]));
+    assert_refused!(
+        gemm(
+            exec,
+            1.0,
+            array(exec, &[1; 18], (2, [3, 3])).view(),
+            ones(2, 3).view(),
+            0.0,
+            batch.view_mut()
+        ),
+        Shape,
+        "B has no batch axes"
+    );
     // Neither a zero alpha nor an empty operand excuses a mismatch.
     for alpha in [1.0, 0.0] {
         let mut matrices = |[m, k]: [usize; 2], [l, n]: [usize; 2]| {

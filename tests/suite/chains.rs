@@ -84,6 +84,7 @@ fn wrong_arguments_are_refused(exec: &impl Executor) -> Result<()> {
     assert_refused!(run_with!(0, Scratch::<f64, _>::new([2])?.into()), Argument, "scratch");
     assert_refused!(run_with!(0, x.slice(1, ..1)?.into()), Shape, "argument x", "[2]", "(2, [1])");
     assert_refused!(run_with!(0, x.slice(0, ..1)?.into()), BatchCount, "(1, [2])");
+    assert_refused!(run_with!(0, x.reshape([2, 2])?.into()), Shape, "`.batched()`");
     assert_refused!(run_with!(1, 2_i32.into()), Argument, "argument s");
     assert_refused!(run_with!(2, x.into()), Argument, "no batch axes");
     assert_refused!(run_with!(3, u.into()), Argument, "index map");
@@ -109,7 +110,7 @@ fn an_index_map_is_checked_when_it_is_made(exec: &impl Executor) -> Result<()> {
     assert_refused!(IndexMap::new(exec, &[0, 1 << 32], (2, []), 3), OutOfBounds);
     assert_refused!(IndexMap::new(exec, &[0, 1], (2, []), usize::MAX), Overflow);
     assert_refused!(IndexMap::new(exec, &[0, 1], [2], 3), BatchCount);
-    assert_refused!(IndexMap::new(exec, &[0, 1, 2], (1, [2]), 3), Shape);
+    assert_refused!(IndexMap::new(exec, &[0, 1, 2], (1, [2]), 3), Shape, "index map");
     Ok(())
 }
 

@@ -24,7 +24,7 @@ use super::kernel::Kernel;
 use super::memory::{self, Allocation};
 use super::{Cuda, Device};
 use crate::backend::Status;
-use crate::backend::routine::{Bound, Job, Routine, SLOTS, Slot, Usage};
+use crate::backend::routine::{Bound, Job, SLOTS, Slot, Usage};
 use crate::error::{Result, ensure};
 
 /// An item's entries are counted in an `int`, with room for a block's threads on top.
