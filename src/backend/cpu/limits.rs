@@ -36,6 +36,9 @@ pub(super) const PERMUTED_ITEMS: usize = 64;
 /// The least distance at which the next items are prefetched. `compare gemm`, from memory.
 pub(super) const PREFETCH_BYTES: usize = 1 << 10;
 
+/// Prefetches are spaced so that each moves on by at most this much, if the k loop has turns enough: one line.
+pub(super) const PACE_BYTES: usize = 64;
+
 /// faer is given blocks of C with sides in this range: the largest that make `LARGE_BLOCKS` in all.
 /// They must not depend on the thread count, or the bits would. `operations threads`.
 pub(super) const LARGE_BLOCK_SIDES: [usize; 3] = [384, 192, 96];

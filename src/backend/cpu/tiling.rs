@@ -82,14 +82,8 @@ impl Tiling {
                 one_strip(kernel, m, width, n / width),
             );
         }
-        let bands = match family.halved_for(m) {
-            Some(kernels) => [1, 0].map(|count| Band {
-                height: m,
-                count,
-                strips: strips(kernels, m.div_ceil(family.lanes), n),
-            }),
-            None => cover(family, family.lanes, m, n),
-        };
+        let bands =
+            cover_with_half(family, m, n).unwrap_or_else(|| cover(family, family.lanes, m, n));
         Self::new(problem, Style::Down(family.lanes), bands)
     }
 
@@ -156,7 +150,8 @@ impl Tiling {
             if !tiling.is_one_strip() {
                 tiling.chunk = (chunk_bytes / bytes).max(1);
             }
-            if outgrows_cache(problem) {
+            // Vectors across items prefetch past each of their loads instead.
+            if !matches!(style, Style::Across(_)) && outgrows_cache(problem) {
                 tiling.prefetch_along(tiling.item_steps);
             }
         }
@@ -174,8 +169,13 @@ impl Tiling {
         let tiles: usize =
             self.bands.iter().map(|b| b.count * (b.strips[0].count + b.strips[1].count)).sum();
         // The cursors cross one item in the time that one item takes.
-        let turns = tiles.saturating_mul(self.geometry.depth).max(1) as isize;
-        (self.geometry.prefetching, self.geometry.pace) = (true, steps.map(|step| step / turns));
+        let (depth, longest) =
+            (self.geometry.depth, steps.iter().fold(1, |most, step| step.unsigned_abs().max(most)));
+        let burst =
+            (tiles.saturating_mul(depth).saturating_mul(limits::PACE_BYTES) / longest).max(1);
+        let bursts = tiles.saturating_mul(depth.div_ceil(burst)).max(1) as isize;
+        let pace = steps.map(|step| step / bursts);
+        self.geometry = Geometry { prefetching: true, burst, pace, ..self.geometry };
         let bytes =
             steps.iter().fold(1_usize, |bytes, step| bytes.saturating_add(step.unsigned_abs()));
         let chunk = if self.chunk == usize::MAX { 1 } else { self.chunk };
@@ -352,6 +352,30 @@ fn cover(family: &Family, vector_rows: usize, m: usize, n: usize) -> [Band; 2] {
         height: vectors * vector_rows,
         count,
         strips: strips(family.tiles[vectors - 1], vectors, n),
+    })
+}
+
+/// As [`cover`], if the rows end in the first half of a vector and the last band can have a kernel for that.
+#[inline]
+fn cover_with_half(family: &Family, m: usize, n: usize) -> Option<[Band; 2]> {
+    let band = |kernels, height: usize, count| Band {
+        height,
+        count,
+        strips: strips(kernels, height.div_ceil(family.lanes), n),
+    };
+    if let Some(kernels) = family.halved_for(m) {
+        return Some([1, 0].map(|count| band(kernels, m, count)));
+    }
+    // With one column there is none to share the half with.
+    if n == 1 || family.halved.is_empty() {
+        return None;
+    }
+    [4, 3, 2].into_iter().find_map(|vectors| {
+        let height = vectors * family.lanes;
+        let count = m.checked_sub(2 * family.lanes)? / height;
+        let last = m - count * height;
+        let kernels = family.halved_for(last).filter(|_| count > 0)?;
+        Some([band(family.tiles[vectors - 1], height, count), band(kernels, last, 1)])
     })
 }
 

@@ -40,12 +40,13 @@ impl<V: Vector, const VECTORS: usize> Dots<V, VECTORS> {
         let all_four = [0, a_step, 2 * a_step, 3 * a_step];
         // Past the last row, the first of the group is summed again and the result dropped.
         let left_over = [0, 1, 2, 3].map(|i| if i < rows % 4 { all_four[i] } else { 0 });
+        let pace = if PREFETCH { a_step / depth.div_ceil(V::LANES).max(1) as isize } else { 0 };
         for _ in 0..count {
             let (mut a, x, mut y) = (first[A], first[B].cast(), first[C]);
             // SAFETY: the caller vouches for the instruction set, the rows of A, and x and y.
             unsafe {
                 for _ in 0..rows / 4 {
-                    let sums = Self::four_dots::<PREFETCH>(a, all_four, x, depth);
+                    let sums = Self::four_dots::<PREFETCH>(a, all_four, x, depth, pace);
                     if y_step == size_of::<V::Real>() as isize {
                         update(y, size_of::<V::Real>() as isize, sums, 4, factors);
                     } else {
@@ -54,7 +55,7 @@ impl<V: Vector, const VECTORS: usize> Dots<V, VECTORS> {
                     (a, y) = (a.wrapping_offset(4 * a_step), y.wrapping_offset(4 * y_step));
                 }
                 if rows % 4 > 0 {
-                    let sums = Self::four_dots::<PREFETCH>(a, left_over, x, depth);
+                    let sums = Self::four_dots::<PREFETCH>(a, left_over, x, depth, pace);
                     update(y, y_step, sums, rows % 4, factors);
                 }
             }
@@ -70,9 +71,12 @@ impl<V: Vector, const VECTORS: usize> Dots<V, VECTORS> {
         offsets: [isize; 4],
         x: *const V::Real,
         len: usize,
+        pace: isize,
     ) -> [V::Real; 4] {
         let whole = if VECTORS > 0 { VECTORS - 1 } else { (len - 1) / V::LANES };
         let rest = len - whole * V::LANES;
+        // It goes through the four rows in the order of memory.
+        let mut cursor = a.wrapping_offset(LOOK_AHEAD);
         // SAFETY: the whole vectors and the `rest` lanes after them make up `len` elements.
         unsafe {
             let mut sums = [V::splat(V::Real::ZERO); 4];
@@ -81,7 +85,8 @@ impl<V: Vector, const VECTORS: usize> Dots<V, VECTORS> {
                 for i in 0..4 {
                     let source = a.offset(offsets[i]).cast::<V::Real>().add(at);
                     if PREFETCH {
-                        prefetch(source.cast::<u8>().wrapping_offset(LOOK_AHEAD));
+                        prefetch(cursor);
+                        cursor = cursor.wrapping_offset(pace);
                     }
                     sums[i] = V::load(source).mul_add(factor, sums[i]);
                 }
@@ -90,7 +95,8 @@ impl<V: Vector, const VECTORS: usize> Dots<V, VECTORS> {
             for i in 0..4 {
                 let source = a.offset(offsets[i]).cast::<V::Real>().add(at);
                 if PREFETCH {
-                    prefetch(source.cast::<u8>().wrapping_offset(LOOK_AHEAD));
+                    prefetch(cursor);
+                    cursor = cursor.wrapping_offset(pace);
                 }
                 sums[i] = V::load_first(source, rest).mul_add(factor, sums[i]);
             }

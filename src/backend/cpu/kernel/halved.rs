@@ -8,7 +8,7 @@
 use std::marker::PhantomData;
 
 use super::super::simd::Halves;
-use super::parts::{Factor, RowOfB};
+use super::parts::{Factor, RowOfB, each_column, each_turn};
 use super::{Body, Geometry, Sweep, advance};
 use crate::backend::problem::{A, B, C};
 use crate::scalar::Scalar;
@@ -61,29 +61,28 @@ impl<V: Halves, const MV: usize, const NR: usize> Halved<V, MV, NR> {
 
             let (mut wholes, mut halves) = ([[zero; MV]; NR], [zero; NR]);
             let (mut a, mut b) = (first[A], RowOfB::new(first[B], geometry.col_steps[B]));
-            for _ in 0..geometry.depth {
+            each_turn!(geometry, cursors, {
                 let mut column = [zero; MV];
                 for i in 0..MV {
                     column[i] = V::load(a.cast::<V::Real>().add(i * V::LANES));
                 }
-                let (last_rows, mut previous) =
-                    (V::load_twice(a.cast::<V::Real>().add(half)), zero);
-                for j in 0..NR {
+                let (last_rows, mut entries) =
+                    (V::load_twice(a.cast::<V::Real>().add(half)), [zero; 2]);
+                each_column!(NR, |j| {
                     let entry = V::splat(*b.entry(j));
+                    entries[j % 2] = entry;
                     for i in 0..MV {
                         wholes[j][i].add_product(column[i], entry);
                     }
                     if j % 2 == 1 {
-                        halves[j - 1].add_product(last_rows, previous.blend(entry));
+                        halves[j / 2 * 2].add_product(last_rows, entries[0].blend(entries[1]));
                     } else if j == NR - 1 {
                         halves[j].add_product(last_rows, entry);
                     }
-                    previous = entry;
-                }
+                });
                 a = a.wrapping_offset(geometry.depth_steps[A]);
                 b.step(geometry.depth_steps[B]);
-                geometry.prefetch(cursors);
-            }
+            });
             (wholes, halves)
         }
     }

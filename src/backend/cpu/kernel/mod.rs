@@ -18,6 +18,7 @@ mod x86;
 pub(super) use table::{Family, Kernels};
 
 use super::Isa;
+use super::limits::{PACE_BYTES, PREFETCH_BYTES};
 use super::plan::Operands;
 use crate::backend::Gemm;
 use crate::scalar::{C64, ScalarKind};
@@ -33,8 +34,10 @@ pub(super) struct Geometry {
     pub(super) row_steps: Steps,
     pub(super) col_steps: Steps,
     pub(super) depth_steps: Steps,
-    /// How far the prefetch cursors move for each turn of the k loop.
+    /// When prefetching: the turns of the k loop between prefetches, and how far the cursors then move.
+    pub(super) burst: usize,
     pub(super) pace: Steps,
+
     /// Off for a batch that fits in the cache, where it only takes the place of loads.
     pub(super) prefetching: bool,
     pub(super) conjugated: [bool; 2],
@@ -50,18 +53,26 @@ impl Geometry {
             row_steps: times(problem.rows.steps, element),
             col_steps: times(problem.cols.steps, element),
             depth_steps: times(problem.depth.steps, element),
+            burst: 0,
             pace: [0; 3],
+
             prefetching: false,
             conjugated: problem.conjugated,
         }
     }
 
-    /// One turn's prefetching.
+    /// One burst's prefetching.
     #[inline(always)]
     fn prefetch(&self, cursors: &mut [*mut u8; 3]) {
         if self.prefetching {
             for cursor in *cursors {
                 super::simd::prefetch(cursor);
+            }
+            // A GEMV crosses several lines of A in one turn, and the processor would not fetch those between.
+            let mut line = PACE_BYTES as isize;
+            while line < self.pace[0].min(PREFETCH_BYTES as isize) {
+                super::simd::prefetch(super::simd::opaque(cursors[0].wrapping_offset(line)));
+                line += PACE_BYTES as isize;
             }
             *cursors = advance(*cursors, self.pace);
         }

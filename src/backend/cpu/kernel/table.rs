@@ -131,7 +131,7 @@ macro_rules! family {
 
     (@fixed $tile:tt) => { &[] };
     // Every B of up to 4 x 4, up to 8 those that are vectors, square or 8 wide, and the 8 x 3 of a
-// hexahedron's Jacobian.
+    // hexahedron's Jacobian.
     (@fixed fixed $tile:tt) => {
         &[
             family!(@depths $tile 1 [_ 2 3 4 5 6 7 8]),

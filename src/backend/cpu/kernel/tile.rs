@@ -8,7 +8,7 @@
 use std::marker::PhantomData;
 
 use super::super::simd::{Vector, prefetch};
-use super::parts::{Factor, RowOfB, prefetch_ahead};
+use super::parts::{Factor, RowOfB, each_turn, prefetch_ahead};
 use super::{Body, Geometry, Sweep, advance};
 use crate::backend::problem::{A, B, C};
 use crate::scalar::{C64, Scalar};
@@ -52,7 +52,7 @@ impl<
         // SAFETY: passed on from the caller.
         unsafe {
             // On a tiny item even the tests of alpha and beta show, so the usual case has its own loop.
-            if K > 0 && sweep.alpha == C64::ONE && sweep.beta == C64::ZERO {
+            if const { K > 0 } && sweep.alpha == C64::ONE && sweep.beta == C64::ZERO {
                 Self::sweep(geometry, sweep, C64::ONE, C64::ZERO);
             } else {
                 Self::sweep(geometry, sweep, sweep.alpha, sweep.beta);
@@ -120,6 +120,75 @@ impl<
         unsafe { if MODE == MASKED { V::load_first(source, reals) } else { V::load(source) } }
     }
 
+    /// Where a load serves only one product, it should be free to join that instruction.
+    ///
+    /// # Safety
+    /// As for [`Body::run`].
+    #[inline(always)]
+    unsafe fn add_product(sum: &mut V, x: V, y: V) {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            if const { MV > 1 && NR > 1 } {
+                sum.add_product(x, y)
+            } else {
+                *sum = x.mul_add(y, *sum)
+            }
+        }
+    }
+
+    /// Adds the product of one column of A and one row of B.
+    ///
+    /// # Safety
+    /// As for [`Body::run`].
+    #[inline(always)]
+    unsafe fn turn(
+        geometry: &Geometry,
+        a: *mut u8,
+        row: &RowOfB,
+        reals: usize,
+        [by_real, by_imaginary]: &mut [[[V; MV]; NR]; 2],
+    ) {
+        // SAFETY: passed on from the caller.
+        unsafe {
+            // It holds whichever of the column and the row takes fewer registers.
+            if const { MODE == WHOLE && !COMPLEX && MV > NR && NR > 1 } {
+                let mut entries = [by_real[0][0]; NR];
+                for j in 0..NR {
+                    entries[j] = V::splat(*row.entry(j));
+                }
+                for i in 0..MV {
+                    let vector = V::load(Self::vector_at(a, 0, i, reals));
+                    for j in 0..NR {
+                        by_real[j][i].add_product(vector, entries[j]);
+                    }
+                }
+                return;
+            }
+            let mut column = by_real[0];
+            for i in 0..MV {
+                column[i] = Self::load(Self::vector_at(a, geometry.row_steps[A], i, reals), reals);
+            }
+            for j in 0..NR {
+                let entry = row.entry::<V::Real>(j);
+                let (real, imaginary) = match (MODE, COMPLEX) {
+                    (ACROSS, true) => {
+                        let entries = Self::load(entry, reals);
+                        (entries.real_parts(), entries.imaginary_parts())
+                    }
+                    (ACROSS, false) => (Self::load(entry, reals), column[0]),
+                    (_, true) => (V::splat(*entry), V::splat(*entry.add(1))),
+                    (_, false) => (V::splat(*entry), column[0]),
+                };
+                for i in 0..MV {
+                    Self::add_product(&mut by_real[j][i], column[i], real);
+                    if COMPLEX {
+                        Self::add_product(&mut by_imaginary[j][i], column[i], imaginary);
+                    }
+                }
+            }
+        }
+    }
+
     /// The tile of `A * B`.
     ///
     /// # Safety
@@ -131,10 +200,6 @@ impl<
         reals: usize,
         cursors: &mut [*mut u8; 3],
     ) -> [[V; MV]; NR] {
-        let (depth, b_depth_step, b_col_step) = match K {
-            0 => (geometry.depth, geometry.depth_steps[B], geometry.col_steps[B]),
-            _ => (K, Self::ELEMENT, K as isize * Self::ELEMENT),
-        };
         if K > 0 && geometry.prefetching {
             let (k, n) = (K as isize, NR as isize);
             prefetch_ahead([a, b, c], [k * Self::VECTOR, k * n * Self::ELEMENT, n * Self::VECTOR]);
@@ -142,43 +207,25 @@ impl<
         // SAFETY: the loads stay within the tile's rows of A and columns of B.
         unsafe {
             // Complex numbers keep A times the real parts of B apart from A times the imaginary.
-            let mut by_real = [[V::splat(V::Real::ZERO); MV]; NR];
-            let mut by_imaginary = by_real;
-            let mut row = RowOfB::new(b, b_col_step);
-            for l in 0..depth as isize {
-                let mut column = by_real[0];
-                for i in 0..MV {
-                    column[i] =
-                        Self::load(Self::vector_at(a, geometry.row_steps[A], i, reals), reals);
+            let mut sums = [[[V::splat(V::Real::ZERO); MV]; NR]; 2];
+            if const { K > 0 } {
+                for l in 0..K as isize {
+                    let row = RowOfB::new(
+                        b.wrapping_offset(l * Self::ELEMENT),
+                        K as isize * Self::ELEMENT,
+                    );
+                    Self::turn(geometry, a, &row, reals, &mut sums);
+                    a = a.wrapping_offset(geometry.depth_steps[A]);
                 }
-                for j in 0..NR {
-                    let entry = row.entry::<V::Real>(j);
-                    let (real, imaginary) = match (MODE, COMPLEX) {
-                        (ACROSS, true) => {
-                            let entries = Self::load(entry, reals);
-                            (entries.real_parts(), entries.imaginary_parts())
-                        }
-                        (ACROSS, false) => (Self::load(entry, reals), column[0]),
-                        (_, true) => (V::splat(*entry), V::splat(*entry.add(1))),
-                        (_, false) => (V::splat(*entry), column[0]),
-                    };
-                    for i in 0..MV {
-                        by_real[j][i] = column[i].mul_add(real, by_real[j][i]);
-                        if COMPLEX {
-                            by_imaginary[j][i] = column[i].mul_add(imaginary, by_imaginary[j][i]);
-                        }
-                    }
-                }
-                a = a.wrapping_offset(geometry.depth_steps[A]);
-                if K > 0 {
-                    row = RowOfB::new(b.wrapping_offset((l + 1) * b_depth_step), b_col_step);
-                } else {
-                    row.step(b_depth_step);
-                }
-                if K == 0 && MODE != ACROSS {
-                    geometry.prefetch(cursors);
-                }
+            } else {
+                let mut row = RowOfB::new(b, geometry.col_steps[B]);
+                each_turn!(geometry, cursors, {
+                    Self::turn(geometry, a, &row, reals, &mut sums);
+                    a = a.wrapping_offset(geometry.depth_steps[A]);
+                    row.step(geometry.depth_steps[B]);
+                });
             }
+            let [mut by_real, by_imaginary] = sums;
             if COMPLEX {
                 // With signs s and t for conjugation, (x + i s y)(u + i t v) is
                 // (xu - s t yv) + i (s yu + t xv).

@@ -74,6 +74,14 @@ pub(super) trait Vector: Copy {
     /// Copies the second lane of each pair to both.
     unsafe fn imaginary_parts(self) -> Self;
 
+    /// `self += x * y`, where possible in a form that the optimiser cannot reorder or move to another
+    /// register. A tile that fills the registers would otherwise spill.
+    #[inline(always)]
+    unsafe fn add_product(&mut self, x: Self, y: Self) {
+        // SAFETY: passed on from the caller.
+        *self = unsafe { x.mul_add(y, *self) };
+    }
+
     /// `first` and `second` in every pair.
     #[inline(always)]
     unsafe fn pairs(first: Self::Real, second: Self::Real) -> Self {
@@ -140,11 +148,14 @@ pub(super) trait Halves: Vector {
     unsafe fn load_twice(source: *const Self::Real) -> Self;
     /// The low half of `self` and the high half of `other`.
     unsafe fn blend(self, other: Self) -> Self;
-    /// `self += x * y`, in a form that the optimiser cannot move to another register.
-    unsafe fn add_product(&mut self, x: Self, y: Self);
+    unsafe fn store_half(self, high: bool, target: *mut Self::Real);
+}
+
+/// A vector whose halves can each take one of its lanes. Its safety rules are those of [`Vector`].
+#[cfg(target_arch = "x86_64")]
+pub(super) trait Spread: Halves {
     /// Lane `low` in all of the low half, and lane `high` in all of the high half.
     unsafe fn spread(self, low: usize, high: usize) -> Self;
-    unsafe fn store_half(self, high: bool, target: *mut Self::Real);
 }
 
 /// Asks for the cache line at `address`, which need not be valid.

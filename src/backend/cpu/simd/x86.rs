@@ -2,11 +2,26 @@
 
 use std::arch::x86_64::*;
 
-use super::{Halves, Square, Vector, intrinsics};
+use super::{Halves, Spread, Square, Vector, intrinsics};
+
+/// Defines [`Vector::add_product`] as one instruction.
+macro_rules! pinned_product {
+    ($feature:literal, $instruction:literal, $class:ident) => {
+        #[inline]
+        #[target_feature(enable = $feature)]
+        unsafe fn add_product(&mut self, x: Self, y: Self) {
+            // SAFETY: the trait's contract gives the instruction set, and only registers are touched.
+            unsafe {
+                std::arch::asm!(concat!($instruction, " {}, {}, {}"), inout($class) *self, in($class) x, in($class) y, options(nomem, nostack, preserves_flags));
+            }
+        }
+    };
+}
 
 impl Vector for __m512d {
     type Real = f64;
     const LANES: usize = 8;
+    pinned_product!("avx512f", "vfmadd231pd", zmm_reg);
     intrinsics! {
         fn splat(value: f64) -> Self = _mm512_set1_pd(value);
         fn load(source: *const f64) -> Self = _mm512_loadu_pd(source);
@@ -35,28 +50,20 @@ impl Vector for __m512d {
 impl Halves for __m512d {
     intrinsics! {
         fn load_twice(source: *const f64) -> Self = _mm512_broadcast_f64x4(_mm256_loadu_pd(source));
-        fn blend(self, other: Self) -> Self = {
-            // The optimiser would make this a shuffle, for which there are fewer units.
-            let mask = super::opaque(std::ptr::without_provenance_mut::<u8>(0xf0)).addr();
-            _mm512_mask_blend_pd(mask as u8, self, other)
-        };
-        fn spread(self, low: usize, high: usize) -> Self = {
-            let (low, high) = (low as i64, high as i64);
-            _mm512_permutexvar_pd(_mm512_setr_epi64(low, low, low, low, high, high, high, high), self)
-        };
+        fn blend(self, other: Self) -> Self = _mm512_mask_blend_pd(opaque_mask(0xf0) as u8, self, other);
         fn store_half(self, high: bool, target: *mut f64) = _mm256_storeu_pd(
             target,
             if high { _mm512_extractf64x4_pd::<1>(self) } else { _mm512_castpd512_pd256(self) },
         );
     }
+}
 
-    #[inline]
-    #[target_feature(enable = "avx512f")]
-    unsafe fn add_product(&mut self, x: Self, y: Self) {
-        // SAFETY: the trait's contract gives the instruction set, and only registers are touched.
-        unsafe {
-            std::arch::asm!("vfmadd231pd {}, {}, {}", inout(zmm_reg) *self, in(zmm_reg) x, in(zmm_reg) y, options(nomem, nostack, preserves_flags));
-        }
+impl Spread for __m512d {
+    intrinsics! {
+        fn spread(self, low: usize, high: usize) -> Self = {
+            let (low, high) = (low as i64, high as i64);
+            _mm512_permutexvar_pd(_mm512_setr_epi64(low, low, low, low, high, high, high, high), self)
+        };
     }
 }
 
@@ -84,6 +91,7 @@ impl Square<8> for __m512d {
 impl Vector for __m512 {
     type Real = f32;
     const LANES: usize = 16;
+    pinned_product!("avx512f", "vfmadd231ps", zmm_reg);
     intrinsics! {
         fn splat(value: f32) -> Self = _mm512_set1_ps(value);
         fn load(source: *const f32) -> Self = _mm512_loadu_ps(source);
@@ -100,9 +108,21 @@ impl Vector for __m512 {
     }
 }
 
+impl Halves for __m512 {
+    intrinsics! {
+        fn load_twice(source: *const f32) -> Self = _mm512_broadcast_f32x8(_mm256_loadu_ps(source));
+        fn blend(self, other: Self) -> Self = _mm512_mask_blend_ps(opaque_mask(0xff00) as u16, self, other);
+        fn store_half(self, high: bool, target: *mut f32) = _mm256_storeu_ps(
+            target,
+            if high { _mm512_extractf32x8_ps::<1>(self) } else { _mm512_castps512_ps256(self) },
+        );
+    }
+}
+
 impl Vector for __m256d {
     type Real = f64;
     const LANES: usize = 4;
+    pinned_product!("fma", "vfmadd231pd", ymm_reg);
     intrinsics! {
         fn splat(value: f64) -> Self = _mm256_set1_pd(value);
         fn load(source: *const f64) -> Self = _mm256_loadu_pd(source);
@@ -143,6 +163,7 @@ impl Square<4> for __m256d {
 impl Vector for __m256 {
     type Real = f32;
     const LANES: usize = 8;
+    pinned_product!("fma", "vfmadd231ps", ymm_reg);
     intrinsics! {
         fn splat(value: f32) -> Self = _mm256_set1_ps(value);
         fn load(source: *const f32) -> Self = _mm256_loadu_ps(source);
@@ -222,6 +243,12 @@ impl Vector for F32x2 {
         fn real_parts(self) -> Self = Self(self.0.real_parts());
         fn imaginary_parts(self) -> Self = Self(self.0.imaginary_parts());
     }
+}
+
+/// The optimiser would make a blend by a known mask into a shuffle, for which there are fewer units.
+#[inline(always)]
+fn opaque_mask(bits: usize) -> usize {
+    super::opaque(std::ptr::without_provenance_mut::<u8>(bits)).addr()
 }
 
 /// An AVX-512 mask of the first `count` lanes.

@@ -11,10 +11,11 @@ use crate::scalar::{C32, C64};
 
 entry!(#[target_feature(enable = "avx2,fma")]);
 
-pub(super) static F32X8: Family = family!(real __m256, WHOLE, [1 x 8, 2 x 6, 3 x 4], fixed);
+pub(super) static F32X8: Family =
+    family!(real __m256, WHOLE, [1 x 8, 2 x 6, 3 x 4, 4 x 3, 5 x 1, 6 x 1, 7 x 1, 8 x 1], fixed);
 pub(super) static F32X4: Family = family!(real __m128, WHOLE, [1 x 8, 2 x 6], fixed);
 pub(super) static F32X2: Family = family!(real F32x2, WHOLE, [1 x 6, 2 x 4], fixed);
-pub(super) static F64X4: Family = family!(real __m256d, WHOLE, [1 x 8, 2 x 6, 3 x 4], fixed);
+pub(super) static F64X4: Family = family!(real __m256d, WHOLE, [1 x 8, 2 x 6, 3 x 4, 4 x 3, 5 x 1, 6 x 1, 7 x 1, 8 x 1, 9 x 1, 10 x 1, 11 x 1, 12 x 1], fixed);
 pub(super) static F64X2: Family = family!(real __m128d, WHOLE, [1 x 8, 2 x 6], fixed);
 pub(super) static C32X4: Family = family!(complex __m256, WHOLE, [1 x 5, 2 x 3, 3 x 2]);
 pub(super) static C32X2: Family = family!(complex __m128, WHOLE, [1 x 5, 2 x 3]);

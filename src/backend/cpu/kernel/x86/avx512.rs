@@ -14,6 +14,10 @@ use crate::backend::cpu::simd::Vector;
 
 entry!(#[target_feature(enable = "avx512f,avx512vl,avx512dq,avx2,fma")]);
 
+static F32X16: Family = Family {
+    halved: family!(halved __m512, [1 x 10, 2 x 10, 3 x 6]),
+    ..family!(real __m512, WHOLE, [1 x 8, 2 x 10, 3 x 8, 4 x 6])
+};
 static F64X8: Family = Family {
     halved: family!(halved __m512d, [1 x 10, 2 x 10, 3 x 6]),
     ..family!(real __m512d, WHOLE, [1 x 10, 2 x 10, 3 x 8, 4 x 6, 5 x 1, 6 x 1, 7 x 1, 8 x 1], fixed)
@@ -45,7 +49,7 @@ static F32X8_MASKED: Family = family!(real __m256, MASKED, [1 x 8], fixed);
 pub(in crate::backend::cpu::kernel) static KERNELS: [Kernels; 4] = [
     Kernels {
         down: &[
-            (16, &family!(real __m512, WHOLE, [1 x 8, 2 x 10, 3 x 8, 4 x 6])),
+            (16, &F32X16),
             (9, &family!(real __m512, MASKED, [1 x 10])),
             (8, &avx2::F32X8),
             (5, &F32X8_MASKED),
