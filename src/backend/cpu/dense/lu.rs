@@ -31,6 +31,7 @@ pub(super) fn factor<V: Arithmetic, const P: usize>(
 }
 
 /// Factorises `width` columns from `start`. Rows are exchanged across the whole matrix.
+#[inline(never)]
 fn factor_columns<V: Arithmetic, const P: usize>(
     cx: &Context,
     a: Matrix<V, P>,

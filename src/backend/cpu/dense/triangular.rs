@@ -49,6 +49,7 @@ fn as_lower<'a, V: Arithmetic, const P: usize>(
 }
 
 /// `b = a \ b`, with no checks.
+#[inline(never)]
 pub(super) fn substitute<V: Arithmetic, const P: usize>(
     cx: &Context,
     upper: bool,

@@ -1,6 +1,7 @@
 //! A pointwise step on a block.
 
 use super::super::Isa;
+use super::super::simd::opaque;
 use super::loops::{Axis, Loops, Offsets, RESULT};
 use crate::backend::program::Op;
 use crate::reducer::{Max, Min, Reducer};
@@ -114,7 +115,9 @@ impl Pointwise {
                     }
                 }
                 for i in whole..len {
-                    *result.add(i) = value(std::array::from_fn(|x| *first[x].add(i * steps[x])));
+                    // Hidden, or this loop would be vectorised too, for nothing.
+                    *opaque(result.add(i)) =
+                        value(std::array::from_fn(|x| *first[x].add(i * steps[x])));
                 }
             }
         }

@@ -43,7 +43,7 @@ pub(super) struct Interleaved<'a, V> {
 impl<'a, V: Arithmetic> Interleaved<'a, V> {
     /// Takes its room after the vectors that are `used`. A scalar has `parts` real numbers. `triangle` is
     /// as the routine gives it.
-    #[inline]
+    #[inline(never)]
     pub(super) fn new(
         batch: &'a Batch,
         slot: &'a Slot,
@@ -114,7 +114,7 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
     ///
     /// # Safety
     /// `space` must be the workspace, and the items live. To copy out they must be this thread's own.
-    #[inline(always)]
+    #[inline(never)]
     pub(super) unsafe fn transfer<const IN: bool>(&self, space: *mut u8, group: &Range<usize>) {
         let step = self.step.filter(|_| group.len() == V::LANES);
         let items = self.items(group.clone(), step);
@@ -124,7 +124,8 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
         let copy = space.cast::<V>().wrapping_add(self.start);
         // SAFETY: passed on from the caller. Each way touches the operand's entries and no others.
         unsafe {
-            if self.slot.content == Content::Pivots {
+            // With one lane nothing else is copied.
+            if V::LANES == 1 || self.slot.content == Content::Pivots {
                 compiled!(V, { self.pivots::<IN>(items, copy) })
             } else if self.parts == 1 && step == Some(size_of::<V::Real>() as isize) {
                 compiled!(V, { self.adjacent::<IN>(items[0], copy) })
@@ -144,13 +145,12 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
     #[inline(always)]
     fn items(&self, range: Range<usize>, step: Option<isize>) -> Items<V> {
         let mut items = [std::ptr::null_mut(); MOST_ITEMS];
-        let at = |index: usize| self.batch.first(self.slot, index.min(range.end - 1));
-        let first = at(range.start);
+        let Some(step) = step else {
+            return self.batch.firsts(self.slot, range).map(<*mut u8>::cast);
+        };
+        let first = self.batch.first(self.slot, range.start);
         for lane in 0..V::LANES {
-            items[lane] = match step {
-                Some(step) => first.wrapping_offset(lane as isize * step).cast(),
-                None => at(range.start + lane).cast(),
-            };
+            items[lane] = first.wrapping_offset(lane as isize * step).cast();
         }
         items
     }

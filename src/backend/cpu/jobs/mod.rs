@@ -44,6 +44,12 @@ impl Batch<'_> {
         self.starts.of(slot).wrapping_offset(offset * slot.bytes(self.job.scalar) as isize)
     }
 
+    /// For the first items of `range`. Its last item stands in for those past it.
+    #[inline(never)]
+    fn firsts(&self, slot: &Slot, range: Range<usize>) -> [*mut u8; GRAIN] {
+        std::array::from_fn(|lane| self.first(slot, (range.start + lane).min(range.end - 1)))
+    }
+
     #[inline(always)]
     fn entries(&self, slot: &Slot, index: usize) -> Entries {
         Entries {

@@ -34,10 +34,15 @@ pub(in crate::backend::cpu) trait Arithmetic: Vector + 'static {
 }
 
 macro_rules! lanewise {
-    ($(fn $name:ident($($parameter:ident: $type:ty),*) -> $output:ty = |$i:ident| $lane:expr, $wrap:expr;)+) => {$(
+    ($(fn $name:ident($($parameter:ident: $type:ty),*) -> $output:ty = |$i:ident| $lane:expr, $blank:expr, $wrap:expr;)+) => {$(
         #[inline(always)]
         unsafe fn $name($($parameter: $type),*) -> $output {
-            $wrap(std::array::from_fn(#[inline(always)] |$i| $lane))
+            let (mut lanes, mut $i) = ([$blank; N], 0);
+            while $i < N {
+                lanes[$i] = $lane;
+                $i += 1;
+            }
+            $wrap(lanes)
         }
     )+};
 }
@@ -45,29 +50,29 @@ macro_rules! lanewise {
 impl<R: Real, const N: usize, const FUSED: bool> Arithmetic for Lanes<R, N, FUSED> {
     type Mask = [bool; N];
 
-    #[inline]
+    #[inline(never)]
     unsafe fn compiled<T>(work: impl FnOnce() -> T) -> T {
         work()
     }
 
     lanewise! {
-        fn add(self: Self, other: Self) -> Self = |i| self.0[i] + other.0[i], Self;
-        fn sub(self: Self, other: Self) -> Self = |i| self.0[i] - other.0[i], Self;
-        fn div(self: Self, other: Self) -> Self = |i| self.0[i] / other.0[i], Self;
-        fn sqrt(self: Self) -> Self = |i| R::from_f64(self.0[i].widen().re.sqrt()), Self;
-        fn and(self: Self, other: Self) -> Self = |i| R::from_word(self.0[i].to_word() & other.0[i].to_word()), Self;
-        fn xor(self: Self, other: Self) -> Self = |i| R::from_word(self.0[i].to_word() ^ other.0[i].to_word()), Self;
-        fn less(self: Self, other: Self) -> [bool; N] = |i| self.0[i] < other.0[i], std::convert::identity;
-        fn equal(self: Self, other: Self) -> [bool; N] = |i| self.0[i] == other.0[i], std::convert::identity;
-        fn select(mask: [bool; N], then: Self, otherwise: Self) -> Self = |i| if mask[i] { then.0[i] } else { otherwise.0[i] }, Self;
-        fn both(one: [bool; N], other: [bool; N]) -> [bool; N] = |i| one[i] & other[i], std::convert::identity;
-        fn invert(mask: [bool; N]) -> [bool; N] = |i| !mask[i], std::convert::identity;
+        fn add(self: Self, other: Self) -> Self = |i| self.0[i] + other.0[i], R::ZERO, Self;
+        fn sub(self: Self, other: Self) -> Self = |i| self.0[i] - other.0[i], R::ZERO, Self;
+        fn div(self: Self, other: Self) -> Self = |i| self.0[i] / other.0[i], R::ZERO, Self;
+        fn sqrt(self: Self) -> Self = |i| R::from_f64(self.0[i].widen().re.sqrt()), R::ZERO, Self;
+        fn and(self: Self, other: Self) -> Self = |i| R::from_word(self.0[i].to_word() & other.0[i].to_word()), R::ZERO, Self;
+        fn xor(self: Self, other: Self) -> Self = |i| R::from_word(self.0[i].to_word() ^ other.0[i].to_word()), R::ZERO, Self;
+        fn less(self: Self, other: Self) -> [bool; N] = |i| self.0[i] < other.0[i], false, std::convert::identity;
+        fn equal(self: Self, other: Self) -> [bool; N] = |i| self.0[i] == other.0[i], false, std::convert::identity;
+        fn select(mask: [bool; N], then: Self, otherwise: Self) -> Self = |i| if mask[i] { then.0[i] } else { otherwise.0[i] }, R::ZERO, Self;
+        fn both(one: [bool; N], other: [bool; N]) -> [bool; N] = |i| one[i] & other[i], false, std::convert::identity;
+        fn invert(mask: [bool; N]) -> [bool; N] = |i| !mask[i], false, std::convert::identity;
     }
 
     #[inline(always)]
     unsafe fn neg_mul_add(self, factor: Self, minuend: Self) -> Self {
         // SAFETY: plain arrays need no instruction set.
-        unsafe { Self(self.0.map(|lane| -lane)).mul_add(factor, minuend) }
+        unsafe { self.negated().mul_add(factor, minuend) }
     }
 
     #[inline(always)]

@@ -7,6 +7,14 @@ use super::{Real, Square, Vector};
 pub(in crate::backend::cpu) struct Lanes<R, const N: usize, const FUSED: bool>(pub(super) [R; N]);
 
 impl<R: Real, const N: usize, const FUSED: bool> Lanes<R, N, FUSED> {
+    #[inline(always)]
+    pub(super) fn negated(mut self) -> Self {
+        for i in 0..N {
+            self.0[i] = -self.0[i];
+        }
+        self
+    }
+
     /// Lane `i` of the result is lane `i & keep ^ flip`.
     #[inline(always)]
     fn shuffle(self, keep: usize, flip: usize) -> Self {
