@@ -5,7 +5,7 @@
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
-use super::super::simd::{Arithmetic, MOST_ITEMS, Real};
+use super::super::simd::{Arithmetic, MOST_ITEMS, Real, unrolled};
 use crate::scalar::{C64, Scalar, ScalarKind};
 
 /// `P` is 1 for real numbers, and 2 for complex ones. With one lane it is laid out as the scalar is.
@@ -36,11 +36,7 @@ macro_rules! methods {
 macro_rules! by_parts {
     (|$i:ident| $part:expr) => {{
         let mut parts = [V::splat(V::Real::ZERO); P];
-        let mut $i = 0;
-        while $i < P {
-            parts[$i] = $part;
-            $i += 1;
-        }
+        unrolled!([0 1] $i < P => parts[$i] = $part);
         Num(parts)
     }};
 }

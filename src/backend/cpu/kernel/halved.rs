@@ -7,8 +7,8 @@
 
 use std::marker::PhantomData;
 
-use super::super::simd::Halves;
-use super::parts::{Factor, RowOfB, each_column, each_turn};
+use super::super::simd::{Halves, unrolled};
+use super::parts::{Factor, RowOfB, each_turn};
 use super::{Body, Geometry, Sweep, advance};
 use crate::backend::problem::{A, B, C};
 use crate::scalar::Scalar;
@@ -68,7 +68,7 @@ impl<V: Halves, const MV: usize, const NR: usize> Halved<V, MV, NR> {
                 }
                 let (last_rows, mut entries) =
                     (V::load_twice(a.cast::<V::Real>().add(half)), [zero; 2]);
-                each_column!(NR, |j| {
+                unrolled!([0 1 2 3 4 5 6 7 8 9] j < NR => {
                     let entry = V::splat(*b.entry(j));
                     entries[j % 2] = entry;
                     for i in 0..MV {

@@ -5,19 +5,6 @@ use super::Steps;
 use crate::backend::cpu::limits::PREFETCH_BYTES;
 use crate::scalar::C64;
 
-/// Runs the body for each column of a tile of up to 10. Under some build settings the optimiser gives up on
-/// unrolling so long a loop, and the tile then lies in memory.
-macro_rules! each_column {
-    ($count:ident, |$j:ident| $body:block) => { each_column!(@ $count, $j, $body, 0 1 2 3 4 5 6 7 8 9) };
-    (@ $count:ident, $j:ident, $body:block, $($index:literal)+) => {$(
-        if const { $index < $count } {
-            let $j: usize = std::convert::identity($index);
-            $body
-        }
-    )+};
-}
-pub(super) use each_column;
-
 /// Runs the body for each turn of the k loop, and prefetches after each burst of turns.
 macro_rules! each_turn {
     ($geometry:ident, $cursors:ident, $body:block) => {

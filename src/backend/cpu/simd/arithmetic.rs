@@ -1,6 +1,6 @@
 //! The further vector operations that the solvers need, with one item in each lane.
 
-use super::{Lanes, Real, Square, Vector};
+use super::{Lanes, Real, Square, Vector, unrolled};
 
 /// The most lanes of an [`Arithmetic`] vector.
 pub(in crate::backend::cpu) const MOST_ITEMS: usize = 8;
@@ -37,11 +37,8 @@ macro_rules! lanewise {
     ($(fn $name:ident($($parameter:ident: $type:ty),*) -> $output:ty = |$i:ident| $lane:expr, $blank:expr, $wrap:expr;)+) => {$(
         #[inline(always)]
         unsafe fn $name($($parameter: $type),*) -> $output {
-            let (mut lanes, mut $i) = ([$blank; N], 0);
-            while $i < N {
-                lanes[$i] = $lane;
-                $i += 1;
-            }
+            let mut lanes = [$blank; N];
+            unrolled!([0 1 2 3] $i < N => lanes[$i] = $lane);
             $wrap(lanes)
         }
     )+};
@@ -77,7 +74,9 @@ impl<R: Real, const N: usize, const FUSED: bool> Arithmetic for Lanes<R, N, FUSE
 
     #[inline(always)]
     unsafe fn bits(mask: [bool; N]) -> u32 {
-        (0..N).fold(0, |bits, i| bits | u32::from(mask[i]) << i)
+        let mut bits = 0;
+        unrolled!([0 1 2 3] i < N => bits |= u32::from(mask[i]) << i);
+        bits
     }
 
     #[inline(always)]

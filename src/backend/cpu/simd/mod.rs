@@ -185,6 +185,22 @@ pub(super) fn opaque<T>(mut value: *mut T) -> *mut T {
     value
 }
 
+/// Runs the body for each `$i` below a constant `$count`, with no loop. The list is of all that it can be.
+///
+/// Thousands of tiny loops take the optimiser far longer than their bodies would, and under some build
+/// settings it gives up on unrolling a long one.
+macro_rules! unrolled {
+    ([$($index:literal)+] $i:ident < $count:expr => $body:expr) => {{
+        const { assert!($count <= [$($index),+].len()) };
+        $(if const { $index < $count } {
+            // Not a constant to the compiler's lints, which do not see the test above.
+            let $i: usize = std::convert::identity($index);
+            $body;
+        })+
+    }};
+}
+pub(super) use unrolled;
+
 /// Defines methods of [`Vector`] or [`Square`], each as one expression of intrinsics.
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! intrinsics {

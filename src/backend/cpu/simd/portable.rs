@@ -1,6 +1,6 @@
 //! Vectors as plain arrays, which the compiler maps to whatever the target has.
 
-use super::{Real, Square, Vector};
+use super::{Real, Square, Vector, unrolled};
 
 /// `N` lanes of `R`. `FUSED` asks for fused multiply-add, which is slow without the instruction.
 #[derive(Clone, Copy)]
@@ -9,9 +9,7 @@ pub(in crate::backend::cpu) struct Lanes<R, const N: usize, const FUSED: bool>(p
 impl<R: Real, const N: usize, const FUSED: bool> Lanes<R, N, FUSED> {
     #[inline(always)]
     pub(super) fn negated(mut self) -> Self {
-        for i in 0..N {
-            self.0[i] = -self.0[i];
-        }
+        unrolled!([0 1 2 3] i < N => self.0[i] = -self.0[i]);
         self
     }
 
@@ -49,18 +47,16 @@ impl<R: Real, const N: usize, const FUSED: bool> Vector for Lanes<R, N, FUSED> {
 
     #[inline(always)]
     unsafe fn mul(mut self, factor: Self) -> Self {
-        for i in 0..N {
-            self.0[i] = self.0[i] * factor.0[i];
-        }
+        unrolled!([0 1 2 3] i < N => self.0[i] = self.0[i] * factor.0[i]);
         self
     }
 
     #[inline(always)]
     unsafe fn mul_add(mut self, factor: Self, addend: Self) -> Self {
-        for i in 0..N {
+        unrolled!([0 1 2 3] i < N => {
             let (x, y, z) = (self.0[i], factor.0[i], addend.0[i]);
             self.0[i] = if FUSED { x.fused_mul_add(y, z) } else { x * y + z };
-        }
+        });
         self
     }
 
