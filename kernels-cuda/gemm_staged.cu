@@ -12,6 +12,7 @@
 // and for each of A, B and C:
 //   SHARED[3]                    one item serves the whole batch
 //   PACKED[3]                    the items are one run of global memory with no gaps
+//   SHIFTED[3]                   a packed run starts as far into a chunk of shared memory as of global
 //   ITEMS_FIRST[3]               the batch axis is the fast one
 //   COL_MAJOR[3]                 a line is a column, in global and in shared memory
 //   LINE_STRIDE[3], ITEM_STRIDE[3], START[3]   the layout in shared memory, in elements
@@ -31,15 +32,23 @@ struct Stage {
   static constexpr bool IS_CONJUGATED = X != C && CONJUGATED[X % 2];
   static constexpr int LEN = BY_COLUMN ? ROWS : COLS, LINES = SIZE / LEN;
   static constexpr int LINE = LINE_STRIDE[X], ITEM = ITEM_STRIDE[X], OFFSET = START[X];
+  static constexpr bool IS_SHIFTED = SHIFTED[X];
+  static constexpr unsigned WIDTH = sizeof(Chunk) / sizeof(T);
 
-  __device__ static Matrix<T, int, IS_CONJUGATED> matrix(int item) {
-    T* data = shared_memory<T>() + OFFSET + (IS_SHARED ? 0 : item * ITEM);
+  unsigned shift;
+
+  __device__ Stage(const Args& args, i64 first) : shift(IS_SHIFTED ? into_chunk(args.first[X] + first * SIZE) : 0) {}
+
+  __device__ static unsigned into_chunk(const T* global) { return (unsigned long long)global / sizeof(T) % WIDTH; }
+
+  __device__ Matrix<T, int, IS_CONJUGATED> matrix(int item) const {
+    T* data = shared_memory<T>() + OFFSET + shift + (IS_SHARED ? 0 : item * ITEM);
     return {data, ROWS, COLS, BY_COLUMN ? 1 : LINE, BY_COLUMN ? LINE : 1};
   }
 
   // Where the group's element number `e` lies. Padding never splits a chunk.
-  __device__ static T* slot(unsigned e) {
-    return shared_memory<T>() + OFFSET + e + e / LEN * (LINE - LEN) + e / SIZE * (ITEM - LINES * LINE);
+  __device__ T* slot(unsigned e) const {
+    return shared_memory<T>() + OFFSET + shift + e + e / LEN * (LINE - LEN) + e / SIZE * (ITEM - LINES * LINE);
   }
 
   template <bool IN, class Unit>
@@ -50,24 +59,27 @@ struct Stage {
 
   // Copies `count` items, from item `first` on, in or out.
   template <bool IN>
-  __device__ static void copy(const Args& args, i64 first, unsigned count) {
+  __device__ void copy(const Args& args, i64 first, unsigned count) const {
     if (IS_SHARED) first = 0, count = 1;
     if constexpr (IS_PACKED) copy_run<IN>(args.first[X] + first * SIZE, count * SIZE);
     else copy_strided<IN>(args, first, count);
   }
 
   template <bool IN>
-  __device__ static void copy_run(T* global, unsigned len) {
-    constexpr unsigned WIDTH = sizeof(Chunk) / sizeof(T);
-    unsigned in_chunks = (unsigned long long)global % sizeof(Chunk) == 0 ? len / WIDTH * WIDTH : 0;
+  __device__ void copy_run(T* global, unsigned len) const {
+    static_assert(!IS_SHIFTED || SIZE >= WIDTH);
+    // The elements from `head` to `tail` are whole chunks at both ends of the copy.
+    unsigned head = (WIDTH - shift) % WIDTH;
+    unsigned tail = IS_SHIFTED || into_chunk(global) == 0 ? head + (len - head) / WIDTH * WIDTH : 0;
 #pragma unroll 4
-    for (unsigned e = threadIdx.x * WIDTH; e < in_chunks; e += THREADS * WIDTH) move<IN, Chunk>(slot(e), global + e);
+    for (unsigned e = head + threadIdx.x * WIDTH; e < tail; e += THREADS * WIDTH) move<IN, Chunk>(slot(e), global + e);
+    if (threadIdx.x < head) move<IN, T>(slot(threadIdx.x), global + threadIdx.x);
 #pragma unroll 2
-    for (unsigned e = in_chunks + threadIdx.x; e < len; e += THREADS) move<IN, T>(slot(e), global + e);
+    for (unsigned e = tail + threadIdx.x; e < len; e += THREADS) move<IN, T>(slot(e), global + e);
   }
 
   template <bool IN>
-  __device__ static void copy_strided(const Args& args, i64 first, unsigned count) {
+  __device__ void copy_strided(const Args& args, i64 first, unsigned count) const {
     T* start = args.item<X, NESTED>(first);
     i64 along = BY_COLUMN ? args.row_stride<X>() : args.col_stride<X>();
     i64 between = BY_COLUMN ? args.col_stride<X>() : args.row_stride<X>();
@@ -91,30 +103,33 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS) gemm_stag
   const T alpha = narrow<T>(args.alpha), beta = narrow<T>(args.beta);
   const i64 first = args.block() * GROUP;
   const unsigned count = min(args.count() - first, i64(GROUP));
+  const Stage<A> a(args, first);
+  const Stage<B> b(args, first);
+  const Stage<C> c(args, first);
 
-  Stage<A>::copy<true>(args, first, count);
-  Stage<B>::copy<true>(args, first, count);
+  a.copy<true>(args, first, count);
+  b.copy<true>(args, first, count);
   if (!is_zero(beta)) {
-    if constexpr (STAGE_C) Stage<C>::copy<true>(args, first, count);
+    if constexpr (STAGE_C) c.copy<true>(args, first, count);
     else if (Stage<C>::IS_PACKED && threadIdx.x == 0) prefetch(args.first[C] + first * (M * N), count * (M * N));
   }
   finish_copies();
 
   if constexpr (Stage<A>::IS_SHARED && !Stage<B>::IS_SHARED) {
     // In the last block the columns past `count` are junk, and are never copied out.
-    SideBySide b(Stage<B>::matrix(0), Stage<B>::ITEM, GROUP);
-    SideBySide c(Stage<C>::matrix(0), Stage<C>::ITEM, GROUP);
-    gemm_share<Tile>(threadIdx.x, THREADS, alpha, Stage<A>::matrix(0), b, beta, c);
+    SideBySide wide_b(b.matrix(0), b.ITEM, GROUP);
+    SideBySide wide_c(c.matrix(0), c.ITEM, GROUP);
+    gemm_share<Tile>(threadIdx.x, THREADS, alpha, a.matrix(0), wide_b, beta, wide_c);
   } else if (unsigned item = threadIdx.x / TEAM, rank = threadIdx.x % TEAM; item < count) {
-    auto a = Stage<A>::matrix(item);
-    auto b = Stage<B>::matrix(item);
-    if constexpr (STAGE_C) gemm_share<Tile>(rank, TEAM, alpha, a, b, beta, Stage<C>::matrix(item));
-    else gemm_share<Tile>(rank, TEAM, alpha, a, b, beta, args.matrix<C>(args.item<C, NESTED>(first + item), M, N));
+    auto left = a.matrix(item);
+    auto right = b.matrix(item);
+    if constexpr (STAGE_C) gemm_share<Tile>(rank, TEAM, alpha, left, right, beta, c.matrix(item));
+    else gemm_share<Tile>(rank, TEAM, alpha, left, right, beta, args.matrix<C>(args.item<C, NESTED>(first + item), M, N));
   }
 
   if constexpr (STAGE_C) {
     __syncthreads();
-    Stage<C>::copy<false>(args, first, count);
+    c.copy<false>(args, first, count);
   }
 }
 

@@ -12,6 +12,10 @@ pub(super) const WORK_PER_SHARED: usize = 5;
 pub(super) const PADDED_SIDE: usize = 16;
 pub(super) const PADDED_TENSOR_SIDE: usize = 56;
 
+/// A shorter operand, such as a vector, is never shifted: the compiler reads it in chunks if it
+/// knows where it starts. `every`.
+pub(super) const SHIFTED_LEN: usize = 256;
+
 /// A staged item gets a warp for about this many blocks of 8 x 8 real numbers. `every`, `fem`.
 pub(super) const BLOCKS_PER_WARP: usize = 6;
 

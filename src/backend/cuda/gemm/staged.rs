@@ -64,6 +64,16 @@ impl Stage {
         let items_first = !packed && is_batch_fastest(problem, operand);
         Self { shared, packed, items_first, column_major, line_stride, item_stride }
     }
+
+    /// Whether most groups of this many items would start inside a chunk. Such a run is shifted
+    /// alike in shared memory, so that it still moves in chunks. An odd item is never padded.
+    fn is_shifted(&self, group: usize, bytes: usize) -> bool {
+        self.packed
+            && !self.shared
+            && self.item_stride % 2 == 1
+            && self.item_stride >= limits::SHIFTED_LEN
+            && !(group * bytes).is_multiple_of(CHUNK)
+    }
 }
 
 /// `None` if the items are too large. If just one input is shared, it must be A.
@@ -118,7 +128,8 @@ pub(super) fn choose(problem: &Gemm, card: Card) -> Option<Choice> {
     let (mut starts, mut end) = ([0; 3], 0);
     for (start, stage) in starts.iter_mut().zip(staged) {
         *start = end;
-        end += (stage.item_stride * if stage.shared { 1 } else { group })
+        let shift = if stage.is_shifted(group, bytes) { CHUNK / bytes - 1 } else { 0 };
+        end += (shift + stage.item_stride * if stage.shared { 1 } else { group })
             .next_multiple_of(CHUNK / bytes);
     }
     if end > room {
@@ -135,6 +146,7 @@ pub(super) fn choose(problem: &Gemm, card: Card) -> Option<Choice> {
         .with("STAGE_C", stage_c)
         .with("SHARED", stages.map(|stage| stage.shared))
         .with("PACKED", stages.map(|stage| stage.packed))
+        .with("SHIFTED", stages.map(|stage| stage.is_shifted(group, bytes)))
         .with("ITEMS_FIRST", stages.map(|stage| stage.items_first))
         .with("COL_MAJOR", stages.map(|stage| stage.column_major))
         .with("LINE_STRIDE", stages.map(|stage| stage.line_stride))

@@ -54,10 +54,11 @@ fn problem(scalar: ScalarKind, [m, n, k]: [usize; 3], layout: Layout, count: usi
 }
 
 /// Problems that between them reach every family and every branch within one.
-const FAMILIES: [([usize; 3], Layout); 9] = [
+const FAMILIES: [([usize; 3], Layout); 10] = [
     ([3, 4, 5], Layout::Packed),
     ([24, 20, 18], Layout::Packed),
     ([27, 1, 27], Layout::Packed),
+    ([37, 35, 33], Layout::Packed),
     ([24, 2, 35], Layout::SharedA),
     ([17, 16, 9], Layout::Nested),
     ([5, 6, 7], Layout::BatchFastest),
