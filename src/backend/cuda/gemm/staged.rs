@@ -110,11 +110,10 @@ pub(super) fn choose(problem: &Gemm, card: Card) -> Option<Choice> {
     // A power of two keeps each block's runs of global memory aligned.
     let group: usize = 1 << (wanted / per_item).clamp(1, most).ilog2();
     let (width, teams) = if side_by_side { (n * group, 1) } else { (n, group) };
-    let aim = if group * per_item * bytes > 2 * limits::GROUP_BYTES {
-        max_threads
-    } else {
-        limits::MIN_THREADS
-    };
+    // Shared memory limits a square product on threads, and fewer, larger tiles read less of it.
+    let wants_large_tiles = !tensor && !side_by_side && m.min(n) >= limits::LARGE_TILES_SIDE;
+    let is_large = group * per_item * bytes > 2 * limits::GROUP_BYTES;
+    let aim = if is_large && !wants_large_tiles { max_threads } else { limits::MIN_THREADS };
     let mut budget = (aim / teams).max(if tensor { WARP } else { 1 });
     if tensor && !side_by_side {
         // Small tiles would spend longer reading shared memory than the block spends on global.
