@@ -16,7 +16,12 @@ const COLOURS: [RGBColor; 5] = [
 ];
 
 pub fn draw(path: &Path, tables: &[Table]) -> Result<()> {
-    let page = SVGBackend::new(path, (1400, 320 * tables.len() as u32)).into_drawing_area();
+    // Each group of bars is as wide as its label.
+    let needed = |table: &Table| {
+        table.rows.len() * table.rows.iter().map(|row| 7 * row.problem.len()).max().unwrap_or(0)
+    };
+    let width = tables.iter().map(needed).fold(1300, usize::max) as u32 + 100;
+    let page = SVGBackend::new(path, (width, 320 * tables.len() as u32)).into_drawing_area();
     page.fill(&WHITE)?;
     for (table, area) in tables.iter().zip(page.split_evenly((tables.len(), 1))) {
         let most = table
