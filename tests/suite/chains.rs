@@ -14,6 +14,7 @@ pub fn add<E: Executor>(group: &mut Group<E>) {
         one_kernel_takes_any_count_scalar_and_batch_axes,
         g10_each_step_of_a_chain_sees_the_one_before,
         nan_passes_through_min_and_max_but_not_select,
+        a_shared_matrix_applies_to_a_batch_past_the_cache,
         a_scatter_gives_the_same_bits_every_time,
         large_items_run_or_are_refused_with_their_sizes,
     );
@@ -155,6 +156,19 @@ fn g10_each_step_of_a_chain_sees_the_one_before(exec: &impl Executor) -> Result<
         chain.compile(exec)?.run([a.view().into(), b.view().into(), d.view_mut().into()])?;
         assert!(d.to_vec()? == reals(&expected.repeat(count)), "{n} x {n}");
     }
+    Ok(())
+}
+
+/// The CPU then prefetches from within its products.
+fn a_shared_matrix_applies_to_a_batch_past_the_cache(exec: &impl Executor) -> Result<()> {
+    let (chain, count) = (Chain::<f64>::new(), 50_000);
+    let shared = chain.shared("shared", [2, 3]);
+    chain.output("y", shared.matmul(chain.input("x", [3, 2])));
+    let shared = array(exec, &[1, 2, 3, 4, 5, 6], [2, 3]);
+    let x = array(exec, &[1, 0, 0, 1, 1, 2].repeat(count), (count, [3, 2]));
+    let mut y = Array::<f64, _, _>::zeros(exec, (count, [2, 2]))?;
+    chain.compile(exec)?.run([shared.view().into(), x.view().into(), y.view_mut().into()])?;
+    assert!(y.to_vec()? == reals(&[4, 8, 10, 17].repeat(count)));
     Ok(())
 }
 

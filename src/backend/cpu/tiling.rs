@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::mem::MaybeUninit;
+use std::num::NonZeroUsize;
 
 use super::kernel::{Family, Geometry, Kernel, Steps, Sweep, advance, times};
 use super::limits;
@@ -171,9 +172,9 @@ impl Tiling {
         // The cursors cross one item in the time that one item takes.
         let (depth, longest) =
             (self.geometry.depth, steps.iter().fold(1, |most, step| step.unsigned_abs().max(most)));
-        let burst =
-            (tiles.saturating_mul(depth).saturating_mul(limits::PACE_BYTES) / longest).max(1);
-        let bursts = tiles.saturating_mul(depth.div_ceil(burst)).max(1) as isize;
+        let burst = tiles.saturating_mul(depth).saturating_mul(limits::PACE_BYTES) / longest;
+        let burst = NonZeroUsize::new(burst).unwrap_or(NonZeroUsize::MIN);
+        let bursts = tiles.saturating_mul(depth.div_ceil(burst.get())).max(1) as isize;
         let pace = steps.map(|step| step / bursts);
         self.geometry = Geometry { prefetching: true, burst, pace, ..self.geometry };
         let bytes =

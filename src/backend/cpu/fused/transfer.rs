@@ -136,7 +136,7 @@ impl Block {
             depth: cols,
             row_steps: [row_step * element, 0, 0],
             depth_steps: [element, 0, col_step as isize * element],
-            ..Geometry::default()
+            ..Geometry::EMPTY
         };
         let operands = Operands {
             first: [source.cast(), source.cast(), target.cast()],

@@ -15,6 +15,8 @@ mod transpose;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
+use std::num::NonZeroUsize;
+
 pub(super) use table::{Family, Kernels};
 
 use super::Isa;
@@ -27,7 +29,7 @@ use crate::scalar::{C64, ScalarKind};
 pub(super) type Steps = [isize; 3];
 
 /// What all the tiles of one product have in common.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Geometry {
     /// k.
     pub(super) depth: usize,
@@ -35,15 +37,25 @@ pub(super) struct Geometry {
     pub(super) col_steps: Steps,
     pub(super) depth_steps: Steps,
     /// When prefetching: the turns of the k loop between prefetches, and how far the cursors then move.
-    pub(super) burst: usize,
+    pub(super) burst: NonZeroUsize,
     pub(super) pace: Steps,
-
     /// Off for a batch that fits in the cache, where it only takes the place of loads.
     pub(super) prefetching: bool,
     pub(super) conjugated: [bool; 2],
 }
 
 impl Geometry {
+    pub(super) const EMPTY: Self = Self {
+        depth: 0,
+        row_steps: [0; 3],
+        col_steps: [0; 3],
+        depth_steps: [0; 3],
+        burst: NonZeroUsize::MIN,
+        pace: [0; 3],
+        prefetching: false,
+        conjugated: [false; 2],
+    };
+
     /// With no prefetching.
     #[inline(always)]
     pub(super) fn of(problem: &Gemm) -> Self {
@@ -53,11 +65,8 @@ impl Geometry {
             row_steps: times(problem.rows.steps, element),
             col_steps: times(problem.cols.steps, element),
             depth_steps: times(problem.depth.steps, element),
-            burst: 0,
-            pace: [0; 3],
-
-            prefetching: false,
             conjugated: problem.conjugated,
+            ..Self::EMPTY
         }
     }
 

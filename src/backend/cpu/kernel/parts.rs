@@ -10,7 +10,8 @@ macro_rules! each_turn {
     ($geometry:ident, $cursors:ident, $body:block) => {
         let mut left = $geometry.depth;
         while left > 0 {
-            let mut turns = if $geometry.prefetching { left.min($geometry.burst) } else { left };
+            let mut turns =
+                if $geometry.prefetching { left.min($geometry.burst.get()) } else { left };
             left -= turns;
             loop {
                 $body
