@@ -45,6 +45,8 @@ pub fn says_what_is_missing(_: &()) -> Result<()> {
 fn every_family<T: Number>(gpu: &Cuda) -> Result<()> {
     let without_cublas = Cuda::with_options(0, CudaOptions::default().cublas(false))?;
     let tensor = if T::NAME.ends_with("64") { "tensor cores" } else { "per thread" };
+    // cuBLAS conjugates only what it transposes.
+    let cublas_if_real = if T::NAME.starts_with('f') { "cublas" } else { "cuda" };
     let cases = [
         (gpu, [3, 4, 5], [2, 150], [Columns; 3], "staged"),
         (gpu, [27, 1, 27], [1, 9], [Rows; 3], "staged"),
@@ -56,13 +58,13 @@ fn every_family<T: Number>(gpu: &Cuda) -> Result<()> {
         (gpu, [17, 16, 9], [2, 5], [PaddedRows, PaddedColumns, PaddedRows], "staged"),
         (gpu, [5, 6, 7], [1, 70], [BatchFastest, Columns, Columns], "staged"),
         (gpu, [5, 16, 4], [1, 70], [SharedColumns, Columns, Columns], "staged"),
-        (gpu, [24, 1, 35], [1, 70], [SharedColumns, Columns, Columns], "staged"),
+        (&without_cublas, [24, 1, 35], [1, 70], [SharedColumns, Columns, Columns], "staged"),
         (gpu, [3, 3, 8], [1, 70], [Rows, SharedRows, Rows], "staged"),
         (gpu, [5, 6, 7], [1, 200], [BatchFastest; 3], "across"),
         (gpu, [200, 150, 170], [1, 2], [Rows, Columns, Columns], "cublas"),
         (gpu, [90, 7, 85], [1, 9], [SharedColumns, Columns, Columns], "cublas"),
         (gpu, [90, 1, 85], [1, 9], [SharedColumns, Columns, Columns], "cublas"),
-        (gpu, [7, 90, 85], [1, 9], [Rows, SharedRows, Rows], "cublas"),
+        (gpu, [7, 90, 85], [1, 9], [Rows, SharedRows, Rows], cublas_if_real),
         (gpu, [7, 90, 85], [1, 9], [Columns, SharedColumns, Columns], "cublas"),
         (gpu, [200, 150, 170], [2, 2], [PaddedRows; 3], "tiled"),
         (&without_cublas, [200, 150, 170], [1, 2], [Columns; 3], "tiled"),

@@ -26,7 +26,7 @@ pub(super) const MIN_RESIDENT_BLOCKS: usize = 2;
 pub(super) const MIN_THREADS: usize = 128;
 pub(super) const MAX_THREADS: usize = 256;
 
-/// Off the tensor cores, a block keeps to the least once both sides of C reach this. `every`.
+/// In f32, a block keeps to the least once both sides of C reach this. `every`.
 pub(super) const LARGE_TILES_SIDE: usize = 32;
 
 /// A largest block on the tensor cores, with no more bytes of sums in a thread than this, is held to

@@ -8,6 +8,7 @@ use crate::backend::Gemm;
 use crate::backend::cuda::driver::Card;
 use crate::backend::cuda::source::Source;
 use crate::backend::problem::{A, B, C};
+use crate::scalar::ScalarKind;
 
 /// The widest copy, in bytes.
 const CHUNK: usize = 16;
@@ -67,8 +68,10 @@ impl Stage {
 
     /// Whether most groups of this many items would start inside a chunk. Such a run is shifted
     /// alike in shared memory, so that it still moves in chunks. An odd item is never padded.
+    /// Wider elements are faster moved one by one.
     fn is_shifted(&self, group: usize, bytes: usize) -> bool {
-        self.packed
+        bytes == size_of::<f32>()
+            && self.packed
             && !self.shared
             && self.item_stride % 2 == 1
             && self.item_stride >= limits::SHIFTED_LEN
@@ -110,8 +113,9 @@ pub(super) fn choose(problem: &Gemm, card: Card) -> Option<Choice> {
     // A power of two keeps each block's runs of global memory aligned.
     let group: usize = 1 << (wanted / per_item).clamp(1, most).ilog2();
     let (width, teams) = if side_by_side { (n * group, 1) } else { (n, group) };
-    // Shared memory limits a square product on threads, and fewer, larger tiles read less of it.
-    let wants_large_tiles = !tensor && !side_by_side && m.min(n) >= limits::LARGE_TILES_SIDE;
+    // Shared memory limits a square product in f32, and fewer, larger tiles read less of it.
+    let wants_large_tiles =
+        problem.scalar == ScalarKind::F32 && !side_by_side && m.min(n) >= limits::LARGE_TILES_SIDE;
     let is_large = group * per_item * bytes > 2 * limits::GROUP_BYTES;
     let aim = if is_large && !wants_large_tiles { max_threads } else { limits::MIN_THREADS };
     let mut budget = (aim / teams).max(if tensor { WARP } else { 1 });
