@@ -1,6 +1,7 @@
 //! The instruction sets, and which of them this processor has.
 
 use std::fmt;
+use std::sync::LazyLock;
 
 /// An instruction set that [`Cpu`](crate::Cpu) has kernels for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -64,6 +65,22 @@ impl Isa {
         let by_speed = [Self::Avx512, Self::Avx2, Self::Neon];
         by_speed.into_iter().find(|isa| isa.is_supported()).unwrap_or(Self::Portable)
     }
+}
+
+/// AMD's family 19h, with the AVX-512 that Zen 3 lacks.
+pub(super) fn is_zen4() -> bool {
+    static ANSWER: LazyLock<bool> = LazyLock::new(|| {
+        #[cfg(target_arch = "x86_64")]
+        if Isa::Avx512.is_supported() {
+            #[allow(unused_unsafe)] // It is safe in later versions of Rust.
+            // SAFETY: every x86-64 processor has this leaf.
+            let version = unsafe { std::arch::x86_64::__cpuid(1) }.eax;
+            let is_amd = is_x86_feature_detected!("sse4a");
+            return is_amd && (version >> 8 & 0xf) + (version >> 20 & 0xff) == 0x19;
+        }
+        false
+    });
+    *ANSWER
 }
 
 impl fmt::Display for Isa {

@@ -29,6 +29,9 @@ pub(super) const CHUNK_BYTES_ACROSS: usize = 128 << 10;
 /// A batch of no more bytes than this is taken to be in the cache, and is not prefetched. `compare gemm`.
 pub(super) const CACHED_BYTES: usize = 512 << 10;
 
+/// Zen 4 streams a GEMM's items faster with no help if they are this close together. `compare gemm fem`, from memory.
+pub(super) const ZEN4_STREAMED_BYTES: usize = 2 << 10;
+
 /// A shorter run of items does not repay working out permutations. `compare gemm`.
 #[cfg(target_arch = "x86_64")]
 pub(super) const PERMUTED_ITEMS: usize = 64;

@@ -91,7 +91,7 @@ impl Plan {
         let lanes = kernels.across.lanes;
         #[cfg(target_arch = "x86_64")]
         if problem.items.steps != [1; 3]
-            && let Some(permuted) = Permuted::new(isa, &problem, outgrows_cache(&problem))
+            && let Some(permuted) = Permuted::new(isa, &problem, wants_prefetching(&problem))
         {
             leave(Cut::Items(permuted.group), problem.items.len % permuted.group);
             problem.items = pieces(problem.items, permuted.group);
@@ -264,11 +264,13 @@ fn absorb_shared_axis(problem: &mut Gemm) {
     }
 }
 
-/// Whether the batch spans more memory than a core's cache is sure to hold.
+/// Whether the batch spans more memory than a core's cache is sure to hold, and would come too late unasked.
 #[inline]
-pub(super) fn outgrows_cache(problem: &Gemm) -> bool {
-    let step: usize = problem.items.steps.iter().map(|step| step.unsigned_abs()).sum();
-    step.saturating_mul(problem.count()) > limits::CACHED_BYTES / problem.scalar.bytes()
+pub(super) fn wants_prefetching(problem: &Gemm) -> bool {
+    let (steps, element) = (problem.items.steps.map(isize::unsigned_abs), problem.scalar.bytes());
+    let are_small = steps.iter().all(|&step| step <= limits::ZEN4_STREAMED_BYTES / element);
+    steps.iter().sum::<usize>().saturating_mul(problem.count()) > limits::CACHED_BYTES / element
+        && !(are_small && problem.cols.len > 1 && super::isa::is_zen4())
 }
 
 /// The side to cut, and the size of its pieces, if the item is long on one side and otherwise small,

@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 
 use super::kernel::{Family, Geometry, Kernel, Steps, Sweep, advance, times};
 use super::limits;
-use super::plan::{Operands, outgrows_cache};
+use super::plan::{Operands, wants_prefetching};
 use crate::backend::Gemm;
 use crate::backend::problem::{A, B, C};
 use crate::scalar::C64;
@@ -152,7 +152,7 @@ impl Tiling {
                 tiling.chunk = (chunk_bytes / bytes).max(1);
             }
             // Vectors across items prefetch past each of their loads instead.
-            if !matches!(style, Style::Across(_)) && outgrows_cache(problem) {
+            if !matches!(style, Style::Across(_)) && wants_prefetching(problem) {
                 tiling.prefetch_along(tiling.item_steps);
             }
         }

@@ -75,30 +75,35 @@ impl<V: Vector, const VECTORS: usize> Dots<V, VECTORS> {
     ) -> [V::Real; 4] {
         let whole = if VECTORS > 0 { VECTORS - 1 } else { (len - 1) / V::LANES };
         let rest = len - whole * V::LANES;
-        // It goes through the four rows in the order of memory.
         let mut cursor = a.wrapping_offset(LOOK_AHEAD);
         // SAFETY: the whole vectors and the `rest` lanes after them make up `len` elements.
         unsafe {
             let mut sums = [V::splat(V::Real::ZERO); 4];
-            for vector in 0..whole {
-                let (at, factor) = (vector * V::LANES, V::load(x.add(vector * V::LANES)));
+            let row = |i: usize| a.wrapping_offset(offsets[i]).cast::<V::Real>();
+            let (end, last_of_x) = (whole * V::LANES, V::load_first(x.add(whole * V::LANES), rest));
+            if PREFETCH {
+                // Row by row, or the processor's own prefetcher would lose its way. The bits are the same.
                 for i in 0..4 {
-                    let source = a.offset(offsets[i]).cast::<V::Real>().add(at);
-                    if PREFETCH {
+                    for vector in 0..whole {
+                        let at = vector * V::LANES;
                         prefetch(cursor);
                         cursor = cursor.wrapping_offset(pace);
+                        sums[i] = V::load(row(i).add(at)).mul_add(V::load(x.add(at)), sums[i]);
                     }
-                    sums[i] = V::load(source).mul_add(factor, sums[i]);
-                }
-            }
-            let (at, factor) = (whole * V::LANES, V::load_first(x.add(whole * V::LANES), rest));
-            for i in 0..4 {
-                let source = a.offset(offsets[i]).cast::<V::Real>().add(at);
-                if PREFETCH {
                     prefetch(cursor);
                     cursor = cursor.wrapping_offset(pace);
+                    sums[i] = V::load_first(row(i).add(end), rest).mul_add(last_of_x, sums[i]);
                 }
-                sums[i] = V::load_first(source, rest).mul_add(factor, sums[i]);
+            } else {
+                for vector in 0..whole {
+                    let (at, factor) = (vector * V::LANES, V::load(x.add(vector * V::LANES)));
+                    for i in 0..4 {
+                        sums[i] = V::load(row(i).add(at)).mul_add(factor, sums[i]);
+                    }
+                }
+                for i in 0..4 {
+                    sums[i] = V::load_first(row(i).add(end), rest).mul_add(last_of_x, sums[i]);
+                }
             }
             V::sums(sums)
         }
