@@ -26,6 +26,9 @@ pub(super) const CHUNK_BYTES: usize = 16 << 10;
 /// `compare fem`.
 pub(super) const CHUNK_BYTES_ACROSS: usize = 128 << 10;
 
+/// From memory, no more of A is copied at a time, since B and C stand still meanwhile. `compare fem`.
+pub(super) const STREAMED_COPY_BYTES: usize = 2 << 10;
+
 /// A batch of no more bytes than this is taken to be in the cache, and is not prefetched. `compare gemm`.
 pub(super) const CACHED_BYTES: usize = 512 << 10;
 

@@ -264,13 +264,19 @@ fn absorb_shared_axis(problem: &mut Gemm) {
     }
 }
 
-/// Whether the batch spans more memory than a core's cache is sure to hold, and would come too late unasked.
+/// Whether the batch spans more memory than a core's cache is sure to hold.
+#[inline]
+pub(super) fn outgrows_cache(problem: &Gemm) -> bool {
+    let step: usize = problem.items.steps.iter().map(|step| step.unsigned_abs()).sum();
+    step.saturating_mul(problem.count()) > limits::CACHED_BYTES / problem.scalar.bytes()
+}
+
+/// Whether items that are read where they lie would come too late unasked.
 #[inline]
 pub(super) fn wants_prefetching(problem: &Gemm) -> bool {
-    let (steps, element) = (problem.items.steps.map(isize::unsigned_abs), problem.scalar.bytes());
-    let are_small = steps.iter().all(|&step| step <= limits::ZEN4_STREAMED_BYTES / element);
-    steps.iter().sum::<usize>().saturating_mul(problem.count()) > limits::CACHED_BYTES / element
-        && !(are_small && problem.cols.len > 1 && super::isa::is_zen4())
+    let most = limits::ZEN4_STREAMED_BYTES / problem.scalar.bytes();
+    let are_small = problem.items.steps.iter().all(|step| step.unsigned_abs() <= most);
+    outgrows_cache(problem) && !(are_small && problem.cols.len > 1 && super::isa::is_zen4())
 }
 
 /// The side to cut, and the size of its pieces, if the item is long on one side and otherwise small,

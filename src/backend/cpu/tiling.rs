@@ -6,7 +6,7 @@ use std::num::NonZeroUsize;
 
 use super::kernel::{Family, Geometry, Kernel, Steps, Sweep, advance, times};
 use super::limits;
-use super::plan::{Operands, wants_prefetching};
+use super::plan::{Operands, outgrows_cache, wants_prefetching};
 use crate::backend::Gemm;
 use crate::backend::problem::{A, B, C};
 use crate::scalar::C64;
@@ -104,8 +104,10 @@ impl Tiling {
             Some(CopyOfA { kernel, row_step: row_steps[A], depth_step: depth_steps[A], bytes });
         (row_steps[A], depth_steps[A]) = (element as isize, column as isize);
         if problem.items.steps[A] != 0 {
-            tiling.chunk = tiling.chunk.min(limits::CHUNK_BYTES / 2 / bytes).max(1);
-            if tiling.geometry.prefetching {
+            let streams = problem.items.len > 1 && outgrows_cache(problem);
+            let room = if streams { limits::STREAMED_COPY_BYTES } else { limits::CHUNK_BYTES / 2 };
+            tiling.chunk = tiling.chunk.min(room / bytes).max(1);
+            if streams {
                 tiling.prefetch_along(tiling.item_steps);
             }
         }
