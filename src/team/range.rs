@@ -24,8 +24,6 @@ const CHUNKS_PER_THREAD: usize = 64;
 const MAX_PARTIAL_RESULTS: usize = 1 << 14;
 /// A scan runs through blocks of this many values in order.
 const SCAN_BLOCK: usize = 256;
-/// It takes this many blocks in turn, since within one each addition waits for the last.
-const SCANS_AT_ONCE: usize = 4;
 
 impl RangePolicy {
     /// A static schedule that gives each thread one run of `range`.
@@ -196,30 +194,14 @@ fn scan<T: Clone + Send + Sync>(
         chunk: policy.chunk.map(|chunk| chunk.div_ceil(SCAN_BLOCK)),
         ..*policy
     };
-    let mut groups = Vec::from_iter(blocks.chunks_mut(SCANS_AT_ONCE));
-    let by_group = RangePolicy {
-        range: 0..groups.len(),
-        chunk: by_block.chunk.map(|chunk| chunk.div_ceil(SCANS_AT_ONCE)),
-        ..by_block
-    };
-    parallel_for(cpu, by_group, &mut groups[..], |g, group| {
-        let start = g * SCANS_AT_ONCE * SCAN_BLOCK;
-        match group.first_chunk_mut::<SCANS_AT_ONCE>() {
-            Some(all) if all.iter().all(|(block, _)| block.len() == SCAN_BLOCK) => {
-                scan_blocks(all, start, reducer, kind, value)
-            }
-            _ => {
-                for (b, one) in group.iter_mut().enumerate() {
-                    scan_blocks(
-                        std::array::from_mut(one),
-                        start + b * SCAN_BLOCK,
-                        reducer,
-                        kind,
-                        value,
-                    )
-                }
-            }
+    parallel_for(cpu, by_block.clone(), &mut blocks[..], |b, (block, total)| {
+        let mut running = reducer.identity();
+        for (i, entry) in block.iter_mut().enumerate() {
+            let next = reducer.combine(running.clone(), value(b * SCAN_BLOCK + i));
+            let before = std::mem::replace(&mut running, next);
+            *entry = if kind == Scan::Inclusive { running.clone() } else { before };
         }
+        *total = running;
     })?;
     if let [(_, total)] = &blocks[..] {
         return Ok(total.clone());
@@ -229,30 +211,9 @@ fn scan<T: Clone + Send + Sync>(
     let total_of: &(dyn Fn(usize) -> T + Sync) = &|b| blocks[b].1.clone();
     let total = scan(cpu, &by_block, reducer, Scan::Exclusive, &mut before, &total_of)?;
     parallel_for(cpu, by_block, &mut blocks[..], |b, (block, _)| {
-        let before = before[b].clone();
-        block.iter_mut().for_each(|entry| *entry = reducer.combine(before.clone(), entry.clone()))
+        block
+            .iter_mut()
+            .for_each(|entry| *entry = reducer.combine(before[b].clone(), entry.clone()))
     })?;
     Ok(total)
-}
-
-/// Scans each of some blocks of one length by itself, and notes its total. The first has the values from `start`.
-#[inline(always)]
-fn scan_blocks<T: Clone, const N: usize>(
-    blocks: &mut [(&mut [T], T); N],
-    start: usize,
-    reducer: &impl Reducer<T>,
-    kind: Scan,
-    value: &impl Fn(usize) -> T,
-) {
-    let len = blocks[0].0.len();
-    let mut scans = blocks.each_mut().map(|(block, _)| (&mut block[..len], reducer.identity()));
-    for i in 0..len {
-        for (b, (block, running)) in scans.iter_mut().enumerate() {
-            let next = reducer.combine(running.clone(), value(start + b * SCAN_BLOCK + i));
-            let before = std::mem::replace(running, next);
-            block[i] = if kind == Scan::Inclusive { running.clone() } else { before };
-        }
-    }
-    let totals = scans.map(|(_, total)| total);
-    blocks.iter_mut().zip(totals).for_each(|(block, total)| block.1 = total);
 }
