@@ -43,7 +43,7 @@ __device__ __forceinline__ void finish_copies() {
 // The block's dynamic shared memory.
 template <class T>
 __device__ T* shared_memory() {
-  extern __shared__ Chunk dynamic_shared_memory[];
+  extern __shared__ __align__(128) Chunk dynamic_shared_memory[];
   return reinterpret_cast<T*>(dynamic_shared_memory);
 }
 

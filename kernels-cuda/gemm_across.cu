@@ -11,6 +11,7 @@ namespace teamblas {
 constexpr bool CONJUGATE_A = CONJUGATED[A], CONJUGATE_B = CONJUGATED[B];
 
 extern "C" __global__ void __launch_bounds__(GROUP * TEAM) gemm_across(const Args args) {
+  wait_for_earlier_kernels();
   const i64 item = args.block() * GROUP + threadIdx.x % GROUP;
   if (item >= args.count()) return;
   auto a = args.matrix<A, CONJUGATE_A>(args.item<A, NESTED>(item), M, K);

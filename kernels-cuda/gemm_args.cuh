@@ -2,6 +2,7 @@
 //
 // Before this file is read, the host has defined SCALAR as f32, f64, c32 or c64.
 #pragma once
+#include "launch.cuh"
 #include "matrix.cuh"
 
 namespace teamblas {

@@ -6,6 +6,7 @@
 namespace teamblas {
 
 extern "C" __global__ void __launch_bounds__(THREADS) gemm_scale(const Args args) {
+  wait_for_earlier_kernels();
   const i64 e = args.block() * THREADS + threadIdx.x, m = args.rows.len, size = m * args.cols.len;
   if (e >= size * args.count()) return;
   T& entry = args.item<C, true>(e / size)[e % m * args.rows.steps[C] + e % size / m * args.cols.steps[C]];

@@ -6,23 +6,26 @@
 //   NESTED                       whether there are two batch loops
 //   THREADS, GROUP               threads and items per block
 //   RESIDENT_BLOCKS              how many blocks must fit a multiprocessor's registers, or 0
-//   TEAM                         threads per item; all THREADS work as one if A is shared
-//   TENSOR, TILE_ROWS, TILE_COLS the register tile
+//   SIDE_BY_SIDE                 whether all THREADS multiply a shared A by the group's B as one matrix
+//   TEAM                         otherwise, the threads per item
+//   TENSOR, TILE_ROWS, TILE_COLS, SPREAD   the register tile
+//   SKEWED                       whether each thread starts its sums at a different k
 //   STAGE_C                      whether C goes through shared memory too
 // and for each of A, B and C:
 //   SHARED[3]                    one item serves the whole batch
 //   PACKED[3]                    the items are one run of global memory with no gaps
-//   SHIFTED[3]                   a packed run starts as far into a chunk of shared memory as of global
+//   BULK[3]                      nor are there gaps in shared memory, and the copy engine moves the run
+//   SHIFTED[3]                   such a run starts as far into a line of shared memory as of global
 //   ITEMS_FIRST[3]               the batch axis is the fast one
 //   COL_MAJOR[3]                 a line is a column, in global and in shared memory
 //   LINE_STRIDE[3], ITEM_STRIDE[3], START[3]   the layout in shared memory, in elements
-#include "copy.cuh"
+#include "bulk.cuh"
 #include "gemm_args.cuh"
 #include "tile.cuh"
 
 namespace teamblas {
 
-using Tile = ChooseTile<TENSOR, T, TILE_ROWS, TILE_COLS>::Type;
+using Tile = ChooseTile<TENSOR, T, TILE_ROWS, TILE_COLS, SPREAD>::Type;
 
 // The block's items of operand X in shared memory.
 template <int X>
@@ -32,14 +35,15 @@ struct Stage {
   static constexpr bool IS_CONJUGATED = X != C && CONJUGATED[X % 2];
   static constexpr int LEN = BY_COLUMN ? ROWS : COLS, LINES = SIZE / LEN;
   static constexpr int LINE = LINE_STRIDE[X], ITEM = ITEM_STRIDE[X], OFFSET = START[X];
-  static constexpr bool IS_SHIFTED = SHIFTED[X];
+  static constexpr bool IS_BULK = BULK[X], IS_SHIFTED = SHIFTED[X];
   static constexpr unsigned WIDTH = sizeof(Chunk) / sizeof(T);
 
   unsigned shift;
 
-  __device__ Stage(const Args& args, i64 first) : shift(IS_SHIFTED ? into_chunk(args.first[X] + first * SIZE) : 0) {}
+  __device__ Stage(const Args& args, i64 first) : shift(IS_SHIFTED ? into(bulk::LINE, args.first[X] + first * SIZE) : 0) {}
 
-  __device__ static unsigned into_chunk(const T* global) { return (unsigned long long)global / sizeof(T) % WIDTH; }
+  // How many elements past a multiple of `bytes` it lies.
+  __device__ static unsigned into(unsigned bytes, const T* global) { return u64(global) % bytes / sizeof(T); }
 
   __device__ Matrix<T, int, IS_CONJUGATED> matrix(int item) const {
     T* data = shared_memory<T>() + OFFSET + shift + (IS_SHARED ? 0 : item * ITEM);
@@ -67,12 +71,16 @@ struct Stage {
 
   template <bool IN>
   __device__ void copy_run(T* global, unsigned len) const {
-    static_assert(!IS_SHIFTED || SIZE >= WIDTH);
     // The elements from `head` to `tail` are whole chunks at both ends of the copy.
-    unsigned head = (WIDTH - shift) % WIDTH;
-    unsigned tail = IS_SHIFTED || into_chunk(global) == 0 ? head + (len - head) / WIDTH * WIDTH : 0;
+    const unsigned head = IS_SHIFTED ? min((WIDTH - shift) % WIDTH, len) : 0;
+    const unsigned tail = IS_SHIFTED || into(sizeof(Chunk), global) == 0 ? head + (len - head) / WIDTH * WIDTH : 0;
+    if constexpr (!IS_BULK) {
 #pragma unroll 4
-    for (unsigned e = head + threadIdx.x * WIDTH; e < tail; e += THREADS * WIDTH) move<IN, Chunk>(slot(e), global + e);
+      for (unsigned e = threadIdx.x * WIDTH; e < tail; e += THREADS * WIDTH) move<IN, Chunk>(slot(e), global + e);
+    } else if (threadIdx.x == 0 && head < tail) {
+      if (IN) bulk::load(slot(head), global + head, tail - head);
+      else bulk::store(global + head, slot(head), tail - head);
+    }
     if (threadIdx.x < head) move<IN, T>(slot(threadIdx.x), global + threadIdx.x);
 #pragma unroll 2
     for (unsigned e = tail + threadIdx.x; e < len; e += THREADS) move<IN, T>(slot(e), global + e);
@@ -99,6 +107,17 @@ struct Stage {
   }
 };
 
+// An item of A or B, in which k starts at `skew` and wraps round.
+template <int X>
+struct Skewed {
+  Matrix<T, int, Stage<X>::IS_CONJUGATED> item;
+  unsigned skew;
+  static constexpr int rows = Stage<X>::ROWS, cols = Stage<X>::COLS;
+
+  __device__ int turned(unsigned l) const { return SKEWED ? min(l + skew, l + skew - K) : l; }
+  __device__ T get(int i, int j) const { return X == A ? item.get(i, turned(j)) : item.get(turned(i), j); }
+};
+
 extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS) gemm_staged(const Args args) {
   const T alpha = narrow<T>(args.alpha), beta = narrow<T>(args.beta);
   const i64 first = args.block() * GROUP;
@@ -107,27 +126,35 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT_BLOCKS) gemm_stag
   const Stage<B> b(args, first);
   const Stage<C> c(args, first);
 
+  constexpr bool ANY_BULK = BULK[A] || BULK[B] || BULK[C];
+  if constexpr (ANY_BULK)
+    if (threadIdx.x == 0) bulk::prepare_loads();
+  wait_for_earlier_kernels();
   a.copy<true>(args, first, count);
   b.copy<true>(args, first, count);
   if (!is_zero(beta)) {
     if constexpr (STAGE_C) c.copy<true>(args, first, count);
     else if (Stage<C>::IS_PACKED && threadIdx.x == 0) prefetch(args.first[C] + first * (M * N), count * (M * N));
   }
+  if constexpr (ANY_BULK)
+    if (threadIdx.x == 0) bulk::finish_loads();
   finish_copies();
 
-  if constexpr (Stage<A>::IS_SHARED && !Stage<B>::IS_SHARED) {
+  if constexpr (SIDE_BY_SIDE) {
     // In the last block the columns past `count` are junk, and are never copied out.
     SideBySide wide_b(b.matrix(0), b.ITEM, GROUP);
     SideBySide wide_c(c.matrix(0), c.ITEM, GROUP);
     gemm_share<Tile>(threadIdx.x, THREADS, alpha, a.matrix(0), wide_b, beta, wide_c);
   } else if (unsigned item = threadIdx.x / TEAM, rank = threadIdx.x % TEAM; item < count) {
-    auto left = a.matrix(item);
-    auto right = b.matrix(item);
+    const unsigned skew = SKEWED ? rank % K : 0;
+    const Skewed<A> left{a.matrix(item), skew};
+    const Skewed<B> right{b.matrix(item), skew};
     if constexpr (STAGE_C) gemm_share<Tile>(rank, TEAM, alpha, left, right, beta, c.matrix(item));
     else gemm_share<Tile>(rank, TEAM, alpha, left, right, beta, args.matrix<C>(args.item<C, NESTED>(first + item), M, N));
   }
 
   if constexpr (STAGE_C) {
+    if constexpr (Stage<C>::IS_BULK) bulk::prepare_stores();
     __syncthreads();
     c.copy<false>(args, first, count);
   }

@@ -38,6 +38,7 @@ using PanelA = Panel<A, BLOCK_ROWS, BLOCK_DEPTH>;
 using PanelB = Panel<B, BLOCK_DEPTH, BLOCK_COLS>;
 
 extern "C" __global__ void __launch_bounds__(THREADS) gemm_tiled(const Args args) {
+  wait_for_earlier_kernels();
   const i64 down = (args.rows.len + BLOCK_ROWS - 1) / BLOCK_ROWS, across = (args.cols.len + BLOCK_COLS - 1) / BLOCK_COLS;
   const i64 item = args.block() / (down * across), position = args.block() % (down * across);
   const i64 top = position % down * BLOCK_ROWS, left = position / down * BLOCK_COLS;

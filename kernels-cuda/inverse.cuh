@@ -42,7 +42,7 @@ __device__ __forceinline__ Status invert_in_registers(const Team& team, const A&
 #pragma unroll(N <= 4 ? N : 1)
   for (int k = 0; k < N; k++) {
     const int chosen = own.choose(team, k, 0);
-    own.promote(team, k, chosen, a, [](int) { return true; });
+    own.promote(team, k, chosen, a, 0);
     const T pivot = a.at(k, 0), inverse = accept(pivot, k, status);
     determinant.multiply(pivot, chosen != k);
     T factors[own.COUNT];
@@ -130,8 +130,7 @@ __device__ __forceinline__ Status invert(const Team& team, const A& a, const Out
     }
     Determinant<T> determinant;
     if constexpr (!INVERTS) {
-      // A singular item is no failure here.
-      (void)eliminate<N, N>(team, true, a, [&](int k, int row, T pivot) { determinant.multiply(pivot, row != k); });
+      eliminate<N, N>(team, true, a, [&](int k, int row) { determinant.multiply(a.at(k, k), row != k); });
     } else {
       if constexpr (FITS_REGISTERS<Team, T, N, N>) status = invert_in_registers<N>(team, a, determinant);
       else status = invert_in_memory<N>(team, a, determinant);

@@ -16,6 +16,7 @@ struct Arguments {
 };
 
 extern "C" __global__ void __launch_bounds__(THREADS) long_dot(const Arguments args) {
+  wait_for_earlier_kernels();
   const Team<THREADS> team(args.blocks_before);
   const i64 pieces = (args.len + PIECE - 1) / PIECE, item = team.index / pieces, piece = team.index % pieces;
   const i64 outer = item / args.inner_len, inner = item % args.inner_len;

@@ -32,8 +32,7 @@ struct WeightedTranspose {
 // alpha = 0, nor are a and b.
 template <int M, int N, int K, class Team, class T, class A, class B, class C>
 __device__ __forceinline__ void multiply(const Team& team, T alpha, const A& a, const B& b, T beta, const C& c) {
-  constexpr bool HAS_UNITS = __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000;
-  constexpr bool TENSOR = HAS_UNITS && sizeof(T) == 8 && !IS_COMPLEX<T> && Team::size % 32 == 0 && M > 12 && N > 12 && K >= 8;
+  constexpr bool TENSOR = HAS_TENSOR_CORES && sizeof(T) == 8 && !IS_COMPLEX<T> && Team::size % 32 == 0 && M > 12 && N > 12 && K >= 8;
   constexpr int SHARE = div_ceil(M * N, Team::size), SIDE = TENSOR ? 2 : SHARE >= 16 && sizeof(T) <= 8 ? 4 : SHARE >= 4 ? 2 : 1;
   if (a.cols == 0 || is_zero(alpha)) {
     each_entry(team, c.rows, c.cols, [&](int i, int j) { c.at(i, j) = is_zero(beta) ? beta : beta * c.at(i, j); });

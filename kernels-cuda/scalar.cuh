@@ -64,12 +64,15 @@ __device__ T from_words(u64 low, u64 high) {
   return x;
 }
 
-// The host passes alpha and beta as c64, which holds each of the four exactly.
+// To and from double precision. The host passes alpha and beta as c64, which holds each of the four exactly.
+template <class R> __device__ f64 widen(R x) { return x; }
+template <class R> __device__ c64 widen(Complex<R> x) { return {x.re, x.im}; }
+template <class R> __device__ void narrow(f64 wide, R& x) { x = R(wide); }
 template <class R> __device__ void narrow(c64 wide, R& x) { x = R(wide.re); }
 template <class R> __device__ void narrow(c64 wide, Complex<R>& x) { x = {R(wide.re), R(wide.im)}; }
 
-template <class T>
-__device__ T narrow(c64 wide) {
+template <class T, class Wide>
+__device__ T narrow(Wide wide) {
   T x;
   narrow(wide, x);
   return x;

@@ -2,6 +2,7 @@
 //
 // Constants: SCALAR, THREADS, ENTRIES for each thread, AXES in use, ADDS for axpy, COPIES for copy,
 // CONJUGATED for x and alpha, and PER_ITEM if alpha is an array.
+#include "launch.cuh"
 #include "scalar.cuh"
 using namespace teamblas;
 using T = SCALAR;
@@ -14,6 +15,7 @@ struct Arguments {
 };
 
 extern "C" __global__ void __launch_bounds__(THREADS) scaling(const Arguments arguments) {
+  wait_for_earlier_kernels();
   T* targets[ENTRIES] = {};
   T values[ENTRIES];
 #pragma unroll

@@ -93,15 +93,15 @@ struct Items {
 // The axis along which neighbouring threads read: the one with the least stride.
 enum class Fastest { Rows, Cols, Items };
 
-// Room in shared memory for ITEMS row-major items of at most ROWS x (COLS x DIMENSIONS). If PACKED,
+// Room in shared memory for ITEMS items of at most ROWS x (COLS x DIMENSIONS), with the given strides. If PACKED,
 // their entries follow each other in global memory.
-template <class T, int ROWS, int COLS, int DIMENSIONS, int PITCH, int STEP, int ITEMS, Fastest FASTEST, bool PACKED>
+template <class T, int ROWS, int COLS, int DIMENSIONS, int DOWN, int ACROSS, int STEP, int ITEMS, Fastest FASTEST, bool PACKED>
 struct Tile {
   T* data;
   Operand<T> operand;
 
   __device__ Block<T, int> block(int index) const {
-    return {data + (ITEMS > 1 ? index * STEP : 0), operand.rows, operand.cols * DIMENSIONS, PITCH, 1, operand.conjugated};
+    return {data + (ITEMS > 1 ? index * STEP : 0), operand.rows, operand.cols * DIMENSIONS, DOWN, ACROSS, operand.conjugated};
   }
 
   // `finish_copies` waits for it.
@@ -119,6 +119,9 @@ struct Tile {
   template <int THREADS, class Move>
   __device__ __forceinline__ void each(int count, const Move& move) const {
     constexpr unsigned WIDTH = COLS * DIMENSIONS, SIZE = ROWS * WIDTH;
+    // Whether entries have the same offsets here as in global memory.
+    constexpr bool IS_ALIKE = PACKED && (STEP == SIZE || ITEMS == 1) &&
+                              (FASTEST == Fastest::Rows ? DOWN == 1 && ACROSS == ROWS : FASTEST == Fastest::Cols && ACROSS == 1 && DOWN == WIDTH);
     if constexpr (SIZE > 0) {
 #pragma unroll 8
       for (unsigned start = 0; start < ITEMS * SIZE; start += THREADS) {
@@ -127,7 +130,7 @@ struct Tile {
         const unsigned i = FASTEST == Fastest::Rows ? entry % ROWS : entry / WIDTH, k = FASTEST == Fastest::Rows ? entry / ROWS : entry % WIDTH;
         const unsigned j = k / DIMENSIONS, d = k % DIMENSIONS;
         if (e < ITEMS * SIZE && index < count && i < operand.rows && j < operand.cols)
-          move(data[index * STEP + i * PITCH + k],
+          move(data[IS_ALIKE ? e : index * STEP + i * DOWN + k * ACROSS],
                PACKED ? operand.data[e] : operand.item(index)[i * operand.strides[0] + j * operand.strides[1] + d * operand.strides[2]]);
       }
     }

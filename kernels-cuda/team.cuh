@@ -13,6 +13,8 @@ namespace teamblas {
 template <int SIZE, int PER_BLOCK = 1, bool IN_STEP = false>
 struct Team : Solvers<Team<SIZE, PER_BLOCK, IN_STEP>> {
   static constexpr int size = SIZE;
+  // One warp of a team of whole warps.
+  using Warp = Team<32, SIZE * PER_BLOCK / 32>;
   // This team's place in the league, and this thread's in the team.
   i64 index;
   int rank;

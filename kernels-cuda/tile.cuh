@@ -10,6 +10,16 @@ namespace teamblas {
 
 __device__ constexpr int div_ceil(int x, int y) { return (x + y - 1) / y; }
 
+// Calls body(sum, entry) for each of a tile's sums that has an entry in `c`.
+template <class Tile, class C, class Body>
+__device__ __forceinline__ void each_sum(Tile& tile, const C& c, const Body& body) {
+#pragma unroll
+  for (int j = 0; j < sizeof(tile.sums[0]) / sizeof(tile.sums[0][0]); j++)
+#pragma unroll
+    for (int i = 0; i < sizeof(tile.sums) / sizeof(tile.sums[0]); i++)
+      if (tile.row(i) < c.rows && tile.col(j) < c.cols) body(tile.sums[i][j], c.at(tile.row(i), tile.col(j)));
+}
+
 // c = alpha * sums + beta * c, where sums[i][j] belongs at (tile.row(i), tile.col(j)).
 // All loads come before any store, so that they are in flight together.
 template <class Tile, class T, int ROWS, int COLS, class C>
@@ -72,15 +82,19 @@ struct ThreadTile {
   __device__ __forceinline__ void store(T alpha, T beta, const C& c) { update(*this, sums, alpha, beta, c); }
 };
 
-// ROWS x COLS blocks of 8 x 8 for one whole warp, in full double precision, real or complex. Needs sm_80.
+// ROWS x COLS blocks of 8 x 8 for one whole warp. Needs sm_80. The sums are in double precision for every T:
+// these units are as fast as the f32 ones, and read far less of shared memory.
 //
 // In each block, lane 4 g + t holds the sums at row g and columns 2 t and 2 t + 1. For each four
-// steps of k it supplies A(g, t) and B(t, g).
-template <class T, int ROWS, int COLS>
+// steps of k it supplies A(g, t) and B(t, g). Those four lie SPREAD apart. If that times the distance
+// between lines is 4 more than a multiple of 8, the lanes read different banks with no padding.
+template <class T, int ROWS, int COLS, int SPREAD>
 struct WarpTile {
+  static constexpr bool IS_COMPLEX = requires(T z) { z.im; };
+  using Sum = decltype(widen(T{}));
   static constexpr int THREADS = 32;
   int top, left, g, t;
-  T sums[ROWS][2 * COLS] = {};
+  Sum sums[ROWS][2 * COLS] = {};
 
   __device__ static int count(int m, int n) { return div_ceil(m, 8 * ROWS) * div_ceil(n, 8 * COLS); }
 
@@ -95,34 +109,58 @@ struct WarpTile {
 
   template <class A, class B>
   __device__ __forceinline__ void add_product(const A& a, const B& b) {
-    const int whole = a.cols / 4 * 4;
-#pragma unroll 4
-    for (int l = 0; l < whole; l += 4) step(a, b, l + t, true);
-    if (whole < a.cols) step(a, b, whole + t, whole + t < a.cols);
+    const int whole = a.cols / (4 * SPREAD) * (4 * SPREAD);
+#pragma unroll (SPREAD < 4 ? 4 / SPREAD : 1)
+    for (int l = 0; l < whole; l += 4 * SPREAD) steps<SPREAD>(a, b, l);
+    finish<SPREAD / 2>(a, b, whole);
   }
 
   template <class C>
-  __device__ __forceinline__ void store(T alpha, T beta, const C& c) { update(*this, sums, alpha, beta, c); }
+  __device__ __forceinline__ void store(T alpha, T beta, const C& c) {
+    T rounded[ROWS][2 * COLS];
+#pragma unroll
+    for (int i = 0; i < ROWS; i++)
+#pragma unroll
+      for (int j = 0; j < 2 * COLS; j++) rounded[i][j] = narrow<T>(sums[i][j]);
+    update(*this, rounded, alpha, beta, c);
+  }
 
  private:
-  static constexpr bool IS_COMPLEX = sizeof(T) > sizeof(f64);
   static constexpr int RE = 0, IM = 1;
 
   template <int PART>
-  __device__ static f64& part(T& x) {
+  __device__ static f64& part(Sum& x) {
     if constexpr (!IS_COMPLEX) return x;
     else if constexpr (PART == RE) return x.re;
     else return x.im;
   }
 
+  // Takes k from `l` to `l + 4 * COUNT`. Each lane supplies COUNT neighbouring values of it.
+  template <int COUNT, class A, class B>
+  __device__ __forceinline__ void steps(const A& a, const B& b, int l) {
+#pragma unroll
+    for (int turn = 0; turn < COUNT; turn++) step(a, b, l + COUNT * t + turn, true);
+  }
+
+  // Takes k from `l` on, where less than `8 * COUNT` of it is left, or less than 4.
+  template <int COUNT, class A, class B>
+  __device__ __forceinline__ void finish(const A& a, const B& b, int l) {
+    if constexpr (COUNT > 0) {
+      if (l + 4 * COUNT <= a.cols) steps<COUNT>(a, b, l), l += 4 * COUNT;
+      finish<COUNT / 2>(a, b, l);
+    } else if (l < a.cols) {
+      step(a, b, l + t, l + t < a.cols);
+    }
+  }
+
   template <class A, class B>
   __device__ __forceinline__ void step(const A& a, const B& b, int l, bool within_k) {
-    T column[ROWS];
+    Sum column[ROWS];
 #pragma unroll
-    for (int i = 0; i < ROWS; i++) column[i] = within_k ? a.get(min(row(i), a.rows - 1), l) : T{};
+    for (int i = 0; i < ROWS; i++) column[i] = widen(within_k ? a.get(min(row(i), a.rows - 1), l) : T{});
 #pragma unroll
     for (int j = 0; j < COLS; j++) {
-      T factor = within_k ? b.get(l, min(left + 8 * j + g, b.cols - 1)) : T{};
+      Sum factor = widen(within_k ? b.get(l, min(left + 8 * j + g, b.cols - 1)) : T{});
       add<RE, RE>(j, column, part<RE>(factor));
       if constexpr (IS_COMPLEX) {
         add<IM, RE>(j, column, factor.im);
@@ -134,7 +172,7 @@ struct WarpTile {
 
   // To part TO of the blocks of column j, adds part FROM of `column` times `factor`.
   template <int TO, int FROM>
-  __device__ __forceinline__ void add(int j, T (&column)[ROWS], f64 factor) {
+  __device__ __forceinline__ void add(int j, Sum (&column)[ROWS], f64 factor) {
     // From sm_90, two blocks at once run twice as fast.
     constexpr int PAIRED = __CUDA_ARCH__ >= 900 ? ROWS / 2 * 2 : 0;
 #if __CUDA_ARCH__ >= 900
@@ -153,9 +191,12 @@ struct WarpTile {
   }
 };
 
+// `Card::has_f64_tensor_cores` in src/backend/cuda/driver.rs mirrors it.
+constexpr bool HAS_TENSOR_CORES = __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000;
+
 // WarpTile if TENSOR, else ThreadTile.
-template <bool TENSOR, class T, int ROWS, int COLS> struct ChooseTile { using Type = ThreadTile<T, ROWS, COLS>; };
-template <class T, int ROWS, int COLS> struct ChooseTile<true, T, ROWS, COLS> { using Type = WarpTile<T, ROWS, COLS>; };
+template <bool TENSOR, class T, int ROWS, int COLS, int SPREAD = 1> struct ChooseTile { using Type = ThreadTile<T, ROWS, COLS>; };
+template <class T, int ROWS, int COLS, int SPREAD> struct ChooseTile<true, T, ROWS, COLS, SPREAD> { using Type = WarpTile<T, ROWS, COLS, SPREAD>; };
 
 // Member `rank` of `size` threads does its share of c = alpha * a * b + beta * c. It does not wait
 // for the others. With warp tiles, the threads must be whole warps.

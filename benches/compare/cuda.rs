@@ -200,7 +200,9 @@ impl<T: Number> Bench<T> {
             [turns_a, turns_b].map(|turns| if turns { CUBLAS_OP_T } else { CUBLAS_OP_N }),
             if turns_a { (k, m) } else { (m, k) },
         );
-        let (handle, ldb) = (*self.cublas.handle(), if turns_b { n } else { k });
+        let handle = *self.cublas.handle();
+        let [lda, ldb, ldc] =
+            [rows, if turns_b { n } else { k }, m].map(|len| len + problem.gap() as i32);
 
         /// cuBLAS aligns a complex number to its size.
         #[repr(align(16))]
@@ -237,12 +239,12 @@ impl<T: Number> Bench<T> {
         #[rustfmt::skip]
         let gemm = move |n, count, beta: T| typed!(
             [cublasSgemmStridedBatched cublasDgemmStridedBatched cublasCgemmStridedBatched cublasZgemmStridedBatched], beta,
-            |call, alpha| call(handle, op_a, op_b, m, n, k, alpha.cast(), a.cast(), rows, sa, b.cast(), ldb, sb, beta.cast(), c.cast(), m, sc, count)
+            |call, alpha| call(handle, op_a, op_b, m, n, k, alpha.cast(), a.cast(), lda, sa, b.cast(), ldb, sb, beta.cast(), c.cast(), ldc, sc, count)
         );
         #[rustfmt::skip]
         let gemv = move |beta: T| typed!(
             [cublasSgemvStridedBatched cublasDgemvStridedBatched cublasCgemvStridedBatched cublasZgemvStridedBatched], beta,
-            |call, alpha| call(handle, op_a, rows, cols, alpha.cast(), a.cast(), rows, sa, b.cast(), 1, sb, beta.cast(), c.cast(), 1, sc, count)
+            |call, alpha| call(handle, op_a, rows, cols, alpha.cast(), a.cast(), lda, sa, b.cast(), 1, sb, beta.cast(), c.cast(), 1, sc, count)
         );
         let mut ways: Vec<Box<dyn Fn(T)>> = vec![Box::new(move |beta| gemm(n, count, beta))];
         if n == 1 {

@@ -20,6 +20,8 @@ pub enum List {
     Large,
     /// Square items that share A or B
     Shared,
+    /// Square items with gaps between their columns, on a GPU only
+    Padded,
 }
 
 /// Unless its name says otherwise, a form is column-major with no gaps.
@@ -33,7 +35,8 @@ pub enum Form {
     RowsTransposedB,
     SharedA,
     SharedB,
-
+    /// With a gap after each column.
+    Padded,
     /// With alpha = -1.
     BatchFastest,
 }
@@ -123,6 +126,10 @@ impl List {
             Self::Shared => [SharedA, SharedB]
                 .map(|form| squares(form, &[3, 8, 13, 20, 32, 45, 64, 80, 100, 128, 256]))
                 .into(),
+            Self::Padded if on_gpu => {
+                vec![squares(Padded, &[3, 8, 13, 20, 27, 32, 41, 50, 64, 80])]
+            }
+            Self::Padded => vec![],
             Self::Sizes => vec![
                 cubes(&[72, 80, 96, 125, 128, 160, 256]),
                 of(Plain, &[[32, 32, 512], [32, 32, 640], [125, 1, 125], [300, 1, 300]]),
@@ -139,10 +146,16 @@ impl Problem {
         [[m, k], [k, n], [m, n]]
     }
 
-    /// The elements of A, B and C that each item has to itself.
+    /// The elements between the end of one column and the start of the next.
+    pub fn gap(&self) -> usize {
+        if self.form == Form::Padded { 2 } else { 0 }
+    }
+
+    /// The elements of A, B and C that each item has to itself, gaps included.
     pub fn own_elements(&self) -> [usize; 3] {
         let shared = [self.form == Form::SharedA, self.form == Form::SharedB, false];
-        [0, 1, 2].map(|x| if shared[x] { 0 } else { self.sides()[x].iter().product() })
+        let sizes = self.sides().map(|[rows, cols]| (rows + self.gap()) * cols);
+        [0, 1, 2].map(|x| if shared[x] { 0 } else { sizes[x] })
     }
 
     /// The item, row and column strides of A, B and C.
@@ -152,7 +165,7 @@ impl Problem {
             let strides = match (self.form, x) {
                 (Form::BatchFastest, _) => [1, count, count * rows],
                 (form, x) if form.is_row_major(x) => [item, cols, 1],
-                _ => [item, 1, rows],
+                _ => [item, 1, rows + self.gap()],
             };
             strides.map(|stride| stride as isize)
         })
@@ -172,6 +185,7 @@ impl fmt::Display for Problem {
             Form::RowsTransposedB => " rows, B'",
             Form::SharedA => " shared A",
             Form::SharedB => " shared B",
+            Form::Padded => " padded",
             Form::TransposedB => " B'",
             Form::TransposedBoth => " A', B'",
             Form::BatchFastest => " batch fastest",

@@ -13,6 +13,7 @@ pub fn add<E: Executor>(group: &mut Group<E>) {
         an_index_map_is_checked_when_it_is_made,
         one_kernel_takes_any_count_scalar_and_batch_axes,
         g10_each_step_of_a_chain_sees_the_one_before,
+        a_value_goes_out_in_any_order,
         nan_passes_through_min_and_max_but_not_select,
         a_shared_matrix_applies_to_a_batch_past_the_cache,
         a_scatter_gives_the_same_bits_every_time,
@@ -46,6 +47,36 @@ fn a_fault_in_recording_names_the_step_that_made_it(exec: &impl Executor) -> Res
     let other = Chain::new();
     refused!(Argument, "same chain", |_, x| x + other.scalar("s"));
     assert_refused!(other.compile(exec), Argument, "no output");
+    Ok(())
+}
+
+fn a_value_goes_out_in_any_order(exec: &impl Executor) -> Result<()> {
+    let chain = Chain::<f64>::new();
+    let doubled =
+        chain.input("x", [2, 15]).contract(0, chain.constant(&[2.0, 0.0, 0.0, 2.0], [2, 2]));
+    chain.output("flat", doubled.reshape([30]));
+    chain.output("turned", doubled.reshape([2, 3, 5]).permute([1, 0, 2]));
+    chain.output("part", doubled.slice(1, 5..));
+    let x = array(exec, &Vec::from_iter(0..30 * 70), (70, [2, 15]));
+    let (mut flat, mut turned) = (
+        Array::<f64, _, _>::zeros(exec, (70, [30]))?,
+        Array::<f64, _, _>::zeros(exec, (70, [3, 2, 5]))?,
+    );
+    let mut part = Array::<f64, _, _>::zeros(exec, (70, [2, 10]))?;
+    chain.compile(exec)?.run([
+        x.view().into(),
+        flat.view_mut().into(),
+        turned.view_mut().into(),
+        part.view_mut().into(),
+    ])?;
+
+    let runs = |order: &[i32]| {
+        let starts = (0..70).flat_map(|item| order.iter().map(move |run| 30 * item + 5 * run));
+        Vec::from_iter(starts.flat_map(|start| start..start + 5).map(|x| f64::from(2 * x)))
+    };
+    assert_eq!(flat.to_vec()?, runs(&[0, 1, 2, 3, 4, 5]));
+    assert_eq!(turned.to_vec()?, runs(&[0, 3, 1, 4, 2, 5]));
+    assert_eq!(part.to_vec()?, runs(&[1, 2, 4, 5]));
     Ok(())
 }
 

@@ -5,7 +5,10 @@ use std::path::{Path, PathBuf};
 
 use fastrand::Rng;
 use rayon::prelude::*;
-use teamblas::{Array, C32, C64, Cuda, CudaOptions, ErrorKind, GemmPlan, Result, gemm, gemv};
+use teamblas::{
+    Argument, Array, C32, C64, Cuda, CudaOptions, ErrorKind, Executor, GemmPlan, Reference, Result,
+    TeamKernel, TeamPolicy, gemm, gemv,
+};
 
 use crate::case::Case;
 use crate::faults::array;
@@ -19,7 +22,10 @@ pub fn add(mut group: Group<Cuda>) {
     group.add("f64::every_family", every_family::<f64>);
     group.add("c32::every_family", every_family::<C32>);
     group.add("c64::every_family", every_family::<C64>);
+    group.add("f32::every_alignment", every_alignment::<f32>);
+    group.add("f64::every_alignment", every_alignment::<f64>);
     add_tests!(group:
+        a_kernel_waits_for_the_one_before,
         results_repeat_bit_for_bit,
         offsets_pass_32_bits,
         streams_wait_for_each_other,
@@ -44,15 +50,18 @@ pub fn says_what_is_missing(_: &()) -> Result<()> {
 /// Also the set that compute-sanitizer runs, so it takes each branch within a family too.
 fn every_family<T: Number>(gpu: &Cuda) -> Result<()> {
     let without_cublas = Cuda::with_options(0, CudaOptions::default().cublas(false))?;
-    let tensor = if T::NAME.ends_with("64") { "tensor cores" } else { "per thread" };
     // cuBLAS conjugates only what it transposes.
     let cublas_if_real = if T::NAME.starts_with('f') { "cublas" } else { "cuda" };
     let cases = [
         (gpu, [3, 4, 5], [2, 150], [Columns; 3], "staged"),
         (gpu, [27, 1, 27], [1, 9], [Rows; 3], "staged"),
-        (gpu, [24, 20, 18], [1, 5], [Columns; 3], tensor),
-        (gpu, [37, 35, 33], [1, 9], [Columns; 3], tensor),
+        (gpu, [24, 20, 18], [1, 5], [Columns; 3], "tensor cores"),
+        (gpu, [37, 35, 33], [1, 9], [Columns; 3], "tensor cores"),
         (gpu, [25, 23, 21], [1, 9], [Rows, Columns, Rows], "staged"),
+        (gpu, [49, 51, 47], [1, 3], [Columns; 3], "tensor cores"),
+        (gpu, [64, 56, 32], [1, 3], [Rows, Columns, Columns], "tensor cores"),
+        (gpu, [40, 1, 32], [1, 9], [Rows, Columns, Columns], "per thread"),
+        (gpu, [7, 9, 96], [1, 9], [Rows, Columns, Rows], "per thread"),
         (gpu, [61, 1, 59], [1, 9], [Columns; 3], "staged"),
         (&without_cublas, [25, 27, 23], [1, 9], [SharedColumns, Columns, Columns], "staged"),
         (gpu, [17, 16, 9], [2, 5], [PaddedRows, PaddedColumns, PaddedRows], "staged"),
@@ -84,6 +93,59 @@ fn every_family<T: Number>(gpu: &Cuda) -> Result<()> {
         }
         Ok(())
     })
+}
+
+/// How an operand is copied depends on where it starts, and on whether it has gaps.
+fn every_alignment<T: Number>(gpu: &Cuda) -> Result<()> {
+    fn product<T: Number>(
+        exec: &impl Executor,
+        n: usize,
+        gap: usize,
+        start: usize,
+    ) -> Result<Vec<T>> {
+        let (count, line, mut rng) = (37, n + gap, Rng::with_seed(1));
+        let len = start + count * n * line + 40;
+        let whole = Vec::from_iter((0..len).map(|_| T::of(f64::from(rng.i8(-9..9)).into())));
+        let (a, mut c) =
+            (Array::from_slice(exec, &whole, [len])?, Array::from_slice(exec, &whole, [len])?);
+        let (shape, strides) = ((count, [n, n]), [(n * line) as isize, 1, line as isize]);
+        let [a, b] = [start, start / 2].map(|start| a.strided(start, shape, strides));
+        gemm(exec, T::ONE, a?, b?, T::ONE, c.strided_mut(start, shape, strides)?)?;
+        c.to_vec()
+    }
+    let cases = [(1, 0), (3, 0), (4, 0), (4, 4), (4, 1), (25, 0), (28, 0), (28, 4)];
+    cases.into_par_iter().try_for_each(|(n, gap)| {
+        for start in [0, 1, 2, 3, 4, 15, 31] {
+            let expected = product::<T>(&Reference::new(), n, gap, start)?;
+            assert!(product::<T>(gpu, n, gap, start)? == expected, "{n} + {gap} from {start}");
+        }
+        Ok(())
+    })
+}
+
+/// A kernel may start while the one before it runs. Here that one writes only at its very end.
+fn a_kernel_waits_for_the_one_before(gpu: &Cuda) -> Result<()> {
+    let kernel = |body: &str| {
+        TeamKernel::new(gpu, format!("__device__ void f(auto&, auto x, auto y) {{ {body} }}"), "f")
+    };
+    let late = kernel("for (int i = 0; i < 20; i++) __nanosleep(1000); y[0] = x[0] + 1;");
+    let copies = [kernel("y[0] = x[0];"), kernel("y[0] = __ldg(&x[0]);")];
+    let (one, mut x, mut y) = (array(gpu, &[1], [1]), array(gpu, &[0], [1]), array(gpu, &[0], [1]));
+    let launch = |kernel: &TeamKernel, from: &Array<_, _, _>, to: &mut Array<_, _, _>| {
+        let arguments = [Argument::span(from.view()), Argument::span(to.view_mut())];
+        // SAFETY: one thread reads one array, and writes another.
+        unsafe { kernel.launch(TeamPolicy::new(1).team_size(1), arguments) }
+    };
+    for turn in 0..200 {
+        launch(&late, &x, &mut y)?;
+        match turn % 4 {
+            0 => gemm(gpu, 1.0, y.view(), one.view(), 0.0, x.view_mut())?,
+            1 => teamblas::dot(gpu, y.view(), one.view(), x.view_mut().reshape([])?)?,
+            way => launch(&copies[way - 2], &y, &mut x)?,
+        }
+    }
+    assert_eq!(x.to_vec()?, [200.0]);
+    Ok(())
 }
 
 fn results_repeat_bit_for_bit(gpu: &Cuda) -> Result<()> {

@@ -49,7 +49,7 @@ fn main() {
         every_backend(suite.group("cuda", gpu.clone()), 60);
         cuda_interop::add(suite.group("cuda", gpu.clone()));
         cuda_teams::add(suite.group("cuda", gpu.clone()));
-        solvers::add_team_kernels(suite.group("cuda", gpu.clone()));
+        solvers::add_cuda(suite.group("cuda", gpu.clone()));
         cuda::add(suite.group("cuda", gpu));
         suite.group("cuda", Ok(())).add("says_what_is_missing", cuda::says_what_is_missing);
     }

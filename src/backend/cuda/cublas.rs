@@ -15,7 +15,8 @@ use crate::scalar::{C32, C64, Scalar, ScalarKind};
 
 /// A cuBLAS handle that queues on one stream, or on the graph that stands in for it.
 pub(super) struct Handle {
-    raw: Mutex<sys::cublasHandle_t>,
+    /// With the stream that it was last given.
+    raw: Mutex<(sys::cublasHandle_t, sys::cudaStream_t)>,
     stream: Arc<CudaStream>,
 }
 
@@ -29,7 +30,10 @@ impl Handle {
         library_loads!(cudarc::cublas::sys).then_some(())?;
         stream.context().bind_to_thread().ok()?;
         let raw = cudarc::cublas::result::create_handle().ok()?;
-        Some(Arc::new(Self { raw: Mutex::new(raw), stream: stream.clone() }))
+        Some(Arc::new(Self {
+            raw: Mutex::new((raw, std::ptr::null_mut())),
+            stream: stream.clone(),
+        }))
     }
 
     /// # Safety
@@ -59,13 +63,16 @@ impl Handle {
         let Call { sizes: [m, n, k], operands: [a, b, c], count, .. } = *call;
 
         self.stream.context().bind_to_thread().doing("calling cuBLAS")?;
-        let raw = self.raw.lock().unwrap_or_else(PoisonError::into_inner);
+        let (raw, current) = &mut *self.raw.lock().unwrap_or_else(PoisonError::into_inner);
         let stream = graph::stream_for(&self.stream, self);
-        // SAFETY: the handle is live and locked, and the stream outlasts the call.
-        let status = unsafe { sys::cublasSetStream_v2(*raw, stream.cu_stream().cast()) };
-        status
-            .result()
-            .map_err(|_| error!(Cuda, "CUDA: {status:?} from setting cuBLAS's stream"))?;
+        if *current != stream.cu_stream().cast() {
+            // SAFETY: the handle is live and locked, and the stream outlasts the call.
+            let status = unsafe { sys::cublasSetStream_v2(*raw, stream.cu_stream().cast()) };
+            status
+                .result()
+                .map_err(|_| error!(Cuda, "CUDA: {status:?} from setting cuBLAS's stream"))?;
+            *current = stream.cu_stream().cast();
+        }
         // SAFETY: the handle is live and locked, and the caller vouches for the pointers.
         #[rustfmt::skip]
         let status = unsafe {
@@ -83,7 +90,7 @@ impl Handle {
 
 impl Drop for Handle {
     fn drop(&mut self) {
-        let raw = self.raw.get_mut().unwrap_or_else(PoisonError::into_inner).expose_provenance();
+        let raw = self.raw.get_mut().unwrap_or_else(PoisonError::into_inner).0.expose_provenance();
         let stream = self.stream.clone();
         graph::after_captures(move || {
             let _ = stream.context().bind_to_thread();

@@ -74,6 +74,16 @@ impl Card {
         Ok(Self { architecture: (10 * major + minor) as u32, shared_memory })
     }
 
+    /// Whether it has the copy engine of `kernels-cuda/bulk.cuh`.
+    pub(super) fn has_bulk_copies(self) -> bool {
+        self.architecture >= 90
+    }
+
+    /// Whether a kernel can be launched while the one before it runs.
+    pub(super) fn launches_early(self) -> bool {
+        self.architecture >= 90
+    }
+
     /// Only data-centre cards have f64 tensor cores that beat their ordinary units.
     pub(super) fn has_f64_tensor_cores(self) -> bool {
         matches!(self.architecture, 80 | 90 | 100)

@@ -11,6 +11,7 @@ mod generated_tests;
 mod graph;
 mod jobs;
 mod kernel;
+mod launch;
 mod memory;
 #[cfg(feature = "mpi")]
 mod packer;
@@ -212,7 +213,7 @@ impl Cuda {
     /// `words` must be the kernel's, which must stay within the arguments.
     unsafe fn launch_words<'a>(
         &self,
-        kernel: &Arc<kernel::Kernel>,
+        kernel: &Arc<launch::Kernel>,
         blocks: usize,
         mut words: Vec<u64>,
         arguments: impl Iterator<Item = &'a Argument<'a, Device>>,

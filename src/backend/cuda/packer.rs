@@ -7,7 +7,7 @@ use std::sync::Arc;
 use cudarc::driver::CudaEvent;
 
 use super::driver::Doing;
-use super::kernel::Kernel;
+use super::launch::Kernel;
 use super::memory::{self, Allocation};
 use super::pinned::Pinned;
 use super::source::Source;

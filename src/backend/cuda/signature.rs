@@ -35,10 +35,10 @@ impl Signature {
         format!("from_words<{element}>({low}, {high})")
     }
 
-    /// The kernel's first line.
+    /// How the kernel begins.
     pub(super) fn header(&self, name: &str, threads: usize) -> String {
         format!(
-            "extern \"C\" __global__ void __launch_bounds__({threads}) {name}(\n    {}) {{",
+            "extern \"C\" __global__ void __launch_bounds__({threads}) {name}(\n    {}) {{\n  teamblas::wait_for_earlier_kernels();",
             self.declarations.join(", ")
         )
     }

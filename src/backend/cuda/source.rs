@@ -13,7 +13,9 @@ macro_rules! embed {
 /// Every file of `kernels-cuda/`, by name.
 pub(super) const FILES: &[(&str, &str)] = embed!(
     "block.cuh",
+    "bulk.cuh",
     "copy.cuh",
+    "eliminate.cuh",
     "fused.cuh",
     "gemm_across.cu",
     "gemm_args.cuh",
@@ -23,6 +25,7 @@ pub(super) const FILES: &[(&str, &str)] = embed!(
     "halo.cu",
     "inverse.cuh",
     "jacobi.cuh",
+    "launch.cuh",
     "long_dot.cu",
     "lu.cuh",
     "matrix.cuh",
@@ -84,6 +87,12 @@ impl Source {
         };
         written.expect("a String takes any text");
         self
+    }
+
+    /// Whether it can be launched before earlier kernels have finished. The compiler may move a load of
+    /// read-only data ahead of the wait for them. Our own such loads are of tables that no kernel writes.
+    pub(super) fn may_launch_early(&self) -> bool {
+        !["__ldg", "__restrict", ".nc."].iter().any(|mark| self.constants.contains(mark))
     }
 
     /// What is handed to the compiler.

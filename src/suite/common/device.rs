@@ -38,8 +38,8 @@ pub struct Reduction<const N: usize> {
 
 impl<const N: usize> Reduction<N> {
     const TEAM: usize = 256;
-    /// Enough to fill a GPU, and few enough that the second pass is short.
-    const MOST_TEAMS: usize = 1024;
+    /// Four for each multiprocessor of an H100, so that all run at once and the second pass is short.
+    const MOST_TEAMS: usize = 528;
 
     /// For `count` indices. `source` defines `Reducer` and `first_pass`.
     pub fn new(gpu: &Cuda, source: &str, count: usize) -> Result<Self> {

@@ -19,5 +19,8 @@ __device__ void pack(auto& team, auto table, auto send, auto fields, auto outgoi
 }
 
 __device__ void unpack(auto& team, auto table, auto receive, auto fields, auto incoming) {
-  places(team.index, table, receive, fields.size / VARIABLES, [&](int, i64 cell, int at) { fields[cell] = __ldg(&incoming[at]); });
+  f64 values[VARIABLES];
+  i64 targets[VARIABLES];
+  places(team.index, table, receive, fields.size / VARIABLES, [&](int v, i64 cell, int at) { values[v] = incoming[at], targets[v] = cell; });
+  for (int v = 0; v < VARIABLES; v++) fields[targets[v]] = values[v];
 }

@@ -40,12 +40,27 @@ pub fn add_teams(mut group: Group<teamblas::Cpu>) {
 }
 
 #[cfg(feature = "cuda")]
-pub fn add_team_kernels(mut group: Group<teamblas::Cuda>) {
+pub fn add_cuda(mut group: Group<teamblas::Cuda>) {
     group.add("solvers::g10_qr_on_teams", levels::cuda::g10_qr_on_teams_of_every_size);
     group.add("f32::solvers::on_teams", levels::cuda::kernels_agree::<f32>);
     group.add("f64::solvers::on_teams", levels::cuda::kernels_agree::<f64>);
     group.add("c32::solvers::on_teams", levels::cuda::kernels_agree::<C32>);
     group.add("c64::solvers::on_teams", levels::cuda::kernels_agree::<C64>);
+    group.add("f32::solvers::lu_by_panels", lu_by_panels::<f32>);
+    group.add("f64::solvers::lu_by_panels", lu_by_panels::<f64>);
+    group.add("c32::solvers::lu_by_panels", lu_by_panels::<C32>);
+    group.add("c64::solvers::lu_by_panels", lu_by_panels::<C64>);
+}
+
+/// Teams of one warp and of several, with a narrow last panel and without, on tall and wide items.
+#[cfg(feature = "cuda")]
+fn lu_by_panels<T: Number>(gpu: &teamblas::Cuda) -> Result<()> {
+    let shapes = [[21, 21], [40, 40], [67, 67], [70, 21], [21, 70], [5, 40], [140, 5], [130, 36]];
+    shapes.into_iter().zip(0..).try_for_each(|([rows, cols], seed)| {
+        let mut case = Case::<T, _>::new(gpu, rows.max(cols), seed);
+        case.sides = [rows, cols];
+        elimination::lu(&case)
+    })
 }
 
 fn sweeps<T: Number<Real: Number>, E: Executor>(group: &mut Group<E>, sizes: Vec<usize>) {

@@ -4,7 +4,8 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use super::super::kernel::{Cache, Kernel};
+use super::super::kernel::Cache;
+use super::super::launch::Kernel;
 use super::super::signature::Signature;
 use super::super::source::Source;
 use super::super::{Cuda, Device};

@@ -18,7 +18,7 @@ pub(super) struct Binding {
     pub(super) conjugated: bool,
 }
 
-/// `header` is the kernel's first line. Its parameters include `total`, the number of items.
+/// `header` is how the kernel begins. Its parameters include `total`, the number of items.
 pub(super) fn source(
     program: &Program,
     schedule: &Schedule,

@@ -11,7 +11,8 @@ use std::sync::{Arc, Mutex, PoisonError};
 use self::generate::Binding;
 use self::stages::Schedule;
 
-use super::kernel::{Cache, Kernel};
+use super::kernel::Cache;
+use super::launch::Kernel;
 use super::memory::Allocation;
 use super::signature::{Signature, list};
 use super::source::Source;

@@ -6,6 +6,7 @@ use crate::backend::Gemm;
 use crate::backend::cuda::driver::Card;
 use crate::backend::cuda::source::Source;
 use crate::backend::problem::{A, B, C};
+use crate::scalar::ScalarKind;
 
 pub(super) const TILED: &str = "gemm_tiled";
 
@@ -53,7 +54,8 @@ pub(super) fn tiled(problem: &Gemm, card: Card) -> Choice {
     let cols = n.min(64).next_power_of_two().min(most_entries / rows);
     let depth = (PANEL_BYTES / bytes / (2 * rows.max(cols))).min(256);
 
-    let tensor = Tile::suits_tensor_cores(card, problem.scalar, [rows, cols, depth]);
+    let tensor = problem.scalar.real() == ScalarKind::F64
+        && Tile::suits_tensor_cores(card, [rows, cols, depth]);
     let tile = Tile::best(tensor, problem.scalar, rows, cols, THREADS);
     assert!(tile.threads_for(rows, cols) <= THREADS, "{tile} does not cover {rows} x {cols}");
     let padding = if tensor { 4 } else { 1 };

@@ -12,13 +12,6 @@ pub(super) const WORK_PER_SHARED: usize = 5;
 pub(super) const PADDED_SIDE: usize = 16;
 pub(super) const PADDED_TENSOR_SIDE: usize = 56;
 
-/// A shorter operand, such as a vector, is never shifted: the compiler reads it in chunks if it
-/// knows where it starts. `every`.
-pub(super) const SHIFTED_LEN: usize = 256;
-
-/// A staged item gets a warp for about this many blocks of 8 x 8 real numbers. `every`, `fem`.
-pub(super) const BLOCKS_PER_WARP: usize = 6;
-
 /// An item must leave room for this many blocks on a multiprocessor to be staged. `sizes`.
 pub(super) const MIN_RESIDENT_BLOCKS: usize = 2;
 
@@ -26,18 +19,16 @@ pub(super) const MIN_RESIDENT_BLOCKS: usize = 2;
 pub(super) const MIN_THREADS: usize = 128;
 pub(super) const MAX_THREADS: usize = 256;
 
-/// In f32, a block keeps to the least once both sides of C reach this. `every`.
-pub(super) const LARGE_TILES_SIDE: usize = 32;
+/// The threads in such a block on the tensor cores, beyond which a warp takes several tiles. `large`.
+pub(super) const MAX_TENSOR_THREADS: usize = 512;
 
-/// A largest block on the tensor cores, with no more bytes of sums in a thread than this, is held to
-/// the registers that let so many be resident. The compiler would take more. `every`.
-pub(super) const LIGHT_TILE_BYTES: usize = 128;
-pub(super) const LIGHT_RESIDENT_BLOCKS: usize = 3;
+/// The registers that a thread on the tensor cores needs besides its sums, real and complex. `every`.
+pub(super) const SPARE_REGISTERS: [usize; 2] = [48, 64];
 
 /// With a shared operand, cuBLAS wins from this many flops for each byte of the other two. `shared`.
 pub(super) const CUBLAS_FLOPS_PER_BYTE: usize = 10;
 
-/// f64 and c64 products go to the tensor cores when both sides of C and k reach these. `gemm`, `fem`.
+/// Products go to the tensor cores when both sides of C and k reach these. `gemm`, `fem`.
 pub(super) const TENSOR_SIDE: usize = 13;
 pub(super) const TENSOR_DEPTH: usize = 8;
 
@@ -45,8 +36,8 @@ pub(super) const TENSOR_DEPTH: usize = 8;
 pub(super) const THREAD_TILE_BYTES: usize = 256;
 pub(super) const THREAD_TILE_SIDE: usize = 8;
 
-/// The longest side of a warp's tile, in blocks of 8 x 8. `sizes`.
-pub(super) const WARP_TILE_SIDE: usize = 4;
+/// The longest side of a warp's tile, in blocks of 8 x 8. `every`.
+pub(super) const WARP_TILE_SIDE: usize = 7;
 
 /// The across kernel takes items with no side longer than this, in batches of any length.
 pub(super) const ACROSS_SIDE: usize = 1024;

@@ -16,7 +16,7 @@ use std::sync::Arc;
 use cudarc::driver::DeviceRepr;
 
 use super::driver::Card;
-use super::kernel::Kernel;
+use super::launch::Kernel;
 use super::source::Source;
 use super::{Cuda, Device, cublas};
 use crate::backend::problem::{A, B};
@@ -64,7 +64,7 @@ impl Plan {
     pub(super) fn new(cuda: &Cuda, original: &Gemm) -> Result<Self> {
         let gpu = &cuda.0.gpu;
         let (transposed, problem, choice) = choose(original, gpu.card);
-        if choice.source.name == families::TILED || is_bound_by_arithmetic(&problem) {
+        if choice.source.name == families::TILED || is_bound_by_arithmetic(&problem, gpu.card) {
             let transposed = original.is_by_rows();
             let problem = if transposed { original.transposed() } else { *original };
             if let Some(call) = cublas::Call::new(&problem).filter(|_| cuda.cublas().is_some()) {
@@ -138,12 +138,12 @@ fn choose(original: &Gemm, card: Card) -> (bool, Gemm, Choice) {
     }
 }
 
-/// Whether the items share A, and have so much work for their bytes that memory is not the limit.
-fn is_bound_by_arithmetic(problem: &Gemm) -> bool {
+/// Whether the items go side by side, and have so much work for their bytes that memory is not the limit.
+fn is_bound_by_arithmetic(problem: &Gemm, card: Card) -> bool {
     let [m, _, k] = problem.sizes();
     let flops_per_column = (m * k).saturating_mul(if problem.scalar.is_complex() { 8 } else { 2 });
     let bytes_per_column = (m + k) * problem.scalar.bytes();
-    staged::is_shared(problem, A)
+    staged::is_side_by_side(problem, card)
         && flops_per_column / bytes_per_column >= limits::CUBLAS_FLOPS_PER_BYTE
 }
 

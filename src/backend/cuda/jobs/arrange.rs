@@ -16,8 +16,17 @@ const LARGE_TEAM: usize = 256;
 /// A thread that eliminates takes as many rows as fit in this, or one. `solvers --backend cuda`.
 const ROWS_BYTES: usize = 128;
 
-/// The most that a thread holds in registers. `FITS_REGISTERS` in `kernels-cuda/pivot.cuh` mirrors it.
+/// The most that a thread holds in registers. `kernels-cuda/pivot.cuh` mirrors it.
 const REGISTER_BYTES: usize = 512;
+
+/// LU goes by panels if a row has more entries than the first, or has more bytes than the second and
+/// the rows fill most of a warp. `kernels-cuda/eliminate.cuh` mirrors them.
+const UNROLLED_COLS: usize = 32;
+const PANEL_ROW_BYTES: usize = 144;
+
+/// It then has a warp for an item of up to this many bytes, and four for four times as many. Such
+/// blocks have half the usual threads. `solvers --backend cuda`.
+const WARP_ITEM_BYTES: usize = 16 << 10;
 
 /// A dot product or norm of more entries than this is read straight from global memory.
 const STAGED_SUM: usize = 32;
@@ -31,8 +40,8 @@ const WARP: usize = 32;
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Tile {
     pub(super) offset_bytes: usize,
-    /// The elements from row to row, and from item to item.
-    pub(super) pitch: usize,
+    /// The elements from row to row, from column to column, and from item to item.
+    pub(super) strides: [usize; 2],
     pub(super) step: usize,
     pub(super) items: usize,
 }
@@ -51,6 +60,13 @@ fn eliminates(routine: Routine) -> bool {
     matches!(routine, Routine::Lu | Routine::Solve | Routine::Invert | Routine::Determinant)
 }
 
+/// Whether it factors a first operand of these extents by panels.
+fn takes_panels(routine: Routine, scalar: ScalarKind, [m, n, _]: [usize; 3]) -> bool {
+    eliminates(routine)
+        && routine != Routine::Invert
+        && (n > UNROLLED_COLS || (m > WARP / 2 && n * scalar.bytes() > PANEL_ROW_BYTES))
+}
+
 /// The threads that one item can use well, from the extents of its slots. It is a power of two.
 pub(in crate::backend::cuda) fn team_size(
     routine: Routine,
@@ -60,6 +76,13 @@ pub(in crate::backend::cuda) fn team_size(
     let [m, n, _] = extents[0];
     let entries: usize = extents.iter().map(|extents| extents.iter().product::<usize>()).sum();
     let threads = match routine {
+        _ if takes_panels(routine, scalar, extents[0]) => {
+            match (entries * scalar.bytes()).div_ceil(WARP_ITEM_BYTES) {
+                ..=1 => WARP,
+                2..=4 => 4 * WARP,
+                _ => LARGE_TEAM,
+            }
+        }
         _ if eliminates(routine) => {
             let row_bytes = (n * scalar.bytes()).max(1);
             let rows = (ROWS_BYTES / row_bytes).max(1);
@@ -103,9 +126,11 @@ impl Arrangement {
         while team < WARP && place(shape, team, WARP / team).1 > BLOCK_BYTES {
             team *= 2;
         }
+        let by_panels = takes_panels(shape.routine, shape.scalar, shape.forms[0].extents);
+        let threads = if by_panels { THREADS / 2 } else { THREADS };
         let fewer = |&items: &usize| (items * team > WARP).then_some(items / 2);
         let mut choices =
-            std::iter::successors(Some(if team > WARP { 1 } else { THREADS / team }), |items| {
+            std::iter::successors(Some(if team > WARP { 1 } else { threads / team }), |items| {
                 fewer(items).filter(|&items| items > 0)
             });
         let items = choices.find(|&items| place(shape, team, items).1 <= BLOCK_BYTES).unwrap_or(1);
@@ -133,9 +158,16 @@ fn place(shape: &Shape, team: usize, items: usize) -> ([Tile; SLOTS], usize) {
         // Rows that go to registers move 16 bytes at a time.
         let unit = if slot == 0 && team > 1 && eliminates(shape.routine) { 16 / size } else { 1 };
         let odd = |len: usize| (len.div_ceil(unit) | 1) * unit;
-        let pitch = if team == 1 { cols * third } else { odd(cols * third) };
+        let (strides, step) =
+            if slot == 0 && takes_panels(shape.routine, shape.scalar, form.extents) {
+                let pitch = if rows % 2 == 1 { rows } else { odd(rows) };
+                ([1, pitch], pitch * cols)
+            } else {
+                let pitch = if team == 1 { cols * third } else { odd(cols * third) };
+                ([pitch, 1], odd(rows * pitch))
+            };
         let items = if is_shared && !(slot == 0 && shape.needs_copy()) { 1 } else { items };
-        tiles[slot] = Tile { offset_bytes: bytes, pitch, step: odd(rows * pitch), items };
+        tiles[slot] = Tile { offset_bytes: bytes, strides, step, items };
         bytes += (items * tiles[slot].step * size).next_multiple_of(16);
     }
     (tiles, bytes)

@@ -72,11 +72,11 @@ pub(super) fn source(shape: &Shape, arrangement: &Arrangement) -> Source {
                 format!("detail::absent<{}>()", absent_element(shape.routine, slot))
             }
             (Usage::Number, _) => format!("detail::Number<T>{{arguments.slots[{slot}]}}"),
-            (usage, Some(Tile { offset_bytes, pitch, step, items })) => {
+            (usage, Some(Tile { offset_bytes, strides: [down, across], step, items })) => {
                 let Form { extents: [rows, cols, third], fastest, is_packed, .. } = form;
                 loads.push(operand(shape, slot));
                 loads.push(format!(
-                    "const detail::Tile<{name}, {rows}, {cols}, {third}, {pitch}, {step}, {items}, detail::Fastest::{fastest:?}, {is_packed}> \
+                    "const detail::Tile<{name}, {rows}, {cols}, {third}, {down}, {across}, {step}, {items}, detail::Fastest::{fastest:?}, {is_packed}> \
                      t{slot}{{reinterpret_cast<{name}*>(shared_memory<char>() + {offset_bytes}), p{slot}}};"
                 ));
                 let is_kept = if shape.routine == Routine::Product && slot == 2 {
@@ -128,6 +128,7 @@ using namespace teamblas;
 using T = {scalar};
 
 extern "C" __global__ void __launch_bounds__({threads}) {NAME}(const __grid_constant__ detail::Arguments arguments) {{
+  wait_for_earlier_kernels();
   const Team<{team}, {items}, {is_staged}> team(0);
   const int own = threadIdx.x / {team};
   {blocks}

@@ -20,7 +20,7 @@ pub(in crate::backend) use self::codes::Codes;
 pub(super) use self::codes::Spare;
 pub use self::mixed::Mixed;
 pub(super) use self::shape::Shape;
-use super::kernel::Kernel;
+use super::launch::Kernel;
 use super::memory::{self, Allocation};
 use super::{Cuda, Device};
 use crate::backend::Status;

@@ -1,0 +1,14 @@
+// From sm_90 a kernel is launched while the one before it still runs. src/backend/cuda/launch.rs asks for that.
+#pragma once
+
+namespace teamblas {
+
+// Every thread of every kernel must call this before it touches global memory. It also lets the next
+// kernel be launched.
+__device__ __forceinline__ void wait_for_earlier_kernels() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.wait;\n griddepcontrol.launch_dependents;" ::: "memory");
+#endif
+}
+
+}  // namespace teamblas
