@@ -15,7 +15,7 @@ pub(super) const PADDED_TENSOR_SIDE: usize = 56;
 /// An item must leave room for this many blocks on a multiprocessor to be staged. `sizes`.
 pub(super) const MIN_RESIDENT_BLOCKS: usize = 2;
 
-/// The threads in a block of the staged kernel. `gemm`.
+/// The threads in a block of the staged kernel, unless it has tensor cores and bulk copies. `gemm`.
 pub(super) const MIN_THREADS: usize = 128;
 pub(super) const MAX_THREADS: usize = 256;
 
@@ -25,7 +25,7 @@ pub(super) const MAX_TENSOR_THREADS: usize = 512;
 /// The registers that a thread on the tensor cores needs besides its sums, real and complex. `every`.
 pub(super) const SPARE_REGISTERS: [usize; 2] = [48, 64];
 
-/// With a shared operand, cuBLAS wins from this many flops for each byte of the other two. `shared`.
+/// For narrow items with a shared operand, cuBLAS wins from this many flops for each byte of the other two. `shared`.
 pub(super) const CUBLAS_FLOPS_PER_BYTE: usize = 10;
 
 /// Products go to the tensor cores when both sides of C and k reach these. `gemm`, `fem`.

@@ -5,6 +5,7 @@
 
 mod families;
 mod limits;
+mod stage;
 mod staged;
 #[cfg(test)]
 mod tests;
@@ -127,7 +128,7 @@ fn choose(original: &Gemm, card: Card) -> (bool, Gemm, Choice) {
         return (by_rows, problem, choice);
     }
     // The staged kernel wants a shared operand to be A.
-    let transposed = match [A, B].map(|operand| staged::is_shared(original, operand)) {
+    let transposed = match [A, B].map(|operand| is_shared(original, operand)) {
         [true, false] => false,
         [false, true] => true,
         _ => by_rows,
@@ -145,6 +146,11 @@ fn is_bound_by_arithmetic(problem: &Gemm, card: Card) -> bool {
     let bytes_per_column = (m + k) * problem.scalar.bytes();
     staged::is_side_by_side(problem, card)
         && flops_per_column / bytes_per_column >= limits::CUBLAS_FLOPS_PER_BYTE
+}
+
+/// Whether one item of an input serves a batch of several.
+fn is_shared(problem: &Gemm, operand: usize) -> bool {
+    problem.count() > 1 && problem.items.steps[operand] == 0 && problem.outer.steps[operand] == 0
 }
 
 /// Whether neighbouring elements of an operand's columns lie closer than those of its rows.

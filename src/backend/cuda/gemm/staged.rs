@@ -1,90 +1,20 @@
-//! The constants of `kernels-cuda/gemm_staged.cu`: how items lie in shared memory, how many a block
-//! takes, and how its threads share them.
+//! The constants of `kernels-cuda/gemm_staged.cu`: how many items a block takes, and how its threads
+//! share them.
 
 use super::families::define_product;
+use super::stage::{LINE, Stage};
 use super::tile::{Tile, WARP};
-use super::{Choice, is_batch_fastest, is_column_major, limits};
+use super::{Choice, is_shared, limits};
 use crate::backend::Gemm;
 use crate::backend::cuda::driver::Card;
 use crate::backend::cuda::source::Source;
 use crate::backend::problem::{A, B, C};
-
-/// The widest copy, in bytes.
-const CHUNK: usize = 16;
-
-/// `LINE` in `kernels-cuda/bulk.cuh`.
-const LINE: usize = 128;
-
-/// Whether one item of an input serves a batch of several.
-pub(super) fn is_shared(problem: &Gemm, operand: usize) -> bool {
-    problem.count() > 1 && problem.items.steps[operand] == 0 && problem.outer.steps[operand] == 0
-}
 
 /// Whether the items share A, and are so narrow that they are best multiplied as one wide product.
 pub(super) fn is_side_by_side(problem: &Gemm, card: Card) -> bool {
     is_shared(problem, A)
         && !is_shared(problem, B)
         && !Tile::suits_tensor_cores(card, problem.sizes())
-}
-
-/// One operand in shared memory. Strides are in elements.
-#[derive(Clone, Copy)]
-struct Stage {
-    shared: bool,
-    packed: bool,
-    bulk: bool,
-    items_first: bool,
-    column_major: bool,
-    line_stride: usize,
-    item_stride: usize,
-}
-
-impl Stage {
-    fn new(problem: &Gemm, operand: usize, tensor: bool, card: Card) -> Self {
-        let column_major = is_column_major(problem, operand);
-        let [rows, cols] = problem.sides(operand);
-        let (along, lines) = if column_major { (rows, cols) } else { (cols, rows) };
-        let shared = is_shared(problem, operand);
-
-        let mut run = 1;
-        let packed = [along, lines, problem.items, problem.outer]
-            .iter()
-            .take(if shared { 2 } else { 4 })
-            .all(|side| {
-                let follows = side.len == 1 || side.steps[operand] == run;
-                run *= side.len as isize;
-                follows
-            });
-
-        // Strides that are multiples of 64 bytes crowd into a few banks. But gaps slow the copy of a
-        // packed run by up to a quarter, so there they pay only if each entry is read many times.
-        let bytes = problem.scalar.bytes();
-        let reuse = problem.rows.len.min(problem.cols.len);
-        let (crowded, padding, least_reuse) = match tensor {
-            // They read four entries of each of four lines at once.
-            true => (128, 4, limits::PADDED_TENSOR_SIDE),
-            false => (64, CHUNK / bytes, limits::PADDED_SIDE),
-        };
-        let spread =
-            |len: usize| if (len * bytes).is_multiple_of(crowded) { len + padding } else { len };
-        let pad_lines = lines.len > 1 && (!packed || reuse >= least_reuse);
-        let line_stride = if pad_lines { spread(along.len) } else { along.len };
-        let item_stride =
-            if packed { line_stride * lines.len } else { spread(line_stride * lines.len) };
-        let items_first = !packed && is_batch_fastest(problem, operand);
-        let bulk = card.has_bulk_copies() && packed && line_stride == along.len;
-        Self { shared, packed, bulk, items_first, column_major, line_stride, item_stride }
-    }
-
-    /// Whether most groups of this many items would start inside a line.
-    fn is_shifted(&self, group: usize, bytes: usize) -> bool {
-        self.bulk && !self.shared && !(group * self.item_stride * bytes).is_multiple_of(LINE)
-    }
-
-    /// The `SPREAD` of a warp's tile that reads it with the fewest conflicts between banks.
-    fn spread(&self, bytes: usize) -> usize {
-        (4 >> self.line_stride.trailing_zeros().min(2)).min(32 / bytes)
-    }
 }
 
 /// `None` if the items are too large. If just one input is shared, it must be A.
@@ -137,20 +67,23 @@ pub(super) fn choose(problem: &Gemm, card: Card) -> Option<Choice> {
         return None;
     }
 
-    // Threads that copy have to be many. Otherwise there are only as many as the arithmetic wants.
-    let is_large = group * per_item * bytes > 2 * limits::GROUP_BYTES;
-    let aim = if is_large { limits::MAX_THREADS } else { limits::MIN_THREADS };
-    let (tile, team, threads) = if tensor && !side_by_side {
-        let tile = Tile::leanest(problem.scalar, m, n);
-        let team = tile.threads_for(m, n).min(limits::MAX_TENSOR_THREADS / teams);
-        let all_bulk = staged.iter().all(|stage| stage.bulk);
-        (tile, team, (team * teams).max(if all_bulk { WARP } else { limits::MIN_THREADS }))
+    // Threads that copy have to be many. Otherwise warps are only as many as the arithmetic wants.
+    let is_lean = tensor && !side_by_side;
+    let least_threads = if is_lean && staged.iter().all(|stage| stage.bulk) {
+        WARP
+    } else if !is_lean && group * per_item * bytes > 2 * limits::GROUP_BYTES {
+        limits::MAX_THREADS
     } else {
-        let budget = (aim / teams).max(1);
-        let tile = Tile::best(tensor, problem.scalar, m, width, budget);
-        let team = tile.threads_for(m, width).min(budget);
-        (tile, team, (team * teams).next_multiple_of(WARP).max(aim))
+        limits::MIN_THREADS
     };
+    let share = (least_threads / teams).max(if tensor { WARP } else { 1 });
+    let lean = is_lean.then(|| Tile::leanest(problem.scalar, m, n));
+    let (tile, most_in_team) = match lean.filter(|tile| tile.threads_for(m, n) >= share) {
+        Some(tile) => (tile, limits::MAX_TENSOR_THREADS / teams),
+        None => (Tile::best(tensor, problem.scalar, m, width, share), share),
+    };
+    let team = tile.threads_for(m, width).min(most_in_team);
+    let threads = (team * teams).next_multiple_of(WARP).max(least_threads);
 
     // Lines along k that all start in the same bank are read from a different k by each thread.
     let skewed = !tensor

@@ -50,7 +50,11 @@ impl Tile {
                 // A multiprocessor has four schedulers, which an odd number of warps loads unevenly.
                 let warps = tile.threads_for(m, n) / WARP;
                 let turns = if warps == 1 { 1 } else { warps.next_multiple_of(2) };
-                (turns * (tile.rows + tile.cols + products), warps.abs_diff(4), tile.rows * tile.cols)
+                (
+                    turns * (tile.rows + tile.cols + products),
+                    warps.abs_diff(4),
+                    tile.rows * tile.cols,
+                )
             })
             .expect("a tile of 1 x 1 always fits")
     }
