@@ -5,19 +5,34 @@ use super::Steps;
 use crate::backend::cpu::limits::PREFETCH_BYTES;
 use crate::scalar::C64;
 
-/// Runs the body for each turn of the k loop, and prefetches after each burst of turns.
+/// Runs the body for each turn of the k loop, and prefetches after each burst of turns. `unrolled` takes
+/// four turns at a time where it can.
 macro_rules! each_turn {
     ($geometry:ident, $cursors:ident, $body:block) => {
+        each_turn!($geometry, $cursors, unrolled: false, $body)
+    };
+    ($geometry:ident, $cursors:ident, unrolled: $unrolled:expr, $body:block) => {
         let mut left = $geometry.depth;
         while left > 0 {
             let mut turns =
                 if $geometry.prefetching { left.min($geometry.burst.get()) } else { left };
             left -= turns;
-            loop {
-                $body
-                turns -= 1;
-                if turns == 0 {
-                    break;
+            'burst: {
+                if const { $unrolled } {
+                    while turns >= 4 {
+                        $body $body $body $body
+                        turns -= 4;
+                    }
+                    if turns == 0 {
+                        break 'burst;
+                    }
+                }
+                loop {
+                    $body
+                    turns -= 1;
+                    if turns == 0 {
+                        break;
+                    }
                 }
             }
             $geometry.prefetch($cursors);

@@ -74,6 +74,10 @@ impl<
     const REAL: isize = size_of::<V::Real>() as isize;
     const ELEMENT: isize = Self::REAL * Self::PARTS as isize;
     const VECTOR: isize = Self::REAL * V::LANES as isize;
+    /// With AVX2 a turn is so short that the loop's own instructions show on a shared core. Only the
+    /// tiles that do most of the work repay the code. `compare every --avx2`.
+    const UNROLLED: bool =
+        Self::VECTOR == 32 && !COMPLEX && MODE == WHOLE && (MV * NR >= 8 || (NR == 1 && MV > 1));
 
     /// # Safety
     /// As for [`Body::run`].
@@ -219,7 +223,7 @@ impl<
                 }
             } else {
                 let mut row = RowOfB::new(b, geometry.col_steps[B]);
-                each_turn!(geometry, cursors, {
+                each_turn!(geometry, cursors, unrolled: Self::UNROLLED, {
                     Self::turn(geometry, a, &row, reals, &mut sums);
                     a = a.wrapping_offset(geometry.depth_steps[A]);
                     row.step(geometry.depth_steps[B]);
