@@ -78,7 +78,9 @@ pub(super) fn choose(problem: &Gemm, card: Card) -> Option<Choice> {
     };
     let share = (least_threads / teams).max(if tensor { WARP } else { 1 });
     let lean = is_lean.then(|| Tile::leanest(problem.scalar, m, n));
-    let (tile, most_in_team) = match lean.filter(|tile| tile.threads_for(m, n) >= share) {
+    // Only complex products have arithmetic enough to repay smaller tiles for threads that would be idle.
+    let suits = |tile: &Tile| !problem.scalar.is_complex() || tile.threads_for(m, n) >= share;
+    let (tile, most_in_team) = match lean.filter(suits) {
         Some(tile) => (tile, limits::MAX_TENSOR_THREADS / teams),
         None => (Tile::best(tensor, problem.scalar, m, width, share), share),
     };

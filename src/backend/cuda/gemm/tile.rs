@@ -75,9 +75,11 @@ impl Tile {
     /// How many blocks of this many threads the compiler must fit in a multiprocessor's registers, or 0
     /// to leave it free. On the tensor cores it would take more registers than it needs.
     pub(super) fn resident_blocks(&self, scalar: ScalarKind, threads: usize) -> usize {
-        const REGISTERS: usize = 1 << 16;
+        /// Each of four schedulers has this many registers for a lane of its warps.
+        const REGISTERS: usize = 512;
         let others = limits::SPARE_REGISTERS[usize::from(scalar.is_complex())];
-        if self.tensor { REGISTERS / threads / (self.thread_bytes(scalar) / 4 + others) } else { 0 }
+        let warps = 4 * (REGISTERS / (self.thread_bytes(scalar) / 4 + others));
+        if self.tensor { warps * WARP / threads } else { 0 }
     }
 
     /// The threads that cover m x n in one round.
