@@ -178,7 +178,7 @@ impl Tiling {
         let burst = NonZeroUsize::new(burst).unwrap_or(NonZeroUsize::MIN);
         let bursts = tiles.saturating_mul(depth.div_ceil(burst.get())).max(1) as isize;
         let pace = steps.map(|step| step / bursts);
-        self.geometry = Geometry { prefetching: true, burst, pace, ..self.geometry };
+        self.geometry = self.geometry.prefetched(burst, pace);
         let bytes =
             steps.iter().fold(1_usize, |bytes, step| bytes.saturating_add(step.unsigned_abs()));
         let chunk = if self.chunk == usize::MAX { 1 } else { self.chunk };

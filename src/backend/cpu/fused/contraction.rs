@@ -1,5 +1,7 @@
 //! A contraction on a block, as calls of the GEMM kernels.
 
+use std::num::NonZeroUsize;
+
 use super::super::kernel::{Geometry, Kernel, Steps, Sweep, advance, kernels, times};
 use super::super::plan::{Operands, Plan};
 use super::super::{Cpu, Isa};
@@ -95,8 +97,10 @@ impl Contraction {
             match &self.method {
                 Method::Swept { kernel, problem } => {
                     let Prefetcher { cursors, pace } = *prefetcher;
-                    let geometry =
-                        Geometry { pace, prefetching: pace != [0; 3], ..Geometry::of(problem) };
+                    let geometry = match pace {
+                        [0, 0, 0] => Geometry::of(problem),
+                        _ => Geometry::of(problem).prefetched(NonZeroUsize::MIN, pace),
+                    };
                     let [(count, steps), (repeats, repeat_steps)] = [problem.items, problem.outer]
                         .map(|side| (side.len, times(side.steps, problem.scalar.bytes())));
                     let mut sweep = Sweep {

@@ -8,7 +8,7 @@
 use std::marker::PhantomData;
 
 use super::super::simd::{Halves, unrolled};
-use super::parts::{Factor, RowOfB, each_turn};
+use super::parts::{Ahead, Factor, RowOfB, each_turn};
 use super::{Body, Geometry, Sweep, advance};
 use crate::backend::problem::{A, B, C};
 use crate::scalar::Scalar;
@@ -21,7 +21,9 @@ impl<V: Halves, const MV: usize, const NR: usize> Body for Halved<V, MV, NR> {
     #[inline(always)]
     unsafe fn run(geometry: &Geometry, sweep: &mut Sweep) {
         let geometry = *geometry;
-        let Sweep { first: mut start, steps, count, rows, mut cursors, alpha, beta, .. } = *sweep;
+        let Sweep { first: mut start, steps, count, rows, alpha, beta, .. } = *sweep;
+        let mut done = 0;
+        let mut ahead = Ahead::new(&mut sweep.cursors, &mut done);
         let half = rows - V::LANES / 2;
         // SAFETY: the caller vouches for the instruction set and for all `count` tiles.
         unsafe {
@@ -30,13 +32,12 @@ impl<V: Halves, const MV: usize, const NR: usize> Body for Halved<V, MV, NR> {
                 let mut first = start;
                 start = advance(start, sweep.repeat_steps);
                 for _ in 0..count {
-                    let sums = Self::multiply(&geometry, first, half, &mut cursors);
+                    let sums = Self::multiply(&geometry, first, half, &mut ahead);
                     Self::update(&geometry, first[C], half, sums, &alpha, &beta);
                     first = advance(first, steps);
                 }
             }
         }
-        sweep.cursors = cursors;
     }
 }
 
@@ -53,7 +54,7 @@ impl<V: Halves, const MV: usize, const NR: usize> Halved<V, MV, NR> {
         geometry: &Geometry,
         first: [*mut u8; 3],
         half: usize,
-        cursors: &mut [*mut u8; 3],
+        ahead: &mut Ahead,
     ) -> Sums<V, MV, NR> {
         // SAFETY: the loads stay within the tile's rows of A and columns of B.
         unsafe {
@@ -61,7 +62,7 @@ impl<V: Halves, const MV: usize, const NR: usize> Halved<V, MV, NR> {
 
             let (mut wholes, mut halves) = ([[zero; MV]; NR], [zero; NR]);
             let (mut a, mut b) = (first[A], RowOfB::new(first[B], geometry.col_steps[B]));
-            each_turn!(geometry, cursors, {
+            each_turn!(geometry, ahead, {
                 let mut column = [zero; MV];
                 for i in 0..MV {
                     column[i] = V::load(a.cast::<V::Real>().add(i * V::LANES));

@@ -36,8 +36,9 @@ pub(super) struct Geometry {
     pub(super) row_steps: Steps,
     pub(super) col_steps: Steps,
     pub(super) depth_steps: Steps,
-    /// When prefetching: the turns of the k loop between prefetches, and how far the cursors then move.
-    pub(super) burst: NonZeroUsize,
+    /// The turns of the k loop between prefetches: at most k, and k if there are none.
+    pub(super) burst: usize,
+    /// How far the cursors move after each burst.
     pub(super) pace: Steps,
     /// Off for a batch that fits in the cache, where it only takes the place of loads.
     pub(super) prefetching: bool,
@@ -50,7 +51,7 @@ impl Geometry {
         row_steps: [0; 3],
         col_steps: [0; 3],
         depth_steps: [0; 3],
-        burst: NonZeroUsize::MIN,
+        burst: 0,
         pace: [0; 3],
         prefetching: false,
         conjugated: [false; 2],
@@ -62,6 +63,7 @@ impl Geometry {
         let element = problem.scalar.bytes();
         Self {
             depth: problem.depth.len,
+            burst: problem.depth.len,
             row_steps: times(problem.rows.steps, element),
             col_steps: times(problem.cols.steps, element),
             depth_steps: times(problem.depth.steps, element),
@@ -70,21 +72,25 @@ impl Geometry {
         }
     }
 
+    /// Prefetches after every `burst` turns of the k loop, and after the last.
+    #[inline(always)]
+    pub(super) fn prefetched(self, burst: NonZeroUsize, pace: Steps) -> Self {
+        Self { prefetching: true, burst: burst.get().min(self.depth), pace, ..self }
+    }
+
     /// One burst's prefetching.
     #[inline(always)]
     fn prefetch(&self, cursors: &mut [*mut u8; 3]) {
-        if self.prefetching {
-            for cursor in *cursors {
-                super::simd::prefetch(cursor);
-            }
-            // A GEMV crosses several lines of A in one turn, and the processor would not fetch those between.
-            let mut line = PACE_BYTES as isize;
-            while line < self.pace[0].min(PREFETCH_BYTES as isize) {
-                super::simd::prefetch(super::simd::opaque(cursors[0].wrapping_offset(line)));
-                line += PACE_BYTES as isize;
-            }
-            *cursors = advance(*cursors, self.pace);
+        for cursor in *cursors {
+            super::simd::prefetch(cursor);
         }
+        // A GEMV crosses several lines of A in one turn, and the processor would not fetch those between.
+        let mut line = PACE_BYTES as isize;
+        while line < self.pace[0].min(PREFETCH_BYTES as isize) {
+            super::simd::prefetch(super::simd::opaque(cursors[0].wrapping_offset(line)));
+            line += PACE_BYTES as isize;
+        }
+        *cursors = advance(*cursors, self.pace);
     }
 }
 

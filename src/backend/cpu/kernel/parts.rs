@@ -1,45 +1,69 @@
 //! What the tile kernels have in common.
 
 use super::super::simd::{Real, Vector, opaque, prefetch};
-use super::Steps;
+use super::{Geometry, Steps};
 use crate::backend::cpu::limits::PREFETCH_BYTES;
 use crate::scalar::C64;
 
-/// Runs the body for each turn of the k loop, and prefetches after each burst of turns. `unrolled` takes
-/// four turns at a time where it can.
+/// Runs the body for each turn of the k loop, and prefetches after each burst of turns. The block after
+/// `by_fours` does four turns, and is used where it can be if its condition holds.
 macro_rules! each_turn {
-    ($geometry:ident, $cursors:ident, $body:block) => {
-        each_turn!($geometry, $cursors, unrolled: false, $body)
-    };
-    ($geometry:ident, $cursors:ident, unrolled: $unrolled:expr, $body:block) => {
-        let mut left = $geometry.depth;
-        while left > 0 {
-            let mut turns =
-                if $geometry.prefetching { left.min($geometry.burst.get()) } else { left };
-            left -= turns;
-            'burst: {
-                if const { $unrolled } {
-                    while turns >= 4 {
-                        $body $body $body $body
-                        turns -= 4;
-                    }
-                    if turns == 0 {
-                        break 'burst;
-                    }
+    ($geometry:ident, $ahead:ident, $body:block $(, by_fours if $may:expr => $four:block)?) => {
+        let mut turns = $geometry.burst;
+        loop {
+            $(if $may {
+                while turns >= 4 {
+                    $four
+                    turns -= 4;
                 }
-                loop {
-                    $body
-                    turns -= 1;
-                    if turns == 0 {
-                        break;
-                    }
-                }
+            })?
+            while turns > 0 {
+                $body
+                turns -= 1;
             }
-            $geometry.prefetch($cursors);
+            if !$geometry.prefetching {
+                break;
+            }
+            turns = $ahead.after_burst(&$geometry);
+            if turns == 0 {
+                break;
+            }
         }
     };
 }
 pub(super) use each_turn;
+
+/// The state of a sweep's prefetching.
+pub(super) struct Ahead<'a> {
+    cursors: &'a mut [*mut u8; 3],
+    /// The turns of this tile's k loop.
+    done: &'a mut usize,
+}
+
+impl<'a> Ahead<'a> {
+    /// It hides both from the optimiser, which then leaves them in memory. It would otherwise move them
+    /// about for every tile, even of a batch that is not prefetched.
+    #[inline(always)]
+    pub(super) fn new(cursors: &'a mut [*mut u8; 3], done: &'a mut usize) -> Self {
+        // SAFETY: these are the same pointers.
+        unsafe { Self { cursors: &mut *opaque(cursors), done: &mut *opaque(done) } }
+    }
+
+    /// Prefetches, and returns the turns of the tile's next burst.
+    #[inline(always)]
+    pub(super) fn after_burst(&mut self, geometry: &Geometry) -> usize {
+        seldom();
+        geometry.prefetch(self.cursors);
+        let done = *self.done + geometry.burst;
+        *self.done = if done < geometry.depth { done } else { 0 };
+        geometry.burst.min(geometry.depth.saturating_sub(done))
+    }
+}
+
+/// Tells the optimiser to give its registers to other paths than this.
+#[cold]
+#[inline(always)]
+fn seldom() {}
 
 /// One row of a tile of B, of up to 10 columns.
 pub(super) struct RowOfB {
@@ -57,6 +81,13 @@ impl RowOfB {
     #[inline(always)]
     pub(super) fn entry<R>(&self, column: usize) -> *const R {
         self.fives[column / 5].wrapping_offset((column % 5) as isize * self.col_step).cast()
+    }
+
+    /// The row that lies a constant distance on.
+    #[inline(always)]
+    pub(super) fn later(&self, bytes: isize) -> Self {
+        let [low, high] = self.fives;
+        Self { fives: [low.wrapping_offset(bytes), high.wrapping_offset(bytes)], ..*self }
     }
 
     /// Moves to the next row. If the optimiser could follow this, it would find the columns by a
@@ -83,8 +114,8 @@ pub(super) struct Factor<V, const COMPLEX: bool> {
     real: V,
     /// `(-im, im)` in every pair.
     imaginary: V,
-    /// The bits of the value if it is real, with -0 as 0. Integers are cheaper to compare.
-    bits: u64,
+    is_zero: bool,
+    is_one: bool,
 }
 
 impl<V: Vector, const COMPLEX: bool> Factor<V, COMPLEX> {
@@ -94,17 +125,22 @@ impl<V: Vector, const COMPLEX: bool> Factor<V, COMPLEX> {
         let is_real = !COMPLEX || value.im == 0.0;
         // SAFETY: the caller vouches for the instruction set.
         let (real, imaginary) = unsafe { (V::splat(re), V::pairs(-im, im)) };
-        Self { real, imaginary, bits: if is_real { (value.re + 0.0).to_bits() } else { u64::MAX } }
+        Self {
+            real,
+            imaginary,
+            is_zero: is_real && value.re == 0.0,
+            is_one: is_real && value.re == 1.0,
+        }
     }
 
     #[inline(always)]
     pub(super) fn is_zero(&self) -> bool {
-        self.bits == 0
+        self.is_zero
     }
 
     #[inline(always)]
     pub(super) fn is_one(&self) -> bool {
-        self.bits == 1_f64.to_bits()
+        self.is_one
     }
 
     #[inline(always)]

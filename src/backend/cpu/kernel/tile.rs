@@ -7,8 +7,8 @@
 
 use std::marker::PhantomData;
 
-use super::super::simd::{Vector, prefetch};
-use super::parts::{Factor, RowOfB, each_turn, prefetch_ahead};
+use super::super::simd::{Vector, opaque, prefetch, unrolled};
+use super::parts::{Ahead, Factor, RowOfB, each_turn, prefetch_ahead};
 use super::{Body, Geometry, Sweep, advance};
 use crate::backend::problem::{A, B, C};
 use crate::scalar::{C64, Scalar};
@@ -75,7 +75,7 @@ impl<
     const ELEMENT: isize = Self::REAL * Self::PARTS as isize;
     const VECTOR: isize = Self::REAL * V::LANES as isize;
     /// With AVX2 a turn is so short that the loop's own instructions show on a shared core. Only the
-    /// tiles that do most of the work repay the code. `compare every --avx2`.
+    /// tiles that do most of the work repay the code, and only where B is contiguous along k. `compare every --avx2`.
     const UNROLLED: bool =
         Self::VECTOR == 32 && !COMPLEX && MODE == WHOLE && (MV * NR >= 8 || (NR == 1 && MV > 1));
 
@@ -84,7 +84,9 @@ impl<
     #[inline(always)]
     unsafe fn sweep(geometry: &Geometry, sweep: &mut Sweep, alpha: C64, beta: C64) {
         let geometry = *geometry;
-        let Sweep { first: mut start, steps, count, rows, mut cursors, .. } = *sweep;
+        let Sweep { first: mut start, steps, count, rows, .. } = *sweep;
+        let mut done = 0;
+        let mut ahead = Ahead::new(&mut sweep.cursors, &mut done);
         let reals = rows * Self::PARTS;
         // SAFETY: the caller vouches for the instruction set and for all the tiles.
         unsafe {
@@ -92,25 +94,30 @@ impl<
             for _ in 0..sweep.repeats {
                 let mut first = start;
                 for _ in 0..count {
-                    let sums = Self::multiply(&geometry, first, reals, &mut cursors);
+                    let sums = Self::multiply(&geometry, first, reals, &mut ahead);
                     Self::update(&geometry, first[C], reals, sums, &alpha, &beta);
                     first = advance(first, steps);
                 }
                 start = advance(start, sweep.repeat_steps);
             }
         }
-        sweep.cursors = cursors;
     }
 
-    /// Where vector `i` of a column of A or C lies.
+    /// The start and the end of a contiguous column of A or C.
     #[inline(always)]
-    fn vector_at(column: *mut u8, row_step: isize, i: usize, reals: usize) -> *mut V::Real {
-        let offset = match MODE {
-            ACROSS => i as isize * row_step,
-            _ if i > 0 && i == MV - 1 => reals as isize * Self::REAL - Self::VECTOR,
-            _ => i as isize * Self::VECTOR,
-        };
-        column.wrapping_offset(offset).cast()
+    fn ends(column: *mut u8, reals: usize) -> [*mut u8; 2] {
+        [column, column.wrapping_offset(reals as isize * Self::REAL)]
+    }
+
+    /// Where vector `i` of a column lies.
+    #[inline(always)]
+    fn vector_at([start, end]: [*mut u8; 2], row_step: isize, i: usize) -> *mut V::Real {
+        match MODE {
+            ACROSS => start.wrapping_offset(i as isize * row_step),
+            _ if i > 0 && i == MV - 1 => end.wrapping_offset(-Self::VECTOR),
+            _ => start.wrapping_offset(i as isize * Self::VECTOR),
+        }
+        .cast()
     }
 
     /// # Safety
@@ -147,7 +154,7 @@ impl<
     #[inline(always)]
     unsafe fn turn(
         geometry: &Geometry,
-        a: *mut u8,
+        a: [*mut u8; 2],
         row: &RowOfB,
         reals: usize,
         [by_real, by_imaginary]: &mut [[[V; MV]; NR]; 2],
@@ -161,7 +168,7 @@ impl<
                     entries[j] = V::splat(*row.entry(j));
                 }
                 for i in 0..MV {
-                    let vector = V::load(Self::vector_at(a, 0, i, reals));
+                    let vector = V::load(Self::vector_at(a, 0, i));
                     for j in 0..NR {
                         by_real[j][i].add_product(vector, entries[j]);
                     }
@@ -170,7 +177,7 @@ impl<
             }
             let mut column = by_real[0];
             for i in 0..MV {
-                column[i] = Self::load(Self::vector_at(a, geometry.row_steps[A], i, reals), reals);
+                column[i] = Self::load(Self::vector_at(a, geometry.row_steps[A], i), reals);
             }
             for j in 0..NR {
                 let entry = row.entry::<V::Real>(j);
@@ -202,7 +209,7 @@ impl<
         geometry: &Geometry,
         [mut a, b, c]: [*mut u8; 3],
         reals: usize,
-        cursors: &mut [*mut u8; 3],
+        ahead: &mut Ahead,
     ) -> [[V; MV]; NR] {
         if K > 0 && geometry.prefetching {
             let (k, n) = (K as isize, NR as isize);
@@ -218,15 +225,27 @@ impl<
                         b.wrapping_offset(l * Self::ELEMENT),
                         K as isize * Self::ELEMENT,
                     );
-                    Self::turn(geometry, a, &row, reals, &mut sums);
+                    Self::turn(geometry, Self::ends(a, reals), &row, reals, &mut sums);
                     a = a.wrapping_offset(geometry.depth_steps[A]);
                 }
             } else {
                 let mut row = RowOfB::new(b, geometry.col_steps[B]);
-                each_turn!(geometry, cursors, unrolled: Self::UNROLLED, {
-                    Self::turn(geometry, a, &row, reals, &mut sums);
-                    a = a.wrapping_offset(geometry.depth_steps[A]);
-                    row.step(geometry.depth_steps[B]);
+                let [a_step, b_step, _] = geometry.depth_steps;
+                each_turn!(geometry, ahead, {
+                    Self::turn(geometry, Self::ends(a, reals), &row, reals, &mut sums);
+                    a = a.wrapping_offset(a_step);
+                    row.step(b_step);
+                }, by_fours if const { Self::UNROLLED } && b_step == Self::ELEMENT => {
+                    // From these two, x86 can address all four columns.
+                    let [first, last] = Self::ends(a, reals);
+                    let last = opaque(last);
+                    unrolled!([0 1 2 3] l < 4 => {
+                        let offset = l as isize * a_step;
+                        let ends = [first.wrapping_offset(offset), last.wrapping_offset(offset)];
+                        Self::turn(geometry, ends, &row.later(l as isize * Self::ELEMENT), reals, &mut sums);
+                    });
+                    a = opaque(a.wrapping_offset(4 * a_step));
+                    row.step(4 * Self::ELEMENT);
                 });
             }
             let [mut by_real, by_imaginary] = sums;
@@ -275,7 +294,10 @@ impl<
                 let mut column = c;
                 for j in 0..NR {
                     for i in 0..MV {
-                        let old = Self::load(Self::vector_at(column, row_step, i, reals), reals);
+                        let old = Self::load(
+                            Self::vector_at(Self::ends(column, reals), row_step, i),
+                            reals,
+                        );
                         tile[j][i] = beta.times_plus(old, tile[j][i]);
                     }
                     column = column.wrapping_offset(col_step);
@@ -284,7 +306,7 @@ impl<
             let mut column = c;
             for j in 0..NR {
                 for i in 0..MV {
-                    let target = Self::vector_at(column, row_step, i, reals);
+                    let target = Self::vector_at(Self::ends(column, reals), row_step, i);
                     if MODE == MASKED {
                         tile[j][i].store_first(target, reals);
                     } else {
