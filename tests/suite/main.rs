@@ -39,7 +39,7 @@ fn main() {
         let cpu = Cpu::new().with_isa(*isa).map_err(|why| Missing::new("isa", why));
         every_backend(suite.group(isa, cpu.clone()), usize::MAX);
         teams::add(suite.group(isa, cpu.clone()));
-        solvers::add_teams(suite.group(isa, cpu.clone()));
+        solvers::add_cpu(suite.group(isa, cpu.clone()));
         cpu::add(suite.group(isa, cpu));
     }
     #[cfg(feature = "cuda")]

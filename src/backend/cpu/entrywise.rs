@@ -2,15 +2,17 @@
 
 use std::sync::OnceLock;
 
+use super::kernel::{self, Geometry, Sweep};
+use super::plan::Operands;
 use super::{Cpu, Isa};
 use crate::reducer::{Sum, tree};
 use crate::scalar::{C64, Scalar, ScalarKind, with_scalar};
 use crate::view::Axis;
 
 /// The entries that are taken at a time: a whole number of vectors, and a leaf of `dot`'s tree.
-pub(crate) const BLOCK: usize = 256;
-/// The running sums within a block of `dot`.
-const LANES: usize = 16;
+pub(crate) const BLOCK: usize = 1024;
+/// The running sums within a block of `dot` that is not contiguous.
+const STRIDED_SUMS: usize = 4;
 
 /// Where a matrix lies.
 #[derive(Clone, Copy)]
@@ -57,6 +59,18 @@ impl<T: Scalar, const N: usize> Run<T, N> {
         // SAFETY: passed on from the caller.
         let value = unsafe { *self.at(operand, i) };
         if self.conjugated[operand] { value.conjugate() } else { value }
+    }
+
+    /// It takes `new` by value, so that the optimiser knows that no store changes what that holds.
+    ///
+    /// # Safety
+    /// The operands must be live, and nothing else using the first.
+    #[inline(always)]
+    unsafe fn update(self, new: impl Fn([T; N]) -> T) {
+        for i in 0..self.len {
+            // SAFETY: passed on from the caller, and the index is within the run.
+            unsafe { *self.at(0, i) = new(std::array::from_fn(|operand| self.get(operand, i))) };
+        }
     }
 }
 
@@ -106,45 +120,34 @@ impl<T: Scalar, const N: usize> Walk<T, N> {
     pub(crate) unsafe fn update(&self, cpu: &Cpu, new: impl Fn([T; N]) -> T + Sync + Copy) {
         cpu.share_out(self.blocks(), BLOCK.min(self.line.len).max(1), |blocks| {
             for block in blocks {
-                self.in_block(
-                    cpu.isa,
-                    block,
-                    #[inline(always)]
-                    |run| {
-                        // A copy, so that the optimiser knows that no store changes what it holds.
-                        #[allow(clippy::redundant_locals)]
-                        let new = new;
-                        for i in 0..run.len {
-                            // SAFETY: the index is within the run, and no other thread has this block.
-                            unsafe {
-                                *run.at(0, i) =
-                                    new(std::array::from_fn(|operand| run.get(operand, i)))
-                            };
-                        }
-                    },
-                );
+                let run = self.block(block);
+                // SAFETY: passed on from the caller, and no other thread has this block.
+                unsafe {
+                    if run.steps == [1; N] {
+                        cpu.isa.vectorise(
+                            #[inline(always)]
+                            || Run { steps: [1; N], ..run }.update(new),
+                        )
+                    } else {
+                        run.update(new)
+                    }
+                }
             }
         });
     }
 
-    /// Calls `work`, compiled for `isa` and apart for contiguous runs, on one block.
     #[inline(always)]
-    fn in_block<R>(&self, isa: Isa, block: usize, work: impl Fn(Run<T, N>) -> R) -> R {
+    fn block(&self, block: usize) -> Run<T, N> {
         let per_line = self.line.len.div_ceil(BLOCK);
-        let (line, start) =
-            if per_line == 1 { (block, 0) } else { (block / per_line, block % per_line * BLOCK) };
+        let (line, start) = match (per_line, self.lines) {
+            (1, _) => (block, 0),
+            (_, 1) => (0, block * BLOCK),
+            _ => (block / per_line, block % per_line * BLOCK),
+        };
         let first = std::array::from_fn(|x| {
             self.line.at(x, start).wrapping_offset(line as isize * self.line_steps[x])
         });
-        let run = Run { first, len: BLOCK.min(self.line.len - start), ..self.line };
-        if run.steps == [1; N] {
-            isa.vectorise(
-                #[inline(always)]
-                || work(Run { steps: [1; N], ..run }),
-            )
-        } else {
-            work(run)
-        }
+        Run { first, len: BLOCK.min(self.line.len - start), ..self.line }
     }
 }
 
@@ -189,31 +192,62 @@ impl<T: Scalar> Walk<T, 2> {
         tree(0..blocks.div_ceil(size), &Sum, &mut |part| *sums[part].get().expect("every part ran"))
     }
 
+    /// Whether it is one contiguous block.
+    #[inline]
+    pub(super) fn is_one_run(&self) -> bool {
+        self.blocks() == 1 && self.line.steps == [1; 2]
+    }
+
+    /// The products of `count` items that are these steps apart, with the results' step last.
+    ///
+    /// # Safety
+    /// It must be [one run](Self::is_one_run), those items live, and the results this thread's own.
+    #[inline]
+    pub(super) unsafe fn dots(&self, isa: Isa, results: *mut T, count: usize, steps: [isize; 3]) {
+        // SAFETY: passed on from the caller.
+        unsafe { self.line.dots(isa, results, count, steps) }
+    }
+
     /// # Safety
     /// The operands must be live, and the block one of theirs.
     #[inline(always)]
     pub(crate) unsafe fn dot_of_block(&self, isa: Isa, block: usize) -> T {
-        self.in_block(
-            isa,
-            block,
-            #[inline(always)]
-            |run| {
-                let (mut sums, whole) = ([T::ZERO; LANES], run.len / LANES * LANES);
-                // SAFETY: the indices are within the run, whose operands are live.
-                let product = |i| unsafe { run.get(0, i) * run.get(1, i) };
-                for start in (0..whole).step_by(LANES) {
-                    sums.iter_mut()
-                        .enumerate()
-                        .for_each(|(lane, sum)| *sum = *sum + product(start + lane));
-                }
-                // Seeing the rest, the optimiser would split the loop's vectors unevenly.
-                sums = std::hint::black_box(sums);
-                sums.iter_mut().zip(whole..run.len).for_each(|(sum, i)| *sum = *sum + product(i));
-                for half in [8, 4, 2, 1] {
-                    (0..half).for_each(|lane| sums[lane] = sums[lane] + sums[lane + half]);
-                }
-                sums[0]
-            },
-        )
+        let (run, mut sum) = (self.block(block), T::ZERO);
+        // SAFETY: passed on from the caller, and the one result is a local.
+        unsafe {
+            match run.steps {
+                [1, 1] => run.dots(isa, &raw mut sum, 1, [0; 3]),
+                _ => sum = run.strided_dot(),
+            }
+        }
+        sum
+    }
+}
+
+impl<T: Scalar> Run<T, 2> {
+    /// # Safety
+    /// As for [`Walk::dots`], and its own steps must be 1.
+    #[inline(never)]
+    unsafe fn dots(&self, isa: Isa, results: *mut T, count: usize, steps: [isize; 3]) {
+        let geometry = Geometry { depth: self.len, conjugated: self.conjugated, ..Geometry::EMPTY };
+        let first = [self.first[0], self.first[1], results].map(<*mut T>::cast);
+        let one = Sweep::new(Operands { first, alpha: C64::ONE, beta: C64::ZERO }, 1);
+        let mut sweep = Sweep { count, steps: kernel::times(steps, size_of::<T>()), ..one };
+        // SAFETY: passed on from the caller, and an `Isa` in use is supported.
+        unsafe { (kernel::kernels(isa, T::KIND).inner)(&geometry, &mut sweep) }
+    }
+
+    /// # Safety
+    /// The operands must be live.
+    #[inline(never)]
+    unsafe fn strided_dot(&self) -> T {
+        let mut sums = [T::ZERO; STRIDED_SUMS];
+        for start in (0..self.len).step_by(STRIDED_SUMS) {
+            for (sum, i) in sums.iter_mut().zip(start..self.len) {
+                // SAFETY: the index is within the run, whose operands are live.
+                *sum = *sum + unsafe { self.get(0, i) * self.get(1, i) };
+            }
+        }
+        tree(0..STRIDED_SUMS, &Sum, &mut |i| sums[i])
     }
 }

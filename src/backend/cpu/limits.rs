@@ -82,6 +82,11 @@ pub(super) const INTERLEAVED_BYTES: usize = 600 << 10;
 /// The same for the Jacobi methods, which have no GEMM to give a lone item its vectors. `solvers`.
 pub(super) const INTERLEAVED_JACOBI_BYTES: usize = 2 << 20;
 
+/// Solves for one right-hand side work on a copy of it on the stack, up to this order. They take items together
+/// while the matrices have no more than so many entries in all. `solvers lu-solve trsm`.
+pub(super) const SUBSTITUTED_ORDER: usize = 256;
+pub(super) const SUBSTITUTED_ENTRIES: usize = 8 << 10;
+
 /// Dot products and norms of more entries than this have their vectors along the item. `solvers`.
 pub(super) const INTERLEAVED_SUM: usize = 16;
 

@@ -106,7 +106,7 @@ pub struct Case<'a, T, E> {
     /// The right-hand sides.
     pub cols: usize,
     counts: [usize; 2],
-    layout: Layout,
+    pub layout: Layout,
     first_kind: usize,
     rng: RefCell<Rng>,
     scalar: PhantomData<T>,

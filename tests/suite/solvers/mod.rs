@@ -9,6 +9,7 @@ mod matrix;
 mod mixed;
 mod orthogonal;
 mod products;
+mod substitution;
 
 use teamblas::{C32, C64, Executor, Result};
 
@@ -35,7 +36,11 @@ pub fn add<E: Executor>(group: &mut Group<E>, is_sampled: bool) {
     group.add("solvers::bad_mixed_batches_are_refused", mixed::bad_mixed_batches_are_refused);
 }
 
-pub fn add_teams(mut group: Group<teamblas::Cpu>) {
+pub fn add_cpu(mut group: Group<teamblas::Cpu>) {
+    group.add("f32::solvers::one_right_hand_side", substitution::solves::<f32>);
+    group.add("f64::solvers::one_right_hand_side", substitution::solves::<f64>);
+    group.add("f32::solvers::a_flaw_anywhere", substitution::reports_a_flaw_anywhere::<f32>);
+    group.add("f64::solvers::a_flaw_anywhere", substitution::reports_a_flaw_anywhere::<f64>);
     group.add("solvers::g10_qr_on_teams", levels::g10_qr_on_teams_of_every_size);
 }
 
@@ -98,6 +103,7 @@ fn sweeps<T: Number<Real: Number>, E: Executor>(group: &mut Group<E>, sizes: Vec
                 .try_for_each(|(n, seed)| check(&Case::new(exec, n, seed)))
         });
     }
+    group.add(name("dots_of_whole_numbers"), products::dots_are_exact::<T>);
     group.add(name("mixed_products"), mixed::multiplies::<T>);
     group.add(name("mixed_lu"), mixed::solves::<T>);
     group.add(name("in_chains"), levels::chains_agree::<T>);

@@ -1,6 +1,6 @@
 //! Sums, updates, the element integral, and factors for each item.
 
-use teamblas::{C64, Executor, Result};
+use teamblas::{Array, C64, Executor, Result};
 
 use super::case::{Case, Kind};
 use super::matrix::Mat;
@@ -29,6 +29,34 @@ where
         case.assert_small(item, norm - &Mat::of_rows(&[[size]]), size);
         let expected: C64 = x[item].data.iter().zip(&y[item].data).map(|(x, y)| x.conj() * y).sum();
         case.assert_small(item, dot.map(|_, _, dot| dot - expected), size);
+    }
+    Ok(())
+}
+
+/// Contiguous vectors that end in every part of the kernels' loops, on two batch axes that do not merge.
+pub fn dots_are_exact<T: Number>(exec: &impl Executor) -> Result<()> {
+    let mut rng = fastrand::Rng::with_seed(0);
+    for (turn, len) in [1, 2, 3, 5, 8, 9, 17, 31, 47, 1024, 1025, 2500].into_iter().enumerate() {
+        let mut whole = |_| T::of(C64::new(rng.i8(-8..8).into(), rng.i8(-8..8).into()));
+        let (x, y) = (
+            Vec::from_iter((0..18 * len).map(&mut whole)),
+            Vec::from_iter((0..15 * len).map(whole)),
+        );
+        let arrays = [
+            Array::from_slice(exec, &x, (3, 6, [len]))?,
+            Array::from_slice(exec, &y, (3, 5, [len]))?,
+        ];
+        let views = [arrays[0].view().slice(1, ..5)?, arrays[1].view()];
+        let conjugated = [turn & 1 != 0, turn & 2 != 0];
+        let [a, b] = [0, 1].map(|i| if conjugated[i] { views[i].conj() } else { views[i] });
+        let mut dots = Array::zeros(exec, (3, 5, []))?;
+        teamblas::dot(exec, a, b, dots.view_mut())?;
+        let read = |i: usize, x: &T| if conjugated[i] { x.to_c64().conj() } else { x.to_c64() };
+        for (item, dot) in dots.to_vec()?.into_iter().enumerate() {
+            let pairs = x[(item + item / 5) * len..].iter().zip(&y[item * len..][..len]);
+            let expected: C64 = pairs.map(|(x, y)| read(0, x) * read(1, y)).sum();
+            assert_eq!(dot.to_c64(), expected, "item {item} of length {len}");
+        }
     }
     Ok(())
 }

@@ -4,6 +4,7 @@ mod interleave;
 mod mixed;
 mod products;
 mod solvers;
+mod substitution;
 mod vectors;
 mod workspace;
 
@@ -11,6 +12,7 @@ use std::ops::Range;
 use std::sync::{Mutex, PoisonError};
 
 pub use self::mixed::Mixed;
+use self::substitution::Substitution;
 use super::entrywise::Entries;
 use super::{Cpu, limits};
 use crate::backend::mix::Member;
@@ -47,7 +49,19 @@ impl Batch<'_> {
     /// For the first items of `range`. Its last item stands in for those past it.
     #[inline(never)]
     fn firsts(&self, slot: &Slot, range: Range<usize>) -> [*mut u8; GRAIN] {
-        std::array::from_fn(|lane| self.first(slot, (range.start + lane).min(range.end - 1)))
+        let mut firsts = [std::ptr::null_mut(); GRAIN];
+        if self.members.is_none() && self.job.counts[1] == 1 && range.len() >= GRAIN {
+            let (first, step) = (
+                self.first(slot, range.start),
+                slot.steps[0] * slot.bytes(self.job.scalar) as isize,
+            );
+            (0..GRAIN).for_each(|lane| firsts[lane] = first.wrapping_offset(lane as isize * step));
+            return firsts;
+        }
+        for (lane, first) in firsts.iter_mut().enumerate() {
+            *first = self.first(slot, (range.start + lane).min(range.end - 1));
+        }
+        firsts
     }
 
     #[inline(always)]
@@ -103,7 +117,10 @@ impl Batch<'_> {
                     with_scalar!(self.job.scalar, T => vectors::dots::<T>(cpu, self, items));
                     Ok(())
                 }
-                _ => solvers::run(cpu, self, items, failures),
+                _ => match Substitution::of(self) {
+                    Some(substitution) => substitution.run(cpu, self, items, failures),
+                    None => solvers::run(cpu, self, items, failures),
+                },
             }
         }
     }

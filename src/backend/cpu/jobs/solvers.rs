@@ -9,7 +9,7 @@ use super::super::entrywise::Entries;
 use super::super::simd::{Arithmetic, Lanes, MOST_ITEMS};
 use super::super::{Cpu, Isa, limits};
 use super::interleave::Interleaved;
-use super::{Batch, workspace};
+use super::{Batch, vectors, workspace};
 use crate::backend::Failure;
 use crate::backend::routine::{Content, Job, Routine, Slot, Usage};
 use crate::error::Result;
@@ -30,6 +30,7 @@ pub(super) fn is_interleaved(batch: &Batch) -> bool {
     match job.routine {
         _ if batch.count() < LEAST_ITEMS => false,
         Routine::Product => false,
+        Routine::Dot if vectors::are_runs(batch) => false,
         Routine::Dot | Routine::Norm => job.slots[0].len() <= limits::INTERLEAVED_SUM,
         _ => {
             let entries =

@@ -6,7 +6,7 @@ use super::super::entrywise::{Entries, Walk, times};
 use super::super::{Cpu, limits};
 use super::Batch;
 use crate::backend::routine::{Job, Routine, Starts, Usage};
-use crate::scalar::Scalar;
+use crate::scalar::{Scalar, with_scalar};
 use crate::view::Axis;
 
 /// # Safety
@@ -56,15 +56,37 @@ pub(super) unsafe fn update<T: Scalar>(cpu: &Cpu, job: &Job, starts: Starts) {
     });
 }
 
+/// Whether a dot product's items are short and contiguous, so that one kernel call takes many.
+pub(super) fn are_runs(batch: &Batch) -> bool {
+    with_scalar!(batch.job.scalar, T => walk::<T>(batch, 0).is_one_run())
+}
+
+fn walk<T: Scalar>(batch: &Batch, index: usize) -> Walk<T, 2> {
+    Walk::new([0, 1].map(|slot| batch.entries(&batch.job.slots[slot], index)))
+}
+
 /// # Safety
 /// The operands must be live and of type `T`, and these items this thread's own.
 pub(super) unsafe fn dots<T: Scalar>(cpu: &Cpu, batch: &Batch, items: Range<usize>) {
     let [x, y, result, ..] = &batch.job.slots;
-    let walk = Walk::<T, 2>::new([x, y].map(|slot| batch.entries(slot, items.start)));
+    let walk = walk::<T>(batch, items.start);
+    let at = |index| walk.moved([batch.first(x, index), batch.first(y, index)]);
+    if walk.is_one_run() {
+        let axis = usize::from(batch.job.counts[1] > 1);
+        let (row, steps) = (batch.job.counts[axis], [x, y, result].map(|slot| slot.steps[axis]));
+        let mut index = items.start;
+        while index < items.end {
+            let count = (row - index % row).min(items.end - index);
+            // SAFETY: passed on from the caller, and these items lie along one batch axis.
+            unsafe { at(index).dots(cpu.isa, batch.first(result, index).cast(), count, steps) };
+            index += count;
+        }
+        return;
+    }
     // Too few items to keep the threads busy share them instead.
     let is_shared = x.len() >= limits::PARALLEL_CYCLES && batch.count() < 4 * cpu.threads();
     for index in items {
-        let walk = walk.moved([batch.first(x, index), batch.first(y, index)]);
+        let walk = at(index);
         // SAFETY: passed on from the caller.
         unsafe {
             *batch.first(result, index).cast() =

@@ -3,6 +3,7 @@
 mod dots;
 #[cfg(target_arch = "x86_64")]
 mod halved;
+mod inner;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 #[cfg(target_arch = "x86_64")]

@@ -3,6 +3,7 @@
 use std::arch::aarch64::{float32x2_t, float32x4_t, float64x2_t};
 
 use super::dots::Dots;
+use super::inner::Inner;
 use super::table::{Family, Kernels, entry, family};
 use super::tile::{ACROSS, Tile, WHOLE};
 use super::transpose::{Gather, Transpose};
@@ -23,6 +24,7 @@ pub(super) static KERNELS: [Kernels; 4] = [
         across: &family!(real float32x4_t, ACROSS, [1 x 4, 2 x 4, 3 x 4, 4 x 4]),
         single: &family!(real Lanes<f32, 1, true>, ACROSS, [1 x 4, 2 x 4, 3 x 4, 4 x 4]),
         dots: &[(usize::MAX, entry::<Dots<float32x4_t, 0>>)],
+        inner: entry::<Inner<float32x4_t, false>>,
         transpose: [entry::<Transpose<float32x4_t, 4>>; 2],
         gather: entry::<Gather<f32>>,
     },
@@ -31,6 +33,7 @@ pub(super) static KERNELS: [Kernels; 4] = [
         across: &family!(real float64x2_t, ACROSS, [1 x 4, 2 x 4, 3 x 4, 4 x 4]),
         single: &family!(real Lanes<f64, 1, true>, ACROSS, [1 x 4, 2 x 4, 3 x 4, 4 x 4]),
         dots: &[(usize::MAX, entry::<Dots<float64x2_t, 0>>)],
+        inner: entry::<Inner<float64x2_t, false>>,
         transpose: [entry::<Transpose<float64x2_t, 2>>; 2],
         gather: entry::<Gather<f64>>,
     },
@@ -39,6 +42,7 @@ pub(super) static KERNELS: [Kernels; 4] = [
         across: &family!(complex float32x4_t, ACROSS, [1 x 3, 2 x 3, 3 x 3]),
         single: &family!(complex float32x2_t, ACROSS, [1 x 3, 2 x 3, 3 x 3]),
         dots: &[],
+        inner: entry::<Inner<float32x4_t, true>>,
         transpose: [entry::<Transpose<float64x2_t, 2>>; 2],
         gather: entry::<Gather<C32>>,
     },
@@ -48,6 +52,7 @@ pub(super) static KERNELS: [Kernels; 4] = [
         across: &C64X1,
         single: &C64X1,
         dots: &[],
+        inner: entry::<Inner<float64x2_t, true>>,
         transpose: [entry::<Gather<C64>>; 2],
         gather: entry::<Gather<C64>>,
     },

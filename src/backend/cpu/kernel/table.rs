@@ -52,6 +52,8 @@ pub(in crate::backend::cpu) struct Kernels {
     pub(in crate::backend::cpu) single: &'static Family,
     /// Dot products, each with the greatest depth that it takes. The first that fits is used.
     pub(in crate::backend::cpu) dots: &'static [(usize, Kernel)],
+    /// The dot product of each item's own two vectors.
+    pub(in crate::backend::cpu) inner: Kernel,
     /// Copy an A of contiguous rows: one of up to 4 rows, and one of more.
     pub(in crate::backend::cpu) transpose: [Kernel; 2],
     /// Copies any A.

@@ -3,6 +3,7 @@
 use std::arch::x86_64::{__m128, __m128d, __m256, __m256d};
 
 use crate::backend::cpu::kernel::dots::Dots;
+use crate::backend::cpu::kernel::inner::Inner;
 use crate::backend::cpu::kernel::table::{Family, Kernels, entry, family};
 use crate::backend::cpu::kernel::tile::{ACROSS, Tile, WHOLE};
 use crate::backend::cpu::kernel::transpose::{Gather, Transpose};
@@ -32,6 +33,7 @@ pub(in crate::backend::cpu::kernel) static KERNELS: [Kernels; 4] = [
             (16, entry::<Dots<__m256, 2>>),
             (usize::MAX, entry::<Dots<__m256, 0>>),
         ],
+        inner: entry::<Inner<__m256, false>>,
         transpose: [entry::<Transpose<__m128, 4>>; 2],
         gather: entry::<Gather<f32>>,
     },
@@ -44,6 +46,7 @@ pub(in crate::backend::cpu::kernel) static KERNELS: [Kernels; 4] = [
             (8, entry::<Dots<__m256d, 2>>),
             (usize::MAX, entry::<Dots<__m256d, 0>>),
         ],
+        inner: entry::<Inner<__m256d, false>>,
         transpose: [entry::<Transpose<__m256d, 4>>; 2],
         gather: entry::<Gather<f64>>,
     },
@@ -52,6 +55,7 @@ pub(in crate::backend::cpu::kernel) static KERNELS: [Kernels; 4] = [
         across: &family!(complex __m256, ACROSS, [1 x 2, 2 x 2]),
         single: &family!(complex F32x2, ACROSS, [1 x 2, 2 x 2]),
         dots: &[],
+        inner: entry::<Inner<__m256, true>>,
         transpose: [entry::<Transpose<__m256d, 4>>; 2],
         gather: entry::<Gather<C32>>,
     },
@@ -60,6 +64,7 @@ pub(in crate::backend::cpu::kernel) static KERNELS: [Kernels; 4] = [
         across: &family!(complex __m256d, ACROSS, [1 x 2, 2 x 2]),
         single: &family!(complex __m128d, ACROSS, [1 x 2, 2 x 2]),
         dots: &[],
+        inner: entry::<Inner<__m256d, true>>,
         transpose: [entry::<Gather<C64>>; 2],
         gather: entry::<Gather<C64>>,
     },
