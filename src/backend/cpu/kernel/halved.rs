@@ -8,7 +8,7 @@
 use std::marker::PhantomData;
 
 use super::super::simd::{Halves, unrolled};
-use super::parts::{Ahead, Factor, RowOfB, each_turn};
+use super::parts::{Factor, RowOfB, each_turn, in_memory};
 use super::{Body, Geometry, Sweep, advance};
 use crate::backend::problem::{A, B, C};
 use crate::scalar::Scalar;
@@ -22,8 +22,7 @@ impl<V: Halves, const MV: usize, const NR: usize> Body for Halved<V, MV, NR> {
     unsafe fn run(geometry: &Geometry, sweep: &mut Sweep) {
         let geometry = *geometry;
         let Sweep { first: mut start, steps, count, rows, alpha, beta, .. } = *sweep;
-        let mut done = 0;
-        let mut ahead = Ahead::new(&mut sweep.cursors, &mut done);
+        let cursors = in_memory(&mut sweep.cursors);
         let half = rows - V::LANES / 2;
         // SAFETY: the caller vouches for the instruction set and for all `count` tiles.
         unsafe {
@@ -32,7 +31,7 @@ impl<V: Halves, const MV: usize, const NR: usize> Body for Halved<V, MV, NR> {
                 let mut first = start;
                 start = advance(start, sweep.repeat_steps);
                 for _ in 0..count {
-                    let sums = Self::multiply(&geometry, first, half, &mut ahead);
+                    let sums = Self::multiply(&geometry, first, half, cursors);
                     Self::update(&geometry, first[C], half, sums, &alpha, &beta);
                     first = advance(first, steps);
                 }
@@ -54,7 +53,7 @@ impl<V: Halves, const MV: usize, const NR: usize> Halved<V, MV, NR> {
         geometry: &Geometry,
         first: [*mut u8; 3],
         half: usize,
-        ahead: &mut Ahead,
+        cursors: &mut [*mut u8; 3],
     ) -> Sums<V, MV, NR> {
         // SAFETY: the loads stay within the tile's rows of A and columns of B.
         unsafe {
@@ -62,7 +61,7 @@ impl<V: Halves, const MV: usize, const NR: usize> Halved<V, MV, NR> {
 
             let (mut wholes, mut halves) = ([[zero; MV]; NR], [zero; NR]);
             let (mut a, mut b) = (first[A], RowOfB::new(first[B], geometry.col_steps[B]));
-            each_turn!(geometry, ahead, {
+            each_turn!(geometry, cursors, {
                 let mut column = [zero; MV];
                 for i in 0..MV {
                     column[i] = V::load(a.cast::<V::Real>().add(i * V::LANES));

@@ -1,15 +1,15 @@
 //! What the tile kernels have in common.
 
 use super::super::simd::{Real, Vector, opaque, prefetch};
-use super::{Geometry, Steps};
+use super::Steps;
 use crate::backend::cpu::limits::PREFETCH_BYTES;
 use crate::scalar::C64;
 
 /// Runs the body for each turn of the k loop, and prefetches after each burst of turns. The block after
 /// `by_fours` does four turns, and is used where it can be if its condition holds.
 macro_rules! each_turn {
-    ($geometry:ident, $ahead:ident, $body:block $(, by_fours if $may:expr => $four:block)?) => {
-        let mut turns = $geometry.burst;
+    ($geometry:ident, $cursors:ident, $body:block $(, by_fours if $may:expr => $four:block)?) => {
+        let (mut turns, mut left) = ($geometry.burst, $geometry.depth - $geometry.burst);
         loop {
             $(if $may {
                 while turns >= 4 {
@@ -24,46 +24,24 @@ macro_rules! each_turn {
             if !$geometry.prefetching {
                 break;
             }
-            turns = $ahead.after_burst(&$geometry);
-            if turns == 0 {
+            $geometry.prefetch($cursors);
+            if left == 0 {
                 break;
             }
+            turns = left.min($geometry.burst);
+            left -= turns;
         }
     };
 }
 pub(super) use each_turn;
 
-/// The state of a sweep's prefetching.
-pub(super) struct Ahead<'a> {
-    cursors: &'a mut [*mut u8; 3],
-    /// The turns of this tile's k loop.
-    done: &'a mut usize,
-}
-
-impl<'a> Ahead<'a> {
-    /// It hides both from the optimiser, which then leaves them in memory. It would otherwise move them
-    /// about for every tile, even of a batch that is not prefetched.
-    #[inline(always)]
-    pub(super) fn new(cursors: &'a mut [*mut u8; 3], done: &'a mut usize) -> Self {
-        // SAFETY: these are the same pointers.
-        unsafe { Self { cursors: &mut *opaque(cursors), done: &mut *opaque(done) } }
-    }
-
-    /// Prefetches, and returns the turns of the tile's next burst.
-    #[inline(always)]
-    pub(super) fn after_burst(&mut self, geometry: &Geometry) -> usize {
-        seldom();
-        geometry.prefetch(self.cursors);
-        let done = *self.done + geometry.burst;
-        *self.done = if done < geometry.depth { done } else { 0 };
-        geometry.burst.min(geometry.depth.saturating_sub(done))
-    }
-}
-
-/// Tells the optimiser to give its registers to other paths than this.
-#[cold]
+/// The same cursors, which the optimiser must now leave in memory. It would otherwise move them about for
+/// every tile, even of a batch that is not prefetched.
 #[inline(always)]
-fn seldom() {}
+pub(super) fn in_memory(cursors: &mut [*mut u8; 3]) -> &mut [*mut u8; 3] {
+    // SAFETY: it is the same pointer.
+    unsafe { &mut *opaque(cursors) }
+}
 
 /// One row of a tile of B, of up to 10 columns.
 pub(super) struct RowOfB {

@@ -8,7 +8,7 @@
 use std::marker::PhantomData;
 
 use super::super::simd::{Vector, opaque, prefetch, unrolled};
-use super::parts::{Ahead, Factor, RowOfB, each_turn, prefetch_ahead};
+use super::parts::{Factor, RowOfB, each_turn, in_memory, prefetch_ahead};
 use super::{Body, Geometry, Sweep, advance};
 use crate::backend::problem::{A, B, C};
 use crate::scalar::{C64, Scalar};
@@ -85,8 +85,9 @@ impl<
     unsafe fn sweep(geometry: &Geometry, sweep: &mut Sweep, alpha: C64, beta: C64) {
         let geometry = *geometry;
         let Sweep { first: mut start, steps, count, rows, .. } = *sweep;
-        let mut done = 0;
-        let mut ahead = Ahead::new(&mut sweep.cursors, &mut done);
+        // The tiles of a chain go across items, and prefetch on every turn.
+        let cursors =
+            if MODE == ACROSS { &mut sweep.cursors } else { in_memory(&mut sweep.cursors) };
         let reals = rows * Self::PARTS;
         // SAFETY: the caller vouches for the instruction set and for all the tiles.
         unsafe {
@@ -94,7 +95,7 @@ impl<
             for _ in 0..sweep.repeats {
                 let mut first = start;
                 for _ in 0..count {
-                    let sums = Self::multiply(&geometry, first, reals, &mut ahead);
+                    let sums = Self::multiply(&geometry, first, reals, cursors);
                     Self::update(&geometry, first[C], reals, sums, &alpha, &beta);
                     first = advance(first, steps);
                 }
@@ -209,7 +210,7 @@ impl<
         geometry: &Geometry,
         [mut a, b, c]: [*mut u8; 3],
         reals: usize,
-        ahead: &mut Ahead,
+        cursors: &mut [*mut u8; 3],
     ) -> [[V; MV]; NR] {
         if K > 0 && geometry.prefetching {
             let (k, n) = (K as isize, NR as isize);
@@ -231,7 +232,7 @@ impl<
             } else {
                 let mut row = RowOfB::new(b, geometry.col_steps[B]);
                 let [a_step, b_step, _] = geometry.depth_steps;
-                each_turn!(geometry, ahead, {
+                each_turn!(geometry, cursors, {
                     Self::turn(geometry, Self::ends(a, reals), &row, reals, &mut sums);
                     a = a.wrapping_offset(a_step);
                     row.step(b_step);
