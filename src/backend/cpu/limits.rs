@@ -87,7 +87,10 @@ pub(super) const INTERLEAVED_JACOBI_BYTES: usize = 2 << 20;
 pub(super) const SUBSTITUTED_ORDER: usize = 256;
 pub(super) const SUBSTITUTED_ENTRIES: usize = 8 << 10;
 
-/// Dot products and norms of more entries than this have their vectors along the item. `solvers`.
+/// Up to this order, AVX-512's eight lanes do such solves faster with an item in each.
+pub(super) const AVX512_INTERLEAVED_ORDER: usize = 4;
+
+/// Norms, and dot products that are not contiguous, have their vectors along an item of more entries than this. `solvers`.
 pub(super) const INTERLEAVED_SUM: usize = 16;
 
 /// A solver's product on one item goes to the GEMM kernels from this many multiplications.

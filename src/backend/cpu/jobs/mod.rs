@@ -117,7 +117,7 @@ impl Batch<'_> {
                     with_scalar!(self.job.scalar, T => vectors::dots::<T>(cpu, self, items));
                     Ok(())
                 }
-                _ => match Substitution::of(self) {
+                _ => match Substitution::of(cpu, self) {
                     Some(substitution) => substitution.run(cpu, self, items, failures),
                     None => solvers::run(cpu, self, items, failures),
                 },

@@ -33,7 +33,7 @@ pub(super) struct Substitution<'a> {
 
 impl<'a> Substitution<'a> {
     /// `None` if the job is better left to [`solvers`].
-    pub(super) fn of(batch: &Batch<'a>) -> Option<Self> {
+    pub(super) fn of(cpu: &Cpu, batch: &Batch<'a>) -> Option<Self> {
         let Job { routine, scalar, slots: [a, second, third, ..], .. } = batch.job;
         let [rows, cols, _] = a.axes.map(|axis| axis.stride);
         let triangle = |transposed, upper, unit| {
@@ -73,11 +73,15 @@ impl<'a> Substitution<'a> {
         };
         // Factors that all items share are brought into lanes only once.
         let is_shared = batch.members.is_none() && batch.count() > 1 && a.steps == [0; 2];
+        let is_tiny = cpu.isa == Isa::Avx512
+            && a.rows() <= limits::AVX512_INTERLEAVED_ORDER
+            && solvers::is_interleaved(batch);
         (matches!(scalar, ScalarKind::F32 | ScalarKind::F64)
             && job.b.cols() == 1
             && (1..=limits::SUBSTITUTED_ORDER).contains(&a.rows())
             && (rows == 1 || cols == 1)
-            && !is_shared)
+            && !is_shared
+            && !is_tiny)
             .then_some(job)
     }
 
