@@ -7,6 +7,7 @@ source scripts/fetch.sh
 
 OPENBLAS=${OPENBLAS:-$(debian_library openblas-serial/libopenblas.so.0 libopenblas0-serial)}
 export OPENBLAS OPENBLAS_NUM_THREADS=1
+provide_fortran_runtime
 # Debian's OpenBLAS takes a processor newer than itself for a very old one.
 if [[ " $* " == *" --avx2 "* ]]; then
   export OPENBLAS_CORETYPE=Haswell LIBXSMM_TARGET=hsw

@@ -28,6 +28,15 @@ debian_library() {
   debian_file "usr/lib/$(uname -m)-linux-gnu/$1" "${@:2}"
 }
 
+# Puts the library that LAPACK and OpenBLAS link with on the loader's path.
+provide_fortran_runtime() {
+  local library
+  library=$(debian_library libgfortran.so.5 libgfortran5)
+  if [[ $library == "$tools"/* ]]; then
+    export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}${library%/*}
+  fi
+}
+
 # Puts NVRTC on the loader's path, from NVIDIA's wheel unless the system has it.
 provide_nvrtc() {
   if /sbin/ldconfig -p | grep 'libnvrtc\.so' >/dev/null; then

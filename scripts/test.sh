@@ -7,11 +7,8 @@ source scripts/fetch.sh
 
 blas=$(debian_library blas/libblas.so.3 libblas3)
 lapack=$(debian_library lapack/liblapack.so.3 liblapack3)
-fortran=$(debian_library libgfortran.so.5 libgfortran5)
 export NETLIB_DIR=${blas%/blas/*}:${lapack%/lapack/*}
-if [[ $fortran == "$tools"/* ]]; then
-  export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}${fortran%/*}
-fi
+provide_fortran_runtime
 provide_nvrtc
 export TEAMBLAS_REQUIRE=netlib,${TEAMBLAS_REQUIRE:-}
 
