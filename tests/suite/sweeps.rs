@@ -12,11 +12,12 @@ use crate::placement::Layout::{self, *};
 type Sweep = fn(&mut Rng) -> Vec<Case>;
 
 pub fn add<T: Number, E: Executor>(group: &mut Group<E>, most_cases: usize) {
-    let sweeps: [(&str, Sweep); 9] = [
+    let sweeps: [(&str, Sweep); 10] = [
         ("tile_edges", tile_edges),
         ("tiny_items", tiny_items),
         ("long_batches_of_tiny_items", long_batches_of_tiny_items),
         ("vectors", vectors),
+        ("long_batches_of_vectors", long_batches_of_vectors),
         ("layouts_and_conjugation", layouts_and_conjugation),
         ("alpha_and_beta", alpha_and_beta),
         ("batch_counts", batch_counts),
@@ -72,9 +73,9 @@ fn pairs<A: Copy, B>(
     first.into_iter().flat_map(move |a| second.clone().into_iter().map(move |b| (a, b)))
 }
 
-/// The tallest tile has 64 rows and the widest 10 columns.
+/// The tallest tile has 64 rows and the widest 16 columns.
 fn tile_edges(rng: &mut Rng) -> Vec<Case> {
-    let (rows, cols) = ((1..=66).chain([79, 80, 81, 97]), (1..=13).chain([16, 17, 21, 33]));
+    let (rows, cols) = ((1..=66).chain([79, 80, 81, 97]), (1..=17).chain([21, 27, 33]));
     let case = |(m, n)| {
         let (k, layouts) = (rng.usize(1..=19), rng.choice(&COMMON[..5]).unwrap());
         let count = rng.usize(1..=3);
@@ -111,6 +112,17 @@ fn vectors(rng: &mut Rng) -> Vec<Case> {
         varied(rng, [m, 1, k], 3, [a, x, y])
     };
     pairs(pairs(sides.clone(), sides), [Columns, Rows, SharedRows]).map(case).collect()
+}
+
+/// The matrices outgrow the L1 even in `f32`, which gives a CPU other kernels.
+fn long_batches_of_vectors(rng: &mut Rng) -> Vec<Case> {
+    let case = |(m, a)| {
+        let k = rng.usize(1..=20);
+        let x = rng.choice([Columns, SharedColumns, PaddedRows]).unwrap();
+        let y = rng.choice([Columns, PaddedColumns]).unwrap();
+        varied(rng, [m, 1, k], 13_000 / (m * k) + 1, [a, x, y])
+    };
+    pairs(4..=130, [Columns, PaddedColumns, Rows]).map(case).collect()
 }
 
 fn layouts_and_conjugation(rng: &mut Rng) -> Vec<Case> {

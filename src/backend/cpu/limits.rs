@@ -12,8 +12,9 @@ pub(super) const SMALL_DEPTH: usize = 512;
 pub(super) const PIECE_ROWS: usize = 128;
 pub(super) const PIECE_COLS: usize = 120;
 
-/// A tile of this many vectors runs as fast as any larger one. `compare gemm`.
+/// A tile of this many vectors and columns runs about as fast as any larger one. `compare every`.
 pub(super) const BUSY_SUMS: usize = 16;
+pub(super) const BUSY_COLS: usize = 5;
 
 /// The stack space for column-major copies of A. An A that needs more goes to faer.
 pub(super) const SCRATCH_BYTES: usize = 64 << 10;
@@ -29,6 +30,9 @@ pub(super) const CHUNK_BYTES_ACROSS: usize = 128 << 10;
 /// From memory, no more of A is copied at a time, since B and C stand still meanwhile. `compare fem`.
 pub(super) const STREAMED_COPY_BYTES: usize = 2 << 10;
 
+/// More bytes than this are taken not to be in the L1. `compare every`.
+pub(super) const L1_BYTES: usize = 48 << 10;
+
 /// A batch of no more bytes than this is taken to be in the cache, and is not prefetched. `compare gemm`.
 pub(super) const CACHED_BYTES: usize = 512 << 10;
 
@@ -41,6 +45,9 @@ pub(super) const PERMUTED_ITEMS: usize = 64;
 
 /// The least distance at which the next items are prefetched. `compare gemm`, from memory.
 pub(super) const PREFETCH_BYTES: usize = 1 << 10;
+
+/// How far ahead of its loads a GEMV prefetches A. `compare gemv`.
+pub(super) const GEMV_PREFETCH_BYTES: usize = 2 << 10;
 
 /// Prefetches are spaced so that each moves on by at most this much, if the k loop has turns enough: one line.
 pub(super) const PACE_BYTES: usize = 64;

@@ -314,7 +314,9 @@ fn small_tiling(problem: &Gemm, kernels: &'static Kernels) -> Option<Tiling> {
         return Some(Tiling::dots(problem, dots));
     }
     match kernels.down_for(problem) {
-        Some(family) if problem.rows.steps[A] == 1 => Some(Tiling::down(problem, family)),
+        Some(family) if problem.rows.steps[A] == 1 => {
+            Tiling::down_a_stream(problem, family).or_else(|| Some(Tiling::down(problem, family)))
+        }
         Some(family) if problem.depth.steps[A] == 1 => {
             Tiling::down_a_copy(problem, family, kernels.transpose[usize::from(m > 4)])
         }

@@ -114,6 +114,22 @@ impl Tiling {
         Some(tiling)
     }
 
+    /// As [`down`](Self::down), if it is a GEMV whose matrices are one stream that outgrows the L1, and
+    /// the family has a kernel for that.
+    #[inline]
+    pub(super) fn down_a_stream(problem: &Gemm, family: &Family) -> Option<Self> {
+        let ([m, n, k], Gemm { items, depth, .. }) = (problem.sizes(), problem);
+        let step = usize::try_from(items.steps[A]).ok()?;
+        let is_stream = depth.steps[A] > 0
+            && step <= 2 * m * k
+            && step.saturating_mul(items.len) > limits::L1_BYTES / problem.scalar.bytes();
+        if n > 1 || !is_stream {
+            return None;
+        }
+        let kernel = *family.columns.get((m - 1) / family.lanes)?;
+        Some(Self::new(problem, Style::Down(family.lanes), one_strip(kernel, m, 1, 1)))
+    }
+
     /// An "item" of `problem` must be a vector's worth of adjacent ones.
     pub(super) fn across(problem: &Gemm, family: &Family) -> Self {
         let [m, n, _] = problem.sizes();
@@ -386,8 +402,9 @@ fn cover_with_half(family: &Family, m: usize, n: usize) -> Option<[Band; 2]> {
 /// take one call, so they win if they have enough sums to keep the processor busy.
 #[inline]
 fn strips(kernels: &[Kernel], vectors: usize, n: usize) -> [Strip; 2] {
-    let mut busy =
-        (1..=kernels.len()).rev().take_while(|width| width * vectors >= limits::BUSY_SUMS);
+    let mut busy = (limits::BUSY_COLS..=kernels.len())
+        .rev()
+        .take_while(|width| width * vectors >= limits::BUSY_SUMS);
     let widest = busy.find(|&width| n.is_multiple_of(width)).unwrap_or(kernels.len());
     split_evenly(n, widest).map(|(width, count)| Strip { kernel: kernels[width - 1], width, count })
 }

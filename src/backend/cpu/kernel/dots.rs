@@ -4,12 +4,11 @@
 
 use std::marker::PhantomData;
 
+use super::super::limits::GEMV_PREFETCH_BYTES;
 use super::super::simd::{Real, Vector, prefetch};
 use super::{Body, Geometry, Sweep, advance};
 use crate::backend::problem::{A, B, C};
 use crate::scalar::Scalar;
-
-const LOOK_AHEAD: isize = 2048;
 
 /// A "tile" is a whole item of one column. A and B must be contiguous along k.
 ///
@@ -75,7 +74,7 @@ impl<V: Vector, const VECTORS: usize> Dots<V, VECTORS> {
     ) -> [V::Real; 4] {
         let whole = if VECTORS > 0 { VECTORS - 1 } else { (len - 1) / V::LANES };
         let rest = len - whole * V::LANES;
-        let mut cursor = a.wrapping_offset(LOOK_AHEAD);
+        let mut cursor = a.wrapping_add(GEMV_PREFETCH_BYTES);
         // SAFETY: the whole vectors and the `rest` lanes after them make up `len` elements.
         unsafe {
             let mut sums = [V::splat(V::Real::ZERO); 4];

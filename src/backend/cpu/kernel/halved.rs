@@ -7,11 +7,10 @@
 
 use std::marker::PhantomData;
 
-use super::super::simd::{Halves, unrolled};
-use super::parts::{Factor, RowOfB, each_turn, in_memory};
+use super::super::simd::Halves;
+use super::parts::{Factor, RowOfB, columns_from, each_column, each_turn, in_memory, zeros};
 use super::{Body, Geometry, Sweep, advance};
 use crate::backend::problem::{A, B, C};
-use crate::scalar::Scalar;
 
 /// `MV` whole vectors and a half, by `NR` columns. The columns of A and C must be contiguous. The
 /// half is moved back to end on the last row.
@@ -23,7 +22,7 @@ impl<V: Halves, const MV: usize, const NR: usize> Body for Halved<V, MV, NR> {
         let geometry = *geometry;
         let Sweep { first: mut start, steps, count, rows, alpha, beta, .. } = *sweep;
         let cursors = in_memory(&mut sweep.cursors);
-        let half = rows - V::LANES / 2;
+        let half = (rows - V::LANES / 2, V::upper_lanes());
         // SAFETY: the caller vouches for the instruction set and for all `count` tiles.
         unsafe {
             let (alpha, beta) = (Factor::<V, false>::new(alpha), Factor::<V, false>::new(beta));
@@ -52,30 +51,28 @@ impl<V: Halves, const MV: usize, const NR: usize> Halved<V, MV, NR> {
     unsafe fn multiply(
         geometry: &Geometry,
         first: [*mut u8; 3],
-        half: usize,
+        (half, upper_lanes): (usize, u16),
         cursors: &mut [*mut u8; 3],
     ) -> Sums<V, MV, NR> {
         // SAFETY: the loads stay within the tile's rows of A and columns of B.
         unsafe {
-            let zero = V::splat(V::Real::ZERO);
-
-            let (mut wholes, mut halves) = ([[zero; MV]; NR], [zero; NR]);
+            let (mut wholes, [mut halves]) = (zeros::<V, MV, NR>(), zeros::<V, NR, 1>());
             let (mut a, mut b) = (first[A], RowOfB::new(first[B], geometry.col_steps[B]));
             each_turn!(geometry, cursors, {
-                let mut column = [zero; MV];
+                let [mut column] = zeros::<V, MV, 1>();
                 for i in 0..MV {
                     column[i] = V::load(a.cast::<V::Real>().add(i * V::LANES));
                 }
-                let (last_rows, mut entries) =
-                    (V::load_twice(a.cast::<V::Real>().add(half)), [zero; 2]);
-                unrolled!([0 1 2 3 4 5 6 7 8 9] j < NR => {
+                let last_rows = V::load_twice(a.cast::<V::Real>().add(half));
+                let mut entries = [last_rows, last_rows];
+                each_column!(j < NR => {
                     let entry = V::splat(*b.entry(j));
                     entries[j % 2] = entry;
                     for i in 0..MV {
                         wholes[j][i].add_product(column[i], entry);
                     }
                     if j % 2 == 1 {
-                        halves[j / 2 * 2].add_product(last_rows, entries[0].blend(entries[1]));
+                        halves[j / 2 * 2].add_product(last_rows, entries[0].blend(entries[1], upper_lanes));
                     } else if j == NR - 1 {
                         halves[j].add_product(last_rows, entry);
                     }
@@ -95,17 +92,14 @@ impl<V: Halves, const MV: usize, const NR: usize> Halved<V, MV, NR> {
     unsafe fn update(
         geometry: &Geometry,
         c: *mut u8,
-        half: usize,
+        (half, upper_lanes): (usize, u16),
         (mut wholes, mut halves): Sums<V, MV, NR>,
         alpha: &Factor<V, false>,
         beta: &Factor<V, false>,
     ) {
         // SAFETY: the loads and stores stay within the tile of C.
         unsafe {
-            let mut columns = [c.cast::<V::Real>(); NR];
-            for j in 1..NR {
-                columns[j] = columns[j - 1].wrapping_byte_offset(geometry.col_steps[C]);
-            }
+            let columns = columns_from::<V::Real, NR>(c, geometry.col_steps[C]);
             if !alpha.is_one() {
                 for j in 0..NR {
                     for i in 0..MV {
@@ -121,8 +115,10 @@ impl<V: Halves, const MV: usize, const NR: usize> Halved<V, MV, NR> {
                             beta.times_plus(V::load(columns[j].add(i * V::LANES)), wholes[j][i]);
                     }
                     let high = V::load_twice(columns[(j + 1).min(NR - 1)].add(half));
-                    halves[j] =
-                        beta.times_plus(V::load_twice(columns[j].add(half)).blend(high), halves[j]);
+                    halves[j] = beta.times_plus(
+                        V::load_twice(columns[j].add(half)).blend(high, upper_lanes),
+                        halves[j],
+                    );
                 }
             }
             for j in 0..NR {

@@ -1,5 +1,7 @@
 //! The SIMD microkernels: generic bodies, and for each instruction set a table of their instances.
 
+#[cfg(target_arch = "x86_64")]
+mod columns;
 mod dots;
 #[cfg(target_arch = "x86_64")]
 mod halved;

@@ -22,7 +22,7 @@ impl<V: Spread, const PAIRS: usize, const K: usize> Body for Paired<V, PAIRS, K>
             *geometry;
         let Sweep { first: mut start, steps, count, repeats, repeat_steps, alpha, beta, .. } =
             *sweep;
-        let vector = size_of::<V>() as isize;
+        let (vector, upper) = (size_of::<V>() as isize, V::upper_lanes());
         // SAFETY: the caller vouches for the instruction set and for all the tiles.
         unsafe {
             let (alpha, beta) = (Factor::<V, false>::new(alpha), Factor::<V, false>::new(beta));
@@ -61,7 +61,7 @@ impl<V: Spread, const PAIRS: usize, const K: usize> Body for Paired<V, PAIRS, K>
                                 (low.byte_offset(col_step), alpha.times(sums[pair]));
                             if !beta.is_zero() {
                                 result = beta.times_plus(
-                                    V::load_twice(low).blend(V::load_twice(high)),
+                                    V::load_twice(low).blend(V::load_twice(high), upper),
                                     result,
                                 );
                             }

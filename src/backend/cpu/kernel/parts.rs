@@ -1,6 +1,6 @@
 //! What the tile kernels have in common.
 
-use super::super::simd::{Real, Vector, opaque, prefetch};
+use super::super::simd::{Real, Vector, opaque, prefetch, unrolled};
 use super::Steps;
 use crate::backend::cpu::limits::PREFETCH_BYTES;
 use crate::scalar::C64;
@@ -33,7 +33,14 @@ macro_rules! each_turn {
         }
     };
 }
-pub(super) use each_turn;
+
+/// Runs the body for each column of a tile. The optimiser would not unroll a loop over the widest.
+macro_rules! each_column {
+    ($($rest:tt)+) => {
+        $crate::backend::cpu::simd::unrolled!([0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15] $($rest)+)
+    };
+}
+pub(super) use {each_column, each_turn};
 
 /// The same cursors, which the optimiser must now leave in memory. It would otherwise move them about for
 /// every tile, even of a batch that is not prefetched.
@@ -43,17 +50,38 @@ pub(super) fn in_memory(cursors: &mut [*mut u8; 3]) -> &mut [*mut u8; 3] {
     unsafe { &mut *opaque(cursors) }
 }
 
-/// One row of a tile of B, of up to 10 columns.
+/// A tile of zeros. `[zero; N]` would be a loop, after which the optimiser can keep a second copy of
+/// every sum in the k loop.
+#[inline(always)]
+pub(super) fn zeros<V: Vector, const MV: usize, const NR: usize>() -> [[V; MV]; NR] {
+    // SAFETY: a vector holds only floats, and their zero has no bit set.
+    unsafe { std::mem::zeroed() }
+}
+
+/// Where each column of a tile starts.
+#[inline(always)]
+pub(super) fn columns_from<R, const NR: usize>(first: *mut u8, step: isize) -> [*mut R; NR] {
+    let mut columns = [std::ptr::null_mut::<R>(); NR];
+    each_column!(j < NR => columns[j] = match j {
+        0 => first.cast(),
+        _ => columns[j - 1].wrapping_byte_offset(step),
+    });
+    columns
+}
+
+/// One row of a tile of B, of up to 16 columns.
 pub(super) struct RowOfB {
-    /// Columns 0 and 5. From each, x86 can address five columns with two more registers.
-    fives: [*mut u8; 2],
+    /// Every fifth column. From each, x86 can address five columns with two more registers.
+    fives: [*mut u8; 4],
     col_step: isize,
 }
 
 impl RowOfB {
     #[inline(always)]
     pub(super) fn new(first: *mut u8, col_step: isize) -> Self {
-        Self { fives: [first, first.wrapping_offset(5 * col_step)], col_step }
+        let mut fives = [first, first, first, first];
+        unrolled!([0 1 2 3] i < 4 => fives[i] = first.wrapping_offset(5 * i as isize * col_step));
+        Self { fives, col_step }
     }
 
     #[inline(always)]
@@ -64,16 +92,16 @@ impl RowOfB {
     /// The row that lies a constant distance on.
     #[inline(always)]
     pub(super) fn later(&self, bytes: isize) -> Self {
-        let [low, high] = self.fives;
-        Self { fives: [low.wrapping_offset(bytes), high.wrapping_offset(bytes)], ..*self }
+        let mut fives = self.fives;
+        unrolled!([0 1 2 3] i < 4 => fives[i] = fives[i].wrapping_offset(bytes));
+        Self { fives, ..*self }
     }
 
     /// Moves to the next row. If the optimiser could follow this, it would find the columns by a
     /// chain of additions, which then limits the k loop.
     #[inline(always)]
     pub(super) fn step(&mut self, bytes: isize) {
-        let [low, high] = self.fives;
-        self.fives = [opaque(low.wrapping_offset(bytes)), opaque(high.wrapping_offset(bytes))];
+        unrolled!([0 1 2 3] i < 4 => self.fives[i] = opaque(self.fives[i].wrapping_offset(bytes)));
     }
 }
 

@@ -13,6 +13,8 @@ pub(in crate::backend::cpu) struct Family {
     pub(in crate::backend::cpu) tiles: &'static [&'static [Kernel]],
     /// The same for `v` and a half vectors.
     pub(in crate::backend::cpu) halved: &'static [&'static [Kernel]],
+    /// The GEMV of `v` vectors, for long runs of matrices, is `columns[v - 1]` if there is one.
+    pub(in crate::backend::cpu) columns: &'static [Kernel],
     /// Kernels of one vector and constant depth: `fixed[n - 1][k - 1]`, where there is one.
     pub(in crate::backend::cpu) fixed: &'static [[Option<Kernel>; MAX_FIXED]],
 }
@@ -99,11 +101,12 @@ macro_rules! entry {
 /// A [`Family`] compiled through the `entry` in scope.
 ///
 /// The list gives, for 1, 2, ... vectors, the most columns that the registers hold. `fixed` adds
-/// kernels of constant depth. `halved` gives just that field.
+/// kernels of constant depth. `halved` and `columns` give just those fields.
 macro_rules! family {
     (halved $vector:ty, [$($mv:literal x $nr:tt),+]) => {
         &[$(family!(@columns $nr [] (halved $vector, $mv))),+]
     };
+    (columns $vector:ty, [$($mv:literal),+]) => { &[$(entry::<Columns<$vector, $mv>>),+] };
     (real $($rest:tt)+) => { family!(@ false, $($rest)+) };
     (complex $($rest:tt)+) => { family!(@ true, $($rest)+) };
     (@ $complex:literal, $vector:ty, $mode:ident, [$($mv:literal x $nr:tt),+] $(, $fixed:ident)?) => {
@@ -111,6 +114,7 @@ macro_rules! family {
             lanes: <$vector as Vector>::LANES / if $complex { 2 } else { 1 },
             tiles: &[$(family!(@columns $nr [] ($vector, $complex, $mode, $mv))),+],
             halved: &[],
+            columns: &[],
             fixed: family!(@fixed $($fixed)? ($vector, $complex, $mode, 1)),
         }
     };
@@ -130,6 +134,12 @@ macro_rules! family {
     (@columns 8 [$($n:tt)*] $tile:tt) => { family!(@columns 7 [8 $($n)*] $tile) };
     (@columns 9 [$($n:tt)*] $tile:tt) => { family!(@columns 8 [9 $($n)*] $tile) };
     (@columns 10 [$($n:tt)*] $tile:tt) => { family!(@columns 9 [10 $($n)*] $tile) };
+    (@columns 11 [$($n:tt)*] $tile:tt) => { family!(@columns 10 [11 $($n)*] $tile) };
+    (@columns 12 [$($n:tt)*] $tile:tt) => { family!(@columns 11 [12 $($n)*] $tile) };
+    (@columns 13 [$($n:tt)*] $tile:tt) => { family!(@columns 12 [13 $($n)*] $tile) };
+    (@columns 14 [$($n:tt)*] $tile:tt) => { family!(@columns 13 [14 $($n)*] $tile) };
+    (@columns 15 [$($n:tt)*] $tile:tt) => { family!(@columns 14 [15 $($n)*] $tile) };
+    (@columns 16 [$($n:tt)*] $tile:tt) => { family!(@columns 15 [16 $($n)*] $tile) };
 
     (@fixed $tile:tt) => { &[] };
     // Every B of up to 4 x 4, up to 8 those that are vectors, square or 8 wide, and the 8 x 3 of a

@@ -8,7 +8,9 @@
 use std::marker::PhantomData;
 
 use super::super::simd::{Vector, opaque, prefetch, unrolled};
-use super::parts::{Factor, RowOfB, each_turn, in_memory, prefetch_ahead};
+use super::parts::{
+    Factor, RowOfB, columns_from, each_column, each_turn, in_memory, prefetch_ahead, zeros,
+};
 use super::{Body, Geometry, Sweep, advance};
 use crate::backend::problem::{A, B, C};
 use crate::scalar::{C64, Scalar};
@@ -164,7 +166,7 @@ impl<
         unsafe {
             // It holds whichever of the column and the row takes fewer registers.
             if const { MODE == WHOLE && !COMPLEX && MV > NR && NR > 1 } {
-                let mut entries = [by_real[0][0]; NR];
+                let [mut entries] = zeros::<V, NR, 1>();
                 for j in 0..NR {
                     entries[j] = V::splat(*row.entry(j));
                 }
@@ -176,11 +178,11 @@ impl<
                 }
                 return;
             }
-            let mut column = by_real[0];
+            let [mut column] = zeros::<V, MV, 1>();
             for i in 0..MV {
                 column[i] = Self::load(Self::vector_at(a, geometry.row_steps[A], i), reals);
             }
-            for j in 0..NR {
+            each_column!(j < NR => {
                 let entry = row.entry::<V::Real>(j);
                 let (real, imaginary) = match (MODE, COMPLEX) {
                     (ACROSS, true) => {
@@ -197,7 +199,7 @@ impl<
                         Self::add_product(&mut by_imaginary[j][i], column[i], imaginary);
                     }
                 }
-            }
+            });
         }
     }
 
@@ -219,7 +221,7 @@ impl<
         // SAFETY: the loads stay within the tile's rows of A and columns of B.
         unsafe {
             // Complex numbers keep A times the real parts of B apart from A times the imaginary.
-            let mut sums = [[[V::splat(V::Real::ZERO); MV]; NR]; 2];
+            let mut sums = [zeros::<V, MV, NR>(), zeros()];
             if const { K > 0 } {
                 for l in 0..K as isize {
                     let row = RowOfB::new(
@@ -291,30 +293,27 @@ impl<
                     }
                 }
             }
+            let columns = columns_from::<u8, NR>(c, col_step);
             if !beta.is_zero() {
-                let mut column = c;
                 for j in 0..NR {
                     for i in 0..MV {
                         let old = Self::load(
-                            Self::vector_at(Self::ends(column, reals), row_step, i),
+                            Self::vector_at(Self::ends(columns[j], reals), row_step, i),
                             reals,
                         );
                         tile[j][i] = beta.times_plus(old, tile[j][i]);
                     }
-                    column = column.wrapping_offset(col_step);
                 }
             }
-            let mut column = c;
             for j in 0..NR {
                 for i in 0..MV {
-                    let target = Self::vector_at(Self::ends(column, reals), row_step, i);
+                    let target = Self::vector_at(Self::ends(columns[j], reals), row_step, i);
                     if MODE == MASKED {
                         tile[j][i].store_first(target, reals);
                     } else {
                         tile[j][i].store(target);
                     }
                 }
-                column = column.wrapping_offset(col_step);
             }
         }
     }

@@ -146,8 +146,15 @@ pub(super) trait Square<const N: usize>: Vector {
 pub(super) trait Halves: Vector {
     /// Reads half a vector into both halves.
     unsafe fn load_twice(source: *const Self::Real) -> Self;
+    /// The mask for `blend`, to be made outside any loop. The optimiser would turn a blend by a known
+    /// mask into a shuffle, for which there are fewer units.
+    #[inline(always)]
+    fn upper_lanes() -> u16 {
+        let bits = (1 << Self::LANES) - (1 << (Self::LANES / 2));
+        opaque(std::ptr::without_provenance_mut::<u8>(bits)).addr() as u16
+    }
     /// The low half of `self` and the high half of `other`.
-    unsafe fn blend(self, other: Self) -> Self;
+    unsafe fn blend(self, other: Self, upper_lanes: u16) -> Self;
     unsafe fn store_half(self, high: bool, target: *mut Self::Real);
 }
 

@@ -50,7 +50,7 @@ impl Vector for __m512d {
 impl Halves for __m512d {
     intrinsics! {
         fn load_twice(source: *const f64) -> Self = _mm512_broadcast_f64x4(_mm256_loadu_pd(source));
-        fn blend(self, other: Self) -> Self = _mm512_mask_blend_pd(opaque_mask(0xf0) as u8, self, other);
+        fn blend(self, other: Self, upper: u16) -> Self = _mm512_mask_blend_pd(upper as u8, self, other);
         fn store_half(self, high: bool, target: *mut f64) = _mm256_storeu_pd(
             target,
             if high { _mm512_extractf64x4_pd::<1>(self) } else { _mm512_castpd512_pd256(self) },
@@ -111,7 +111,7 @@ impl Vector for __m512 {
 impl Halves for __m512 {
     intrinsics! {
         fn load_twice(source: *const f32) -> Self = _mm512_broadcast_f32x8(_mm256_loadu_ps(source));
-        fn blend(self, other: Self) -> Self = _mm512_mask_blend_ps(opaque_mask(0xff00) as u16, self, other);
+        fn blend(self, other: Self, upper: u16) -> Self = _mm512_mask_blend_ps(upper, self, other);
         fn store_half(self, high: bool, target: *mut f32) = _mm256_storeu_ps(
             target,
             if high { _mm512_extractf32x8_ps::<1>(self) } else { _mm512_castps512_ps256(self) },
@@ -243,12 +243,6 @@ impl Vector for F32x2 {
         fn real_parts(self) -> Self = Self(self.0.real_parts());
         fn imaginary_parts(self) -> Self = Self(self.0.imaginary_parts());
     }
-}
-
-/// The optimiser would make a blend by a known mask into a shuffle, for which there are fewer units.
-#[inline(always)]
-fn opaque_mask(bits: usize) -> usize {
-    super::opaque(std::ptr::without_provenance_mut::<u8>(bits)).addr()
 }
 
 /// An AVX-512 mask of the first `count` lanes.

@@ -4,6 +4,7 @@ use std::arch::x86_64::{__m256, __m256d, __m512, __m512d};
 
 use super::avx2;
 use crate::backend::cpu::kernel::Kernel;
+use crate::backend::cpu::kernel::columns::Columns;
 use crate::backend::cpu::kernel::dots::Dots;
 use crate::backend::cpu::kernel::halved::Halved;
 use crate::backend::cpu::kernel::paired::Paired;
@@ -14,13 +15,16 @@ use crate::backend::cpu::simd::Vector;
 
 entry!(#[target_feature(enable = "avx512f,avx512vl,avx512dq,avx2,fma")]);
 
+/// Its tiles of one vector are for chains. A batch of that height takes the wider masked ones.
 static F32X16: Family = Family {
-    halved: family!(halved __m512, [1 x 10, 2 x 10, 3 x 6]),
-    ..family!(real __m512, WHOLE, [1 x 8, 2 x 10, 3 x 8, 4 x 6])
+    halved: family!(halved __m512, [1 x 12, 2 x 10, 3 x 6]),
+    columns: family!(columns __m512, [1, 2, 3, 4, 5, 6, 7, 8]),
+    ..family!(real __m512, WHOLE, [1 x 8, 2 x 14, 3 x 9, 4 x 6])
 };
 static F64X8: Family = Family {
-    halved: family!(halved __m512d, [1 x 10, 2 x 10, 3 x 6]),
-    ..family!(real __m512d, WHOLE, [1 x 10, 2 x 10, 3 x 8, 4 x 6, 5 x 1, 6 x 1, 7 x 1, 8 x 1], fixed)
+    halved: family!(halved __m512d, [1 x 12, 2 x 10, 3 x 6]),
+    columns: family!(columns __m512d, [1, 2, 3, 4, 5, 6, 7, 8]),
+    ..family!(real __m512d, WHOLE, [1 x 10, 2 x 14, 3 x 9, 4 x 6, 5 x 1, 6 x 1, 7 x 1, 8 x 1], fixed)
 };
 /// Exactly four rows: AVX2's kernels, but two columns to a vector where B is small and even.
 static F64X4: Family = Family {
@@ -49,8 +53,8 @@ static F32X8_MASKED: Family = family!(real __m256, MASKED, [1 x 8], fixed);
 pub(in crate::backend::cpu::kernel) static KERNELS: [Kernels; 4] = [
     Kernels {
         down: &[
-            (16, &F32X16),
-            (9, &family!(real __m512, MASKED, [1 x 10])),
+            (17, &F32X16),
+            (9, &Family { columns: F32X16.columns, ..family!(real __m512, MASKED, [1 x 16]) }),
             (8, &avx2::F32X8),
             (5, &F32X8_MASKED),
             (4, &avx2::F32X4),
@@ -63,7 +67,10 @@ pub(in crate::backend::cpu::kernel) static KERNELS: [Kernels; 4] = [
     Kernels {
         down: &[
             (8, &F64X8),
-            (5, &family!(real __m512d, MASKED, [1 x 8], fixed)),
+            (
+                5,
+                &Family { columns: F64X8.columns, ..family!(real __m512d, MASKED, [1 x 8], fixed) },
+            ),
             (4, &F64X4),
             (3, &family!(real __m256d, MASKED, [1 x 8], fixed)),
             (2, &avx2::F64X2),
