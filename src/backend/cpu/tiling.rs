@@ -33,6 +33,8 @@ enum Style {
     Down(usize),
     /// The same, in kernels of constant depth.
     Fixed(usize),
+    /// The same, in a GEMV that does its own prefetching.
+    Streamed(usize),
     /// Vectors run across this many items.
     Across(usize),
     Dots,
@@ -127,7 +129,7 @@ impl Tiling {
             return None;
         }
         let kernel = *family.columns.get((m - 1) / family.lanes)?;
-        Some(Self::new(problem, Style::Down(family.lanes), one_strip(kernel, m, 1, 1)))
+        Some(Self::new(problem, Style::Streamed(family.lanes), one_strip(kernel, m, 1, 1)))
     }
 
     /// An "item" of `problem` must be a vector's worth of adjacent ones.
@@ -166,12 +168,17 @@ impl Tiling {
             cycles: (multiplies / 96).max(bytes / 16).max(4),
         };
         if problem.items.len > 1 {
+            let chunk = (chunk_bytes / bytes).max(1);
             if !tiling.is_one_strip() {
-                tiling.chunk = (chunk_bytes / bytes).max(1);
+                tiling.chunk = chunk;
             }
             // Vectors across items prefetch past each of their loads instead.
             if !matches!(style, Style::Across(_)) && wants_prefetching(problem) {
                 tiling.prefetch_along(tiling.item_steps);
+                // The pace is rounded down, so cursors would fall behind unless each chunk set them afresh.
+                if let Style::Down(_) = style {
+                    tiling.chunk = chunk;
+                }
             }
         }
         tiling
@@ -338,6 +345,9 @@ impl fmt::Display for Tiling {
                     "{rows}x{cols}x{} unrolled, {lanes} lanes down columns",
                     self.geometry.depth
                 )?;
+            }
+            Style::Streamed(lanes) => {
+                write!(f, "{rows} rows streamed, {lanes} lanes down columns")?
             }
             Style::Across(1) => write!(f, "{rows}x{cols} tiles, one element at a time")?,
             Style::Across(lanes) => write!(f, "{rows}x{cols} tiles, {lanes} lanes across items")?,
