@@ -2,8 +2,6 @@
 //!
 //! The bits are those of [`Tile`](super::tile::Tile).
 
-#![allow(clippy::needless_range_loop)] // Index loops over constants are what unrolls reliably.
-
 use std::marker::PhantomData;
 
 use super::super::limits::GEMV_PREFETCH_BYTES;
