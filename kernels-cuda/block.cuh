@@ -1,31 +1,14 @@
-// What the solvers share: their matrices, their status, and arithmetic that stays in range.
+// What the solvers share: their matrices, and arithmetic that stays in range.
 //
 // Each solver is a function of a team. It expects its operands to be visible to the whole team, and ends
 // with a barrier. Teams that run in step may share a warp, so no solver skips a barrier or an exchange on
 // account of its data, unless `any_in_step` decides that for all of them.
 #pragma once
 #include "reduce.cuh"
+#include "status.cuh"
 #include "tile.cuh"
 
 namespace teamblas {
-
-enum class Cause { singular = 1, indefinite, rank_deficient, non_finite, unconverged, bad_pivot };
-
-// The first failure of an item, the same on every member. `Cause::code` in src/backend/status.rs mirrors it.
-struct [[nodiscard]] Status {
-  u32 code = 0;
-
-  __device__ bool ok() const { return code == 0; }
-  __device__ Cause cause() const { return Cause(code & 7); }
-  __device__ int position() const { return code >> 3; }
-
-  __device__ void note(bool failed, Cause cause, int position = 0) {
-    if (failed && ok()) code = u32(cause) | position << 3;
-  }
-  __device__ void note(Status later) {
-    if (ok()) code = later.code;
-  }
-};
 
 namespace detail {
 
@@ -182,12 +165,6 @@ __device__ __forceinline__ auto norm(const Team& team, const X& x) {
   if (!team.any_in_step(!is_in_range)) return sqrt(plain);
   const R scale = scale_of(team, x), scaled = squares(1 / scale);
   return is_in_range || !is_finite(scale) ? sqrt(plain) : scale * sqrt(scaled);
-}
-
-// An entry belongs to the run whose number is in its high half, so none has to be cleared. The first
-// says whether there are any. An item keeps its first failure.
-__device__ inline void report(u64* codes, u64 run, i64 item, Status status) {
-  if (!status.ok() && codes[1 + item] >> 32 != run) codes[0] = run << 32, codes[1 + item] = run << 32 | status.code;
 }
 
 // Where a matrix that is the item's own copy holds its conjugate, makes it hold itself.

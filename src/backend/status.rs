@@ -47,7 +47,7 @@ impl Status {
         codes.map_or(Self::FINE, |codes| Self(Record::OnDevice(codes)))
     }
 
-    /// The codes and the number of their run, as `report` in `kernels-cuda/block.cuh` takes them.
+    /// The codes and the number of their run, as `report` in `kernels-cuda/status.cuh` takes them.
     #[cfg(all(feature = "capi", feature = "cuda"))]
     pub(crate) fn device_codes(&self) -> Result<Option<[crate::Argument<'_, crate::Device>; 2]>> {
         match &self.0 {
@@ -97,7 +97,7 @@ pub enum Cause {
 }
 
 impl Cause {
-    /// A failure as one word, which is never 0. `Status` in `kernels-cuda/block.cuh` mirrors it.
+    /// A failure as one word, which is never 0. `Status` in `kernels-cuda/status.cuh` mirrors it.
     pub(super) fn code(self, position: usize) -> u32 {
         self as u32 | (position as u32) << 3
     }

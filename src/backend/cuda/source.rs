@@ -38,6 +38,7 @@ pub(super) const FILES: &[(&str, &str)] = embed!(
     "scaling.cu",
     "solvers.cuh",
     "staging.cuh",
+    "status.cuh",
     "team.cuh",
     "teamblas.cuh",
     "tile.cuh",

@@ -54,7 +54,7 @@ impl Codes {
         &self.own().words
     }
 
-    /// The address and the run, for `report` in `kernels-cuda/block.cuh`.
+    /// The address and the run, for `report` in `kernels-cuda/status.cuh`.
     pub(in crate::backend::cuda) fn words(&self) -> [u64; 2] {
         [self.buffer().address(), self.own().run.into()]
     }
