@@ -1,9 +1,10 @@
-// What the solvers share: their matrices, and arithmetic that stays in range.
+// What the solvers share: their matrices, and a team's loops over them.
 //
 // Each solver is a function of a team. It expects its operands to be visible to the whole team, and ends
 // with a barrier. Teams that run in step may share a warp, so no solver skips a barrier or an exchange on
 // account of its data, unless `any_in_step` decides that for all of them.
 #pragma once
+#include "range.cuh"
 #include "reduce.cuh"
 #include "status.cuh"
 #include "tile.cuh"
@@ -11,38 +12,6 @@
 namespace teamblas {
 
 namespace detail {
-
-template <class T> struct RealOf { using Type = T; };
-template <class R> struct RealOf<Complex<R>> { using Type = R; };
-template <class T> using Real = typename RealOf<T>::Type;
-template <class T> constexpr bool IS_COMPLEX = sizeof(T) != sizeof(Real<T>);
-template <class R> constexpr R EPSILON = sizeof(R) == 8 ? R(0x1p-52) : R(0x1p-23);
-// A product of four numbers between this and its reciprocal is in range.
-template <class R> constexpr R SAFE = R(sizeof(R) == 8 ? 1.8e75 : 1e9);
-
-template <class R> __device__ R re(R x) { return x; }
-template <class R> __device__ R re(Complex<R> x) { return x.re; }
-template <class R> __device__ R im(R) { return 0; }
-template <class R> __device__ R im(Complex<R> x) { return x.im; }
-template <class R> __device__ R times(R x, R factor) { return x * factor; }
-template <class R> __device__ Complex<R> times(Complex<R> x, R factor) { return {x.re * factor, x.im * factor}; }
-// LAPACK's measure of a pivot.
-template <class T> __device__ auto abs1(T x) { return IS_COMPLEX<T> ? fabs(re(x)) + fabs(im(x)) : fabs(re(x)); }
-template <class T> __device__ auto abs2(T x) { return re(conj(x) * x); }
-template <class T> __device__ auto larger_part(T x) { return fmax(fabs(re(x)), fabs(im(x))); }
-template <class T> __device__ bool is_finite(T x) { return isfinite(re(x)) && isfinite(im(x)); }
-
-// A normal power of two near `x`, by which it can be divided exactly.
-__device__ inline f64 scale_of(f64 x) { return __hiloint2double(max(__double2hiint(x) & 0x7ff00000, 0x100000), 0); }
-__device__ inline f32 scale_of(f32 x) { return __int_as_float(max(__float_as_int(x) & 0x7f800000, 0x800000)); }
-
-template <class R> __device__ R reciprocal(R x) { return 1 / x; }
-template <class R>
-__device__ Complex<R> reciprocal(Complex<R> x) {
-  const R down = 1 / scale_of(larger_part(x));
-  x = times(x, down);
-  return times(times(conj(x), 1 / abs2(x)), down);
-}
 
 // A matrix in any memory. What is constant where it is made folds into the code that uses it.
 template <class T, class Stride>
@@ -80,6 +49,8 @@ struct Alone {
 template <class V, int N, class Team>
 struct Spread {
   V own[N / Team::size + 1] = {};
+  // For the member that has it.
+  __device__ V& at(int index) { return own[index / Team::size]; }
   __device__ void set(const Team& team, int index, V value) {
     if (index % Team::size == team.rank) own[index / Team::size] = value;
   }
@@ -143,11 +114,24 @@ __device__ __forceinline__ auto reduce_entries(const Team& team, const A& a, con
   return team.parallel_reduce(a.rows * a.cols, reducer, [&](int e) { return entry(e / cols, e % cols); });
 }
 
-// The power of two by which `a` can be divided so that no part reaches 2.
+// The largest magnitude of any part of any entry.
 template <class Team, class A>
-__device__ __forceinline__ auto scale_of(const Team& team, const A& a) {
+__device__ __forceinline__ auto largest(const Team& team, const A& a) {
   using R = Real<typename A::Value>;
-  return scale_of(max(reduce_entries(team, a, Max{}, [&](int i, int j) { return larger_part(a.at(i, j)); }), R(0)));
+  return max(reduce_entries(team, a, Max{}, [&](int i, int j) { return larger_part(a.at(i, j)); }), R(0));
+}
+
+// The `scale_of` that, which takes only the exponents to find.
+template <class Team, class A>
+__device__ __forceinline__ auto leading_scale(const Team& team, const A& a) {
+  u32 bits = 0;
+  each_entry(team, a.rows, a.cols, [&](int i, int j) { bits = max(bits, leading_bits(larger_part(a.at(i, j)))); });
+  return scale_of(from_leading_bits<Real<typename A::Value>>(team.largest(bits)));
+}
+
+template <class Team, class A, class R>
+__device__ __forceinline__ void rescale(const Team& team, const A& a, R factor) {
+  fill(team, a, [&](int i, int j) { return times(a.at(i, j), factor); });
 }
 
 template <class Team, class X, class Y>
@@ -163,7 +147,7 @@ __device__ __forceinline__ auto norm(const Team& team, const X& x) {
   const R plain = squares(1);
   const bool is_in_range = plain > 1 / (SAFE<R> * SAFE<R>) && is_finite(plain);
   if (!team.any_in_step(!is_in_range)) return sqrt(plain);
-  const R scale = scale_of(team, x), scaled = squares(1 / scale);
+  const R scale = leading_scale(team, x), scaled = squares(1 / scale);
   return is_in_range || !is_finite(scale) ? sqrt(plain) : scale * sqrt(scaled);
 }
 

@@ -22,11 +22,11 @@ __device__ __forceinline__ void eliminate_in_registers(const Team& team, bool pi
     if (k >= min(a.rows, a.cols)) break;
     const int chosen = pivoting ? own.choose(team, k, k) : k;
     own.promote(team, k, chosen, a, k);
-    const T inverse = pivot_inverse(a.at(k, k));
+    const Divisor<T> pivot(nonzero(a.at(k, k)));
     on_pivot(k, chosen);
     // A row that has been a pivot has no more use for these columns, so it needs no exception.
 #pragma unroll
-    for (auto& row : own.entries) row[k] = row[k] * inverse;
+    for (auto& row : own.entries) row[k] = pivot.divide(row[k]);
 #pragma unroll
     for (int j = k + 1; j < N; j++) {
       const T top = j < own.cols ? a.at(k, j) : T{};
@@ -115,9 +115,9 @@ template <class Team, class A, class OnPivot>
 __device__ __forceinline__ void eliminate_in_memory(const Team& team, bool pivoting, const A& a, const OnPivot& on_pivot) {
   for (int k = 0; k < min(a.rows, a.cols); k++) {
     on_pivot(k, pivoting ? promote(team, k, a) : k);
-    const auto inverse = pivot_inverse(a.at(k, k));
+    const Divisor<typename A::Value> pivot(nonzero(a.at(k, k)));
     const A below = a.from(k + 1, k).column(0), rest = a.from(k + 1, k + 1);
-    fill(team, below, [&](int i, int) { return below.at(i, 0) * inverse; });
+    fill(team, below, [&](int i, int) { return pivot.divide(below.at(i, 0)); });
     fill(team, rest, [&](int i, int j) { return mul_add(-below.at(i, 0), a.at(k, k + 1 + j), rest.at(i, j)); });
   }
 }

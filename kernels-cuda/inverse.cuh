@@ -33,9 +33,10 @@ __device__ inline u32 from_low_byte(f64 x) { return __double2loint(x) & 255; }
 __device__ inline u32 from_low_byte(f32 x) { return __float_as_int(x) & 255; }
 
 // Gauss-Jordan elimination. Each step shifts the registers by a column, so one copy of its code serves
-// all steps. A pivot's row is divided by it only at the end.
+// all steps. A pivot's row is divided by it only at the end, by its entry of `scales`.
 template <int N, class Team, class A, class T>
 __device__ __forceinline__ Status invert_in_registers(const Team& team, const A& a, Determinant<T>& determinant) {
+  using R = Real<T>;
   Rows<Team, T, N, N> own(team, a);
   T scales[own.COUNT] = {};
   Status status;
@@ -45,12 +46,24 @@ __device__ __forceinline__ Status invert_in_registers(const Team& team, const A&
     own.promote(team, k, chosen, a, 0);
     const T pivot = a.at(k, 0), inverse = accept(pivot, k, status);
     determinant.multiply(pivot, chosen != k);
+#pragma unroll
+    for (int r = 0; r < own.COUNT; r++)
+      if (own.positions[r] == k) scales[r] = inverse;
+    // With pivots so far from 1, rows that are yet to be divided could overflow. Those are scaled down now.
+    R one = 1;
+    if (abs1(pivot) > POWER<R, 24, 128> || abs1(pivot) < POWER<R, -24, -128>) [[unlikely]] {
+#pragma unroll
+      for (int r = 0; r < own.COUNT; r++) {
+        const R down = own.positions[r] <= k ? fmin(scale_of(larger_part(scales[r])), R(1)) : 1;
+#pragma unroll
+        for (T& entry : own.entries[r]) entry = times(entry, down);
+        scales[r] = times(scales[r], 1 / down);
+        if (own.positions[r] == k) one = down;
+      }
+    }
     T factors[own.COUNT];
 #pragma unroll
-    for (int r = 0; r < own.COUNT; r++) {
-      factors[r] = own.positions[r] == k ? T{} : -own.entries[r][0] * inverse;
-      if (own.positions[r] == k) scales[r] = inverse;
-    }
+    for (int r = 0; r < own.COUNT; r++) factors[r] = own.positions[r] == k ? T{} : -own.entries[r][0] * inverse;
 #pragma unroll
     for (int j = 1; j < N; j++) {
       const T top = a.at(k, j);
@@ -58,14 +71,14 @@ __device__ __forceinline__ Status invert_in_registers(const Team& team, const A&
       for (int r = 0; r < own.COUNT; r++) own.entries[r][j - 1] = mul_add(factors[r], top, own.entries[r][j]);
     }
 #pragma unroll
-    for (int r = 0; r < own.COUNT; r++) own.entries[r][N - 1] = own.positions[r] == k ? from_real<T>(1) : factors[r];
+    for (int r = 0; r < own.COUNT; r++) own.entries[r][N - 1] = own.positions[r] == k ? from_real<T>(one) : factors[r];
   }
 
   // Column j belongs where the row of pivot j came from. Those origins are passed through the first row.
   team.barrier();
 #pragma unroll
   for (int r = 0; r < own.COUNT; r++)
-    if (own.positions[r] >= 0) a.at(0, own.positions[r]) = from_real<T>(Real<T>(team.rank + r * Team::size) + 1 / EPSILON<Real<T>>);
+    if (own.positions[r] >= 0) a.at(0, own.positions[r]) = from_real<T>(R(team.rank + r * Team::size) + 1 / EPSILON<R>);
   team.barrier();
   u32 origins[div_ceil(N, 4)] = {};
 #pragma unroll
@@ -90,12 +103,13 @@ __device__ __forceinline__ Status invert_in_memory(const Team& team, const A& a,
     pivots.set(team, k, chosen);
     determinant.multiply(pivot, chosen != k);
     team.barrier();
-    fill(team, a.part(k, 0, 1, N), [&](int, int j) { return j == k ? inverse : a.at(k, j) * inverse; });
+    // The column is divided first, as in LU. Its entries below the pivot are no larger than that; the row's may be.
+    fill(team, a.column(k), [&](int i, int) { return i == k ? inverse : -a.at(i, k) * inverse; });
     each_entry(team, N, N, [&](int i, int j) {
-      if (i != k && j != k) a.at(i, j) = mul_add(-a.at(i, k), a.at(k, j), a.at(i, j));
+      if (i != k && j != k) a.at(i, j) = mul_add(a.at(i, k), a.at(k, j), a.at(i, j));
     });
     team.barrier();
-    fill(team, a.column(k), [&](int i, int) { return i == k ? inverse : -a.at(i, k) * inverse; });
+    fill(team, a.part(k, 0, 1, N), [&](int, int j) { return j == k ? inverse : a.at(k, j) * inverse; });
   }
   for (int k = N - 1; k >= 0; k--) {
     const int chosen = pivots.get(team, k);

@@ -1,82 +1,19 @@
-// The Hermitian eigendecomposition and the SVD, by Jacobi rotations of disjoint pairs of columns at a time.
+// The Hermitian eigendecomposition and the SVD, by Jacobi rotations.
+//
+// Every test of smallness is relative to the entries concerned, and never to the whole matrix. That is what gives
+// the small values of a graded matrix their digits. src/backend/cpu/dense/jacobi.rs makes the same tests.
 #pragma once
-#include "block.cuh"
+#include "sweep.cuh"
 
 namespace teamblas::detail {
 
-// Convergence is quadratic, and takes about ten. `MAX_SWEEPS` in src/backend/cpu/dense/jacobi.rs mirrors it.
-constexpr int MAX_SWEEPS = 60;
-
-// The rotation that makes [alpha, gamma; gamma', beta] diagonal, by moving `shift` from alpha to beta.
-template <class T>
-struct Rotation {
-  using R = Real<T>;
-  R cosine = 1, shift = 0;
-  T sine{};
-
-  Rotation() = default;
-  __device__ __forceinline__ Rotation(R alpha, R beta, T gamma) {
-    const R size = fabs(beta - alpha) / 2 + abs1(gamma), down = 1 / size, half = (beta - alpha) / 2 * down;
-    gamma = times(gamma, down);
-    const R ratio = 1 / (half + copysign(sqrt(half * half + abs2(gamma)), half));
-    cosine = 1 / sqrt(1 + ratio * ratio * abs2(gamma));
-    sine = times(gamma, cosine * ratio), shift = ratio * abs2(gamma) * size;
-  }
-
-  // To columns p and q, or with the conjugate sine to the transpose of rows p and q.
-  template <class A>
-  __device__ __forceinline__ void apply(const A& a, int p, int q, bool conjugated = false) const {
-    const T s = conjugated ? conj(sine) : sine;
-    for (int i = 0; i < a.rows; i++) {
-      const T x = a.at(i, p), y = a.at(i, q);
-      a.at(i, p) = mul_add(-conj(s), y, times(x, cosine));
-      a.at(i, q) = mul_add(s, x, times(y, cosine));
-    }
-  }
-};
-
-// Sweeps over all pairs of n columns as in a round-robin tournament, until none is rotated. Every member
-// calls rotate(has_pair, p, q), and the pairs of one such call are disjoint.
-template <class Team, class Rotate>
-__device__ __forceinline__ Status sweep(const Team& team, int n, const Rotate& rotate) {
-  const int pairs = (n + 1) / 2, rounds = 2 * pairs - 1;
-  bool rotated = n > 1;
-  for (int sweeps = 0; sweeps < MAX_SWEEPS && team.any_in_step(rotated); sweeps++) {
-    rotated = false;
-    for (int round = 0; round < rounds; round++)
-      for (int start = 0; start < pairs; start += Team::size) {
-        const int pair = start + team.rank, p = (round + pair) % rounds, q = pair == 0 ? rounds : (round + rounds - pair) % rounds;
-        rotated |= rotate(pair < pairs && q < n, p, q);
-        team.barrier();
-      }
-  }
-  Status status;
-  status.note(team.any(rotated), Cause::unconverged);
-  return status;
-}
-
-// Divides `a` by a power of two so that no part reaches 2, and returns that power.
-template <class Team, class A>
-__device__ __forceinline__ auto normalise(const Team& team, const A& a, Status& status) {
+// Scales `a`, whose largest part is near `scale`, by a power of two so that it is near `target`, and returns that factor.
+template <class Team, class A, class R>
+__device__ __forceinline__ R normalise(const Team& team, const A& a, R scale, R target, Status& status) {
   status = check_finite(team, a);
-  const auto scale = scale_of(team, a), down = 1 / scale;
-  fill(team, a, [&](int i, int j) { return status.ok() ? times(a.at(i, j), down) : typename A::Value{}; });
-  return scale;
-}
-
-// Puts the values in order, and the columns of both matrices with them.
-template <class Team, class Values, class U, class V>
-__device__ __forceinline__ void sort(const Team& team, bool descending, const Values& values, const U& u, const V& v) {
-  for (int p = 0; p + 1 < values.rows; p++) {
-    int best = p;
-    for (int q = p + 1; q < values.rows; q++)
-      if (descending ? values.at(q, 0) > values.at(best, 0) : values.at(q, 0) < values.at(best, 0)) best = q;
-    team.barrier();
-    if (team.rank == 0) exchange(values.at(p, 0), values.at(best, 0));
-    for (int i = team.rank; i < u.rows; i += Team::size) exchange(u.at(i, p), u.at(i, best));
-    for (int i = team.rank; i < v.rows; i += Team::size) exchange(v.at(i, p), v.at(i, best));
-    team.barrier();
-  }
+  const R factor = fmin(target / scale, 1 / LEAST_NORMAL<R>);
+  fill(team, a, [&](int i, int j) { return status.ok() ? times(a.at(i, j), factor) : typename A::Value{}; });
+  return factor;
 }
 
 // Reads one triangle of `a`, and overwrites all of it. `vectors` has no rows if they are not wanted.
@@ -90,12 +27,19 @@ __device__ __forceinline__ Status eigh(const Team& team, bool upper, const A& a,
   });
   team.barrier();
   Status status;
-  const R scale = normalise(team, a, status);
+  const R factor = normalise(team, a, leading_scale(team, a), POWER<R, 96, 960>, status);
   set_identity(team, vectors);
-  status.note(sweep(team, a.rows, [&](bool has_pair, int p, int q) {
+  const auto exchange_both = [&](int p, int q) {
+    exchange_columns(team, a, p, q), exchange_columns(team, vectors, p, q);
+    team.barrier();
+    exchange_columns(team, a.t(), p, q);
+  };
+  status.note(sweep(team, a, has_graded_columns(team, a), values, exchange_both, [&](bool has_pair, int p, int q) {
     const R alpha = has_pair ? re(a.at(p, p)) : 0, beta = has_pair ? re(a.at(q, q)) : 0;
     const T gamma = has_pair ? a.at(p, q) : T{};
-    const bool rotates = EPSILON<R> * fmax(sqrt(fabs(alpha * beta)), EPSILON<R>) < abs1(gamma);
+    // Whether gamma² > epsilon² |alpha beta|, with no product that could leave the range.
+    const R lesser = fmin(fabs(alpha), fabs(beta)), greater = fmax(fmax(fabs(alpha), fabs(beta)), abs1(gamma));
+    const bool rotates = fmax(EPSILON<R> * EPSILON<R> * lesser, LEAST_NORMAL<R>) < abs1(gamma) * ordinary_reciprocal(greater) * abs1(gamma);
     const auto rotation = rotates ? Rotation<T>(alpha, beta, gamma) : Rotation<T>();
     if (rotates) rotation.apply(a, p, q), rotation.apply(vectors, p, q);
     team.barrier();
@@ -105,16 +49,56 @@ __device__ __forceinline__ Status eigh(const Team& team, bool upper, const A& a,
     }
     return rotates;
   }));
-  fill(team, values, [&](int k, int) { return re(a.at(k, k)) * scale; });
-  sort(team, false, values, absent<T>(), vectors);
+  fill(team, values, [&](int k, int) { return re(a.at(k, k)) / factor; });
+  sort(team, false, values, [&](int p, int q) { exchange_columns(team, vectors, p, q); });
   status.note(check_finite(team, values));
   return status;
 }
 
-// The Hermitian product of columns p and q, by one thread.
-template <class A>
-__device__ __forceinline__ auto overlap(const A& a, int p, int q) {
-  return tree(a.rows, Sum{}, [&](int i) { return conj(a.at(i, p)) * a.at(i, q); });
+// The Hermitian product of columns p and q, each times its factor, by one thread.
+template <class A, class R = Real<typename A::Value>>
+__device__ __forceinline__ auto overlap(const A& a, int p, int q, R p_factor = 1, R q_factor = 1) {
+  return tree(a.rows, Sum{}, [&](int i) { return conj(times(a.at(i, p), p_factor)) * times(a.at(i, q), q_factor); });
+}
+
+// The squares of a column that is shorter than this may underflow.
+template <class R> constexpr R TINY_LENGTH = POWER<R, -50, -450>;
+
+// The length of such a column.
+template <class U>
+__device__ __noinline__ auto tiny_length(const U u, int k) {
+  const auto unit = scale_of(largest_in_column(u, k));
+  return unit * sqrt(re(overlap(u, k, k, 1 / unit, 1 / unit)));
+}
+
+// Rotates columns p and q of `u` to right angles, if they need it, where one of them is such a column.
+template <class U, class V, class R>
+__device__ __noinline__ bool orthogonalise_tiny(const U u, const V v, int p, int q, R tolerance, R negligible) {
+  const R p_unit = scale_of(largest_in_column(u, p)), q_unit = scale_of(largest_in_column(u, q));
+  const R p_length = tiny_length(u, p), q_length = tiny_length(u, q), x = p_length / p_unit, y = q_length / q_unit;
+  const auto gamma = overlap(u, p, q, 1 / p_unit, 1 / q_unit);
+  if (!(negligible < fmin(p_length, q_length) && tolerance * x * y < abs1(gamma))) return false;
+  // A tiny sine is proportional to the ratio of the units, so that can be capped and made up for.
+  const R cap = fmin(p_unit, q_unit) * POWER<R, 40, 500>, ratio = fmin(p_unit, cap) / fmin(q_unit, cap);
+  const R part = fmin(cap / fmax(p_unit, q_unit), R(1));
+  const Rotation<typename U::Value> rotation(x * x * ratio, y * y / ratio, gamma);
+  rotation.apply(u, p, q, false, part), rotation.apply(v, p, q, false, part);
+  return true;
+}
+
+// The length below which a column of `a` is rounding error, and has no direction. It is far below any term of a
+// determinant over the other singular values, none of which can much exceed `scale`.
+template <class Team, class A, class R>
+__device__ __forceinline__ R negligible_length(const Team& team, const A& a, R scale) {
+  constexpr int EXPONENT_SHIFT = sizeof(R) == 8 ? 20 : 23;
+  int own = 0;
+  for (int j = team.rank; j < a.cols; j += Team::size) {
+    R smallest = scale;
+    for (int i = 0; i < a.rows; i++) smallest = is_zero(a.at(i, j)) ? smallest : fmin(smallest, larger_part(a.at(i, j)));
+    own += 1 + (leading_bits(scale) >> EXPONENT_SHIFT) - (leading_bits(smallest) >> EXPONENT_SHIFT);
+  }
+  const int orders = team.parallel_reduce(Team::size, Sum{}, [&](int) { return own; });
+  return fmax(ldexp(scale * EPSILON<R> * EPSILON<R>, -orders), 16 * LEAST_NORMAL<R>);
 }
 
 // Replaces column k by one at right angles to those before it, by one thread.
@@ -136,29 +120,34 @@ template <class Team, class U, class Values, class V>
 __device__ __forceinline__ Status svd(const Team& team, const U& u, const Values& values, const V& v) {
   using T = typename U::Value;
   using R = Real<T>;
-  // A shorter column is rounding error, and has no direction.
-  const R negligible = EPSILON<R> * EPSILON<R>, tolerance = EPSILON<R> * (1 + sqrt(R(u.rows)));
+  const R tolerance = EPSILON<R> * (1 + sqrt(R(u.rows))), scale = leading_scale(team, u);
   Status status;
-  const R scale = normalise(team, u, status);
+  const R factor = normalise(team, u, scale, POWER<R, 44, 488>, status), negligible = negligible_length(team, u, scale * factor);
   set_identity(team, v);
-  status.note(sweep(team, u.cols, [&](bool has_pair, int p, int q) {
+  const auto exchange_both = [&](int p, int q) { exchange_columns(team, u, p, q), exchange_columns(team, v, p, q); };
+  status.note(sweep(team, u, has_graded_columns(team, u) | has_graded_columns(team, u.t()), values, exchange_both, [&](bool has_pair, int p, int q) {
     if (!has_pair) return false;
     const R alpha = re(overlap(u, p, p)), beta = re(overlap(u, q, q));
     const T gamma = overlap(u, p, q);
-    if (!(negligible < sqrt(fmin(alpha, beta)) && tolerance * sqrt(alpha) * sqrt(beta) < abs1(gamma))) return false;
+    const R shorter = sqrt(fmin(alpha, beta)), longer = sqrt(fmax(alpha, beta));
+    if (shorter <= fmax(negligible, TINY_LENGTH<R>)) return negligible < TINY_LENGTH<R> && orthogonalise_tiny(u, v, p, q, tolerance, negligible);
+    if (!(tolerance * shorter * longer < abs1(gamma))) return false;
     const Rotation<T> rotation(alpha, beta, gamma);
     rotation.apply(u, p, q), rotation.apply(v, p, q);
     return true;
   }));
-  fill(team, values, [&](int k, int) { return sqrt(re(overlap(u, k, k))); });
-  sort(team, true, values, u, v);
+  fill(team, values, [&](int k, int) {
+    const R length = sqrt(re(overlap(u, k, k)));
+    return length < TINY_LENGTH<R> ? tiny_length(u, k) : length;
+  });
+  sort(team, true, values, exchange_both);
   for (int k = 0; k < v.rows; k++) {
     if (team.rank == 0 && values.at(k, 0) < 2 * negligible) complete(u, k);
     team.barrier();
-    const R down = 1 / norm(team, u.column(k));
-    fill(team, u.column(k), [&](int i, int) { return times(u.at(i, k), down); });
+    const Divisor<R> length(norm(team, u.column(k)));
+    fill(team, u.column(k), [&](int i, int) { return length.divide(u.at(i, k)); });
   }
-  fill(team, values, [&](int k, int) { return values.at(k, 0) * scale; });
+  rescale(team, values, 1 / factor);
   status.note(check_finite(team, values));
   return status;
 }

@@ -115,16 +115,16 @@ __device__ __forceinline__ int promote(const Team& team, int k, const A& a) {
   return chosen;
 }
 
-// Its reciprocal, or 1 if it has none.
+// A pivot of zero has only zeros below it, which are left as they are.
 template <class T>
-__device__ __forceinline__ T pivot_inverse(T pivot) { return reciprocal(is_zero(pivot) ? from_real<T>(1) : pivot); }
+__device__ __forceinline__ T nonzero(T pivot) { return is_zero(pivot) ? from_real<T>(1) : pivot; }
 
-// The same, and notes what is wrong with pivot `k`.
+// Notes what is wrong with pivot `k`, and gives its reciprocal.
 template <class T>
 __device__ __forceinline__ T accept(T pivot, int k, Status& status) {
   status.note(is_zero(pivot), Cause::singular, k);
   if (!is_finite(pivot)) status.code = u32(Cause::non_finite);
-  return pivot_inverse(pivot);
+  return reciprocal(nonzero(pivot));
 }
 
 // A product of pivots whose exponent is kept apart, so that only the result can overflow.

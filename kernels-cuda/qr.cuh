@@ -1,5 +1,6 @@
 // Householder QR in LAPACK's form, products with Q, and least squares.
 #pragma once
+#include "rank.cuh"
 #include "triangular.cuh"
 
 namespace teamblas::detail {
@@ -15,8 +16,17 @@ __device__ __forceinline__ void reflect(const Team& team, const V& tail, T tau, 
     return;
   }
   for (int j = team.rank; j < c.cols; j += Team::size) {
-    T weight = c.at(0, j);
-    for (int i = 0; i < tail.rows; i++) weight = mul_add(conj(tail.get(i, 0)), c.at(i + 1, j), weight);
+    const auto leaf = [&](int start, T sum) {
+      for (int i = start; i < min(start + LEAF_ROWS, tail.rows); i++) sum = mul_add(conj(tail.get(i, 0)), c.at(i + 1, j), sum);
+      return sum;
+    };
+    // Further leaves are added by Kahan's method, so that the error does not grow with the rows.
+    T weight = leaf(0, c.at(0, j)), lost{};
+#pragma unroll 1
+    for (int start = LEAF_ROWS; start < tail.rows; start += LEAF_ROWS) {
+      const T part = leaf(start, T{}) + lost, sum = weight + part;
+      lost = part - (sum - weight), weight = sum;
+    }
     weight = -tau * weight;
     c.at(0, j) = c.at(0, j) + weight;
     for (int i = 0; i < tail.rows; i++) c.at(i + 1, j) = mul_add(tail.get(i, 0), weight, c.at(i + 1, j));
@@ -31,11 +41,14 @@ __device__ __forceinline__ Status triangulate(const Team& team, const A& a, cons
   for (int k = 0; k < min(a.rows, a.cols); k++) {
     // In units of the column's size, since the remains of a dependent column can be subnormal.
     const A column = a.from(k, k).column(0), tail = column.from(1, 0);
-    const auto scale = scale_of(team, column), down = 1 / scale;
-    const T first = a.at(k, k), alpha = times(first, down);
+    const auto tail_size = largest(team, tail);
+    const T first = a.at(k, k);
+    const auto scale = scale_of(fmax(tail_size, larger_part(first))), down = 1 / scale;
+    const T alpha = times(first, down);
     const auto rest = reduce_entries(team, tail, Sum{}, [&](int i, int) { return abs2(times(tail.at(i, 0), down)); });
     const auto beta = -copysign(sqrt(abs2(alpha) + rest), re(alpha));
-    const bool is_done = rest == 0 && im(alpha) == 0;
+    // A tail whose squares underflow still counts, since its rows may be that small throughout.
+    const bool is_done = tail_size == 0 && im(alpha) == 0;
     const T tau = is_done ? T{} : times(from_real<T>(beta) - alpha, 1 / beta), inverse = is_done ? T{} : reciprocal(alpha - from_real<T>(beta));
     fill(team, column, [&](int i, int) { return i > 0 ? times(column.at(i, 0), down) * inverse : is_done ? first : from_real<T>(beta * scale); });
     on_tau(k, tau);
@@ -67,6 +80,17 @@ __device__ __forceinline__ void apply_q(const Team& team, bool adjoint, const A&
   reflect_all(team, adjoint, reflectors, [&](int k) { return taus.get(k, 0); }, c);
 }
 
+// Scales a matrix that is near either end of the range away from it, and returns the factor.
+template <class Team, class X>
+__device__ __forceinline__ auto bring_into_range(const Team& team, const X& x) {
+  using R = Real<typename X::Value>;
+  const R scale = leading_scale(team, x), target = fmin(fmax(scale, POWER<R, -64, -512>), POWER<R, 103, 970>);
+  if (!team.any_in_step(target != scale)) return R(1);
+  const R factor = is_finite(scale) ? target / scale : 1;
+  rescale(team, x, factor);
+  return factor;
+}
+
 // A wide A is factorised as its transpose, and gives the solution of least norm.
 template <int M, int N, class Team, class A, class B>
 __device__ __forceinline__ Status least_squares(const Team& team, const A& a, const B& b) {
@@ -74,12 +98,10 @@ __device__ __forceinline__ Status least_squares(const Team& team, const A& a, co
   constexpr int RANK = M < N ? M : N;
   const A tall = a.t(M < N), r = tall.part(0, 0, RANK, RANK);
   const B top = b.part(0, 0, RANK, b.cols);
+  const auto a_factor = bring_into_range(team, a), b_factor = bring_into_range(team, b.part(0, 0, M, b.cols));
   Spread<T, RANK, Team> taus;
   Status status = triangulate(team, tall, [&](int k, T tau) { taus.set(team, k, tau); });
-  for (int k = 0; k < RANK; k++) {
-    const auto negligible = 4 * EPSILON<Real<T>> * tall.rows * norm(team, r.part(0, k, k + 1, 1));
-    status.note(!(negligible < abs1(r.at(k, k))), Cause::rank_deficient, k);
-  }
+  status.note(check_rank<RANK>(team, tall));
   if constexpr (M < N) {
     fill(team, b.from(RANK, 0), [](int, int) { return T{}; });
     substitute(team, false, false, r.t(), top);
@@ -87,6 +109,10 @@ __device__ __forceinline__ Status least_squares(const Team& team, const A& a, co
   } else {
     reflect_all(team, true, tall, [&](int k) { return taus.get(team, k); }, b);
     substitute(team, true, false, r, top);
+  }
+  if (team.any_in_step(a_factor != 1 || b_factor != 1)) {
+    rescale(team, b.part(0, 0, N, b.cols), a_factor / b_factor);
+    rescale(team, b.from(N, 0), 1 / b_factor);
   }
   status.note(check_finite(team, b));
   return status;

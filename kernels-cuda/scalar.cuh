@@ -37,10 +37,32 @@ template <class R> __device__ Complex<R> operator-(Complex<R> x) { return {-x.re
 template <class R> __device__ Complex<R> operator+(Complex<R> x, Complex<R> y) { return {x.re + y.re, x.im + y.im}; }
 template <class R> __device__ Complex<R> operator-(Complex<R> x, Complex<R> y) { return {x.re - y.re, x.im - y.im}; }
 
+// x * y, which the compiler may not fuse with a sum that follows.
+__device__ inline f32 rounded_product(f32 x, f32 y) { return __fmul_rn(x, y); }
+__device__ inline f64 rounded_product(f64 x, f64 y) { return __dmul_rn(x, y); }
+template <class R>
+__device__ Complex<R> rounded_product(Complex<R> x, Complex<R> y) {
+  return {rounded_product(x.re, y.re) - rounded_product(x.im, y.im), rounded_product(x.re, y.im) + rounded_product(x.im, y.re)};
+}
+
+namespace detail {
+// A normal power of two near `x`, by which it can be divided exactly.
+__device__ inline f64 scale_of(f64 x) { return __hiloint2double(max(__double2hiint(x) & 0x7ff00000, 0x100000), 0); }
+__device__ inline f32 scale_of(f32 x) { return __int_as_float(max(__float_as_int(x) & 0x7f800000, 0x800000)); }
+}  // namespace detail
+
+// The usual formula, on numbers scaled by powers of two. `quotient` in src/scalar.rs mirrors it.
 template <class R>
 __device__ Complex<R> operator/(Complex<R> x, Complex<R> y) {
-  R norm = y.re * y.re + y.im * y.im;
-  return {(x.re * y.re + x.im * y.im) / norm, (x.im * y.re - x.re * y.im) / norm};
+  constexpr bool IS_DOUBLE = sizeof(R) == 8;
+  constexpr R HUGE_SIZE = R(IS_DOUBLE ? 0x1p1021 : 0x1p125), TINY_SIZE = R(IS_DOUBLE ? 0x1p-918 : 0x1p-80), ROOM = R(IS_DOUBLE ? 0x1p-104 : 0x1p-46);
+  const auto scaled = [](Complex<R> z, R factor) { return Complex<R>{rounded_product(z.re, factor), rounded_product(z.im, factor)}; };
+  const R size = fmax(fabs(x.re), fabs(x.im)), down = 1 / detail::scale_of(fmax(fabs(y.re), fabs(y.im)));
+  const R shift = size >= HUGE_SIZE ? R(0.125) : size < TINY_SIZE ? 1 / ROOM : 1, back = size >= HUGE_SIZE ? 8 : size < TINY_SIZE ? ROOM : 1;
+  y = scaled(y, down);
+  const Complex<R> product = rounded_product(scaled(x, shift), conj(y));
+  const R norm = rounded_product(y, conj(y)).re;
+  return scaled(scaled({product.re / norm, product.im / norm}, down), back);
 }
 
 template <class R>

@@ -18,7 +18,7 @@ template <class Team, class A, class B>
 __device__ __forceinline__ void substitute(const Team& team, bool upper, bool unit, A a, B b) {
   using T = typename B::Value;
   a = as_lower(a, upper), b = upside_down(b, upper);
-  const auto divided = [&](T x, int k) { return unit ? x : x * reciprocal(a.get(k, k)); };
+  const auto divided = [&](T x, int k) { return unit ? x : Divisor<T>(a.get(k, k)).divide(x); };
   if (2 * b.cols > Team::size) {
     for (int j = team.rank; j < b.cols; j += Team::size)
       for (int i = 0; i < b.rows; i++) {
@@ -29,9 +29,9 @@ __device__ __forceinline__ void substitute(const Team& team, bool upper, bool un
     return team.barrier();
   }
   for (int k = 0; k + 1 < b.rows; k++) {
-    const T inverse = -divided(from_real<T>(1), k);
+    const Divisor<T> diagonal(unit ? from_real<T>(1) : a.get(k, k));
     each_entry(team, b.rows - k - 1, b.cols, [&](int i, int j) {
-      b.at(k + 1 + i, j) = mul_add(a.get(k + 1 + i, k), b.at(k, j) * inverse, b.at(k + 1 + i, j));
+      b.at(k + 1 + i, j) = mul_add(-a.get(k + 1 + i, k), unit ? b.at(k, j) : diagonal.divide(b.at(k, j)), b.at(k + 1 + i, j));
     });
     team.barrier();
   }

@@ -121,6 +121,32 @@ pub trait Scalar:
     fn narrow(value: C64) -> Self;
 }
 
+/// `x / y`. A complex quotient has the bits of the usual formula, but works on numbers scaled by powers of two,
+/// so that it leaves the range only if its true value does. `operator/` in `kernels-cuda/scalar.cuh` mirrors it.
+#[inline(always)]
+pub(crate) fn quotient<T: Scalar>(x: T, y: T) -> T {
+    macro_rules! complex {
+        ($Complex:ident, $real:ident) => {{
+            let [x, y] = [x, y].map(|z| $Complex::narrow(z.widen()));
+            let [x_size, y_size] = [x, y].map(|z| z.re.abs().max(z.im.abs()));
+            let unit = $real::from_bits(y_size.to_bits() & $real::INFINITY.to_bits());
+            let (down, room) =
+                (1.0 / unit.max($real::MIN_POSITIVE), $real::EPSILON * $real::EPSILON);
+            let (shift, back) = match x_size {
+                _ if x_size > $real::MAX / 8.0 => (0.125, 8.0),
+                _ if x_size < $real::MIN_POSITIVE / room => (1.0 / room, room),
+                _ => (1.0, 1.0),
+            };
+            T::narrow((x * shift / (y * down) * down * back).widen())
+        }};
+    }
+    match T::KIND {
+        ScalarKind::C32 => complex!(C32, f32),
+        ScalarKind::C64 => complex!(C64, f64),
+        _ => x / y,
+    }
+}
+
 /// A scalar type as a value, so that planning code is compiled once for all four.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ScalarKind {

@@ -25,6 +25,7 @@ pub(crate) use mix::{Mix, Placed};
 pub(crate) use packer::{GAP, Packer};
 pub(crate) use problem::{Gemm, GemmCall, Loop};
 pub use reference::Reference;
+use status::FailureLog;
 pub use status::{Cause, Failure, Status};
 
 use self::program::Program;

@@ -58,6 +58,9 @@ pub struct Gemm {
     pub(crate) outer: Loop,
     /// Whether A and B are conjugated. Never set for real numbers.
     pub(crate) conjugated: [bool; 2],
+    /// Whether one A or one B serves a whole batch. That may change the order of the sums, so it holds for a
+    /// batch of one item too, where the steps would not show it.
+    pub(crate) shared: [bool; 2],
 }
 
 impl Gemm {
@@ -121,6 +124,7 @@ impl Gemm {
             items: self.items.exchange_inputs(),
             outer: self.outer.exchange_inputs(),
             conjugated: [self.conjugated[B], self.conjugated[A]],
+            shared: [self.shared[B], self.shared[A]],
         }
     }
 
@@ -136,6 +140,7 @@ impl Gemm {
             depth: Loop { len: 0, ..Loop::ONCE },
             items: like_c(self.items, [1, 1]),
             outer: like_c(self.outer, [1, 1]),
+            shared: [false; 2],
             ..*self
         }
     }

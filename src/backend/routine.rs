@@ -227,6 +227,7 @@ impl Job {
             items: Loop::ONCE,
             outer: Loop::ONCE,
             conjugated: [a.conjugated, b.conjugated],
+            shared: [false; 2],
         }
     }
 

@@ -1,12 +1,16 @@
 //! What became of each item of a solver's batch.
 
 use std::fmt;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU32, Ordering};
 
 use crate::error::{Result, error};
+use crate::view::host_vec;
 
 /// Which items of a batch failed. All others are right, and the outputs of those that failed hold
 /// unspecified values unless their operation says otherwise.
 ///
+/// It takes four bytes for each item of the batch, and on the CPU nothing unless one has failed.
 /// On CUDA it stays on the device, and nothing waits for the work until it is asked.
 ///
 /// ```
@@ -24,23 +28,60 @@ use crate::error::{Result, error};
 #[derive(Debug)]
 pub struct Status(Record);
 
-#[derive(Debug)]
 enum Record {
-    /// In order of their items.
-    Known(Vec<Failure>),
+    Fine,
+    /// The code of each item, or 0. It is an error if there was no memory for them.
+    OnHost(Result<Vec<AtomicU32>>),
     #[cfg(feature = "cuda")]
     OnDevice(super::cuda::Codes),
 }
 
-impl Status {
-    pub(crate) const FINE: Self = Self(Record::Known(Vec::new()));
-
-    pub(super) fn known(mut failures: Vec<Failure>) -> Self {
-        // Stable, so that an item keeps its first failure.
-        failures.sort_by_key(Failure::item);
-        failures.dedup_by_key(|failure| failure.item);
-        Self(Record::Known(failures))
+impl fmt::Debug for Record {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Fine => f.write_str("no failures"),
+            Self::OnHost(_) => f.write_str("some failures"),
+            #[cfg(feature = "cuda")]
+            Self::OnDevice(_) => f.write_str("on the device"),
+        }
     }
+}
+
+/// Where the threads of a run on the host note the items that fail.
+pub(crate) struct FailureLog {
+    items: usize,
+    /// Made at the first failure.
+    codes: OnceLock<Result<Vec<AtomicU32>>>,
+}
+
+impl FailureLog {
+    pub(super) fn new(items: usize) -> Self {
+        Self { items, codes: OnceLock::new() }
+    }
+
+    /// An item keeps its first failure. Only one thread has each item.
+    pub(super) fn record(&self, item: usize, code: u32) {
+        let codes = self.codes.get_or_init(|| {
+            let explain =
+                |error: crate::Error| error.within(format_args!("recording failed items"));
+            let mut codes = host_vec(self.items).map_err(explain)?;
+            codes.resize_with(self.items, AtomicU32::default);
+            Ok(codes)
+        });
+        if let Ok(codes) = codes
+            && codes[item].load(Ordering::Relaxed) == 0
+        {
+            codes[item].store(code, Ordering::Relaxed);
+        }
+    }
+
+    pub(super) fn into_status(self) -> Status {
+        self.codes.into_inner().map_or(Status::FINE, |codes| Status(Record::OnHost(codes)))
+    }
+}
+
+impl Status {
+    pub(crate) const FINE: Self = Self(Record::Fine);
 
     #[cfg(feature = "cuda")]
     pub(super) fn on_device(codes: Option<super::cuda::Codes>) -> Self {
@@ -51,30 +92,55 @@ impl Status {
     #[cfg(all(feature = "capi", feature = "cuda"))]
     pub(crate) fn device_codes(&self) -> Result<Option<[crate::Argument<'_, crate::Device>; 2]>> {
         match &self.0 {
-            Record::Known(_) => Ok(None),
             Record::OnDevice(codes) => codes.arguments().map(Some),
+            _ => Ok(None),
         }
     }
 
     /// An error of kind [`Numerical`](crate::ErrorKind::Numerical) if any item failed, which names
     /// the first.
     pub fn check(&self) -> Result<()> {
-        match &self.failures()?[..] {
-            [] => Ok(()),
-            [only] => Err(error!(Numerical, "1 item failed: {only}")),
-            all => {
-                Err(error!(Numerical, "{} items failed, of which the first: {}", all.len(), all[0]))
+        let (mut count, mut first) = (0_usize, None);
+        self.each_failure(|failure| (count, first) = (count + 1, first.or(Some(failure))))?;
+        match first {
+            None => Ok(()),
+            Some(only) if count == 1 => Err(error!(Numerical, "1 item failed: {only}")),
+            Some(first) => {
+                Err(error!(Numerical, "{count} items failed, of which the first: {first}"))
             }
         }
     }
 
     /// One for each item that failed, in order.
+    ///
+    /// # Errors
+    /// [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if there is no room for the list, which
+    /// [`check`](Self::check) does not need.
     pub fn failures(&self) -> Result<Vec<Failure>> {
-        match &self.0 {
-            Record::Known(failures) => Ok(failures.clone()),
-            #[cfg(feature = "cuda")]
-            Record::OnDevice(codes) => codes.failures(),
+        let mut count = 0;
+        self.each_failure(|_| count += 1)?;
+        let mut failures = host_vec(count)?;
+        if count > 0 {
+            self.each_failure(|failure| failures.push(failure))?;
         }
+        Ok(failures)
+    }
+
+    /// Visits the failures in order.
+    pub(crate) fn each_failure(&self, visit: impl FnMut(Failure)) -> Result<()> {
+        match &self.0 {
+            Record::Fine => {}
+            Record::OnHost(codes) => {
+                let codes = codes.as_ref().map_err(Clone::clone)?.iter();
+                let all = codes.map(|code| code.load(Ordering::Relaxed)).enumerate();
+                all.filter(|&(_, code)| code != 0)
+                    .map(|(item, code)| Failure { item, code })
+                    .for_each(visit)
+            }
+            #[cfg(feature = "cuda")]
+            Record::OnDevice(codes) => codes.failures()?.into_iter().for_each(visit),
+        }
+        Ok(())
     }
 }
 
@@ -86,7 +152,8 @@ pub enum Cause {
     Singular = 1,
     /// A pivot of a Cholesky factorisation is not positive.
     Indefinite,
-    /// A column, or a row of a wide matrix, depends on those before it to within rounding.
+    /// A column, or a row of a wide matrix, depends on those before it to within rounding: it differs from a
+    /// combination of them by no more than the rounding error of that combination's terms.
     RankDeficient,
     /// An input holds an infinity or a NaN, or a result overflowed.
     NonFinite,

@@ -228,7 +228,8 @@ unsafe fn as_gemm<'a, T: Scalar, M: Memory>(
     let batch =
         |axis: usize| Loop { len: job.counts[axis], steps: [a, b, c].map(|x| x.steps[axis]) };
     let (outer, items) = Gemm::order_batch(batch(0), batch(1));
-    let problem = Gemm { outer, items, ..job.product([a.depth()?, b.depth()?]) };
+    let shared = [a, b].map(|input| job.count() > 1 && input.steps == [0; 2]);
+    let problem = Gemm { outer, items, shared, ..job.product([a.depth()?, b.depth()?]) };
     // SAFETY: passed on from the caller, and both factors are numbers in host memory.
     let [alpha, beta] =
         [alpha, beta].map(|slot| unsafe { *bound.starts.of(slot).cast::<T>() }.widen());

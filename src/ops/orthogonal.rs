@@ -50,7 +50,8 @@ pub fn apply_q<T: Scalar, E: Executor>(
 /// Minimises `|A X - B|` for each m x n item of full rank. For a wide A it gives the X of least norm.
 ///
 /// As in LAPACK, B has max(m, n) rows: the right-hand sides go in the first m, and X comes back in the
-/// first n. The norm of a column's other rows is that of its residual. A is overwritten.
+/// first n. The norm of a column's other rows is that of its residual. A is overwritten. An item
+/// whose rank is not full to within rounding is reported as [`RankDeficient`](crate::Cause::RankDeficient).
 ///
 /// ```
 /// # use teamblas::*;

@@ -142,6 +142,10 @@ impl<'a, M: Memory> Product<'a, M> {
             steps: [a.batch[axis].stride, b.batch[axis].stride, c.batch[axis].stride],
         };
         let (outer, items) = Gemm::order_batch(batch(0), batch(1));
+        let is_shared = |input: &Operand| match outer.len * items.len {
+            1 => input.batch_rank < c.batch_rank,
+            _ => input.batch.iter().all(|axis| axis.stride == 0),
+        };
         Ok(Gemm {
             scalar: self.scalar,
             rows: Loop { len: m, steps: [a.rows.stride, 0, c.rows.stride] },
@@ -150,6 +154,7 @@ impl<'a, M: Memory> Product<'a, M> {
             items,
             outer,
             conjugated: [a.conjugated, b.conjugated],
+            shared: [is_shared(a), is_shared(b)],
         })
     }
 

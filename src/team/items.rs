@@ -1,6 +1,7 @@
 //! Data that is dealt out by index, so that each call of a closure gets its own part.
 
 use std::marker::PhantomData;
+use std::sync::{Mutex, PoisonError};
 
 use crate::error::{Result, ensure};
 use crate::scalar::Number;
@@ -32,7 +33,7 @@ pub trait Items: Sealed {
     type Shared: Sync;
     /// What each thread keeps for itself.
     #[doc(hidden)]
-    type Local;
+    type Local: Send;
 
     /// Calls `check` with the number of parts of each member that has a number.
     #[doc(hidden)]
@@ -174,6 +175,23 @@ macro_rules! tuples {
     };
 }
 tuples!(A a0 a1 B b0 b1 C c0 c1 D d0 d1 E e0 e1 F f0 f1 G g0 g1 H h0 h1 I i0 i1 J j0 j1 K k0 k1 L l0 l1);
+
+/// What each thread keeps for itself, made before any starts so that running out of memory has written nothing.
+pub(super) struct Locals<L>(Mutex<(Option<L>, Vec<L>)>);
+
+impl<L> Locals<L> {
+    /// Also gives the number of threads that it has enough for: `wanted`, or fewer if memory is short.
+    pub(super) fn new(wanted: usize, make: impl Fn() -> Result<L>) -> Result<(Self, usize)> {
+        let (first, others) = (make()?, Vec::from_iter((1..wanted).map_while(|_| make().ok())));
+        let count = 1 + others.len();
+        Ok((Self(Mutex::new((Some(first), others))), count))
+    }
+
+    pub(super) fn take(&self) -> L {
+        let (first, others) = &mut *self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        others.pop().or_else(|| first.take()).expect("there is one for each thread")
+    }
+}
 
 /// Checks the number of parts of each member against what `expected` describes and `fits` tests.
 pub(super) fn share<I: Items>(

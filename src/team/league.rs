@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use super::items::{Items, share};
+use super::items::{Items, Locals, share};
 use super::{RangePolicy, Team};
 use crate::{Cpu, Error, Schedule};
 
@@ -58,8 +58,8 @@ impl From<usize> for TeamPolicy {
 /// have finished when they return, so there are no barriers to place.
 ///
 /// # Errors
-/// If a member of `items` does not have one part for each team, or the team size is 0; nothing has
-/// then run. Otherwise the error of the lowest index at which `body` failed: all below it have run,
+/// If a member of `items` does not have one part for each team, the team size is 0, or there is no memory for
+/// even one team's scratch; nothing has then run. Otherwise the error of the lowest index at which `body` failed: all below it have run,
 /// and any above it may have. A panic in `body` is passed on once the other threads have finished.
 ///
 /// # Example
@@ -101,29 +101,24 @@ pub fn for_each_team<I: Items, E: From<Error> + Send>(
             *failure = Some(error);
         }
     };
-    RangePolicy::new(0..league).schedule(schedule).deal(
-        cpu,
-        cpu.threads().div_ceil(size),
-        &|chunks| {
-            let mut local = match I::local(&shared) {
-                Ok(local) => local,
-                Err(error) => return fail(0, error.into()),
-            };
-            let mut team = Team::new(cpu, size);
-            for chunk in chunks {
-                for index in chunk {
-                    if index > failed_at.load(Ordering::Relaxed) {
-                        return;
-                    }
-                    team.index = index;
-                    // SAFETY: the chunks are disjoint, and every member has `league` parts.
-                    if let Err(error) = body(&team, unsafe { I::item(&shared, &mut local, index) })
-                    {
-                        return fail(index, error);
-                    }
+    let policy = RangePolicy::new(0..league).schedule(schedule);
+    let (locals, workers) =
+        Locals::new(policy.busy(cpu.threads().div_ceil(size)), || I::local(&shared))?;
+    policy.deal(cpu, workers, &|chunks| {
+        let mut local = locals.take();
+        let mut team = Team::new(cpu, size);
+        for chunk in chunks {
+            for index in chunk {
+                if index > failed_at.load(Ordering::Relaxed) {
+                    return;
+                }
+                team.index = index;
+                // SAFETY: the chunks are disjoint, and every member has `league` parts.
+                if let Err(error) = body(&team, unsafe { I::item(&shared, &mut local, index) }) {
+                    return fail(index, error);
                 }
             }
-        },
-    );
+        }
+    });
     failure.into_inner().unwrap_or_else(PoisonError::into_inner).map_or(Ok(()), Err)
 }

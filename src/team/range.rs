@@ -1,10 +1,10 @@
 //! Loops, reductions and scans over a range of indices.
 
 use std::ops::Range;
-use std::sync::{Mutex, OnceLock};
+use std::sync::Mutex;
 
-use super::items::{Items, share};
-use crate::error::{Error, Result, ensure};
+use super::items::{Items, Locals, share};
+use crate::error::{Result, ensure};
 use crate::reducer::{Reducer, Scan, tree};
 use crate::{Cpu, Schedule};
 
@@ -48,6 +48,11 @@ impl RangePolicy {
         self.chunk.unwrap_or(self.range.len().div_ceil(chunks)).clamp(1, self.range.len().max(1))
     }
 
+    /// How many of `workers` threads could have a chunk.
+    pub(super) fn busy(&self, workers: usize) -> usize {
+        workers.min(self.range.len().div_ceil(self.chunk.unwrap_or(1)))
+    }
+
     /// Calls `work` on each of up to `workers` threads, with that thread's chunks.
     pub(super) fn deal(
         &self,
@@ -72,7 +77,8 @@ impl From<Range<usize>> for RangePolicy {
 /// Calls `body` for each index, with that index's part of `items`.
 ///
 /// # Errors
-/// If a member of `items` has fewer parts than the range's end. Nothing has then run.
+/// If a member of `items` has fewer parts than the range's end, or there is no memory for even one
+/// thread's scratch. Nothing has then run.
 ///
 /// # Example
 /// ```
@@ -93,15 +99,15 @@ pub fn parallel_for<I: Items>(
     let end = if policy.range.is_empty() { 0 } else { policy.range.end };
     let shared =
         share("parallel_for", items, format_args!("at least {end}"), |count| count >= end)?;
-    let failure = OnceLock::<Error>::new();
-    policy.deal(cpu, cpu.threads(), &|chunks| match I::local(&shared) {
-        Ok(mut local) => chunks.for_each(|chunk| {
+    let (locals, workers) = Locals::new(policy.busy(cpu.threads()), || I::local(&shared))?;
+    policy.deal(cpu, workers, &|chunks| {
+        let mut local = locals.take();
+        chunks.for_each(|chunk| {
             // SAFETY: the chunks are disjoint, and end within every member.
             chunk.for_each(|index| body(index, unsafe { I::item(&shared, &mut local, index) }))
-        }),
-        Err(error) => _ = failure.set(error),
+        })
     });
-    failure.into_inner().map_or(Ok(()), Err)
+    Ok(())
 }
 
 /// Combines `value(i)` over the range, pairwise. The bits are the same for every thread count.

@@ -66,6 +66,17 @@ impl<S: Clone + Send + 'static> Group<'_, S> {
         self.suite.trials.push(trial.with_ignored_flag(skipped.is_some()));
         self.suite.skipped.extend(skipped);
     }
+
+    /// Adds a test that needs Netlib's LAPACK too.
+    pub fn add_with_netlib(
+        &mut self,
+        name: impl Display,
+        test: impl FnOnce(&S) -> Result<()> + Send + 'static,
+    ) {
+        let netlib = crate::solvers::lapack::load().map_err(|why| Missing::new("netlib", why));
+        let subject = self.subject.clone().and_then(|subject| netlib.map(|_| subject));
+        self.suite.group(&self.name, subject).add(name, test);
+    }
 }
 
 /// Adds functions to a group under their own names.

@@ -20,6 +20,7 @@ mod netlib;
 mod number;
 mod placement;
 mod random_chains;
+mod rounding;
 mod solvers;
 mod sweeps;
 mod teams;
@@ -77,6 +78,7 @@ fn every_backend<E: Executor>(mut group: Group<E>, most_cases: usize) {
     solvers::add(&mut group, most_cases < usize::MAX);
     chains::add(&mut group);
     elementwise::add(&mut group, most_cases);
+    rounding::add(&mut group);
     faults::add(&mut group);
     bad_input::add(&mut group);
 }

@@ -13,6 +13,7 @@ mod packer;
 #[cfg(target_arch = "x86_64")]
 mod permuted;
 mod plan;
+mod pool;
 mod repeated;
 mod simd;
 mod single;
@@ -54,7 +55,7 @@ use crate::view::{Host, HostBuffer};
 pub struct Cpu {
     /// Always one that the processor supports.
     isa: Isa,
-    pool: Option<Arc<ThreadPool>>,
+    pool: Option<pool::GivenPool>,
     /// The most threads to use, if this stands for one team.
     team_size: Option<usize>,
 }
@@ -62,13 +63,17 @@ pub struct Cpu {
 impl Cpu {
     /// Uses the best instruction set of this processor, and the Rayon pool that each call is made
     /// in, which outside any is the global one.
+    ///
+    /// If that pool cannot start its threads, calls run on the calling thread. In the child of a `fork`,
+    /// where the parent's threads do not exist, they run in a new pool.
     pub fn new() -> Self {
+        pool::watch_forks();
         Self { isa: Isa::best(), pool: None, team_size: None }
     }
 
     /// Uses `pool`, wherever it is called from.
     pub fn with_pool(self, pool: impl Into<Arc<ThreadPool>>) -> Self {
-        Self { pool: Some(pool.into()), ..self }
+        Self { pool: Some(pool::GivenPool::new(pool.into())), ..self }
     }
 
     /// Uses `isa`, or fails if this processor lacks it. faer still makes its own choice for large

@@ -58,6 +58,8 @@ pub struct Plan {
     /// What that cut left over.
     rest: Option<Rest>,
     method: Method,
+    /// The kernel for items that are dot products.
+    dots: Option<Kernel>,
 }
 
 /// The last few turns of a loop that was cut into equal pieces.
@@ -77,10 +79,17 @@ enum Cut {
 
 impl Plan {
     pub(super) fn new(isa: Isa, problem: &Gemm) -> Self {
+        // Dot products sum in another order than tiles do. So that an item's bits do not depend on its batch,
+        // the choice between them is made before any items are joined or cut.
+        let item = if problem.is_by_rows() { problem.transposed() } else { *problem };
+        Self::with_dots(isa, problem, kernels(isa, problem.scalar).dots_for(&item))
+    }
+
+    fn with_dots(isa: Isa, problem: &Gemm, dots: Option<Kernel>) -> Self {
         let kernels = kernels(isa, problem.scalar);
         let (mut problem, mut transposed) = (*problem, false);
         if problem.items.len > 1 {
-            absorb_shared_axis(&mut problem);
+            absorb_shared_axis(&mut problem, dots.is_some());
         }
         if problem.is_by_rows() {
             (problem, transposed) = (problem.transposed(), true);
@@ -102,9 +111,13 @@ impl Plan {
                 outermost,
                 rest,
                 method: Method::Permuted(permuted),
+                dots,
             };
         }
-        let tiling = if problem.items.len >= lanes && problem.items.steps == [1; 3] {
+        let tiling = if dots.is_none()
+            && problem.items.len >= lanes
+            && problem.items.steps == [1; 3]
+        {
             leave(Cut::Items(lanes), problem.items.len % lanes);
             problem.items = pieces(problem.items, lanes);
             Some(Tiling::across(&problem, kernels.across))
@@ -116,13 +129,13 @@ impl Plan {
                 side.len = piece;
                 (outermost, problem.outer, problem.items) = (problem.outer, problem.items, pieces);
             }
-            small_tiling(&problem, kernels)
+            small_tiling(&problem, kernels, dots)
         };
         let method = match tiling {
             Some(tiling) => Method::Small(tiling),
             None => Method::Large(Blocks::new(&problem, outermost.len)),
         };
-        Self { isa, transposed, problem, outermost, rest, method }
+        Self { isa, transposed, problem, outermost, rest, method, dots }
     }
 
     /// # Safety
@@ -222,7 +235,7 @@ impl Plan {
             }
         }
         // SAFETY: `rest` is the part of the planned problem that starts at `done`.
-        unsafe { Self::new(self.isa, &rest).run(cpu, operands.moved(done)) };
+        unsafe { Self::with_dots(self.isa, &rest, self.dots).run(cpu, operands.moved(done)) };
     }
 
     /// The offsets of an item, counted over all three batch loops.
@@ -248,10 +261,12 @@ impl fmt::Display for Plan {
 
 /// A batch axis that shares A is more columns of one product, and one that shares B more rows.
 /// Makes it so if it lines up with them, or else if it is the axis along which C is contiguous.
-fn absorb_shared_axis(problem: &mut Gemm) {
+/// If it `stays_a_vector`, only its one long side may grow.
+fn absorb_shared_axis(problem: &mut Gemm, stays_a_vector: bool) {
     let Gemm { rows, cols, items, outer, .. } = problem;
+    let others = [rows.len, cols.len];
     for (shared, side) in [(A, cols), (B, rows)] {
-        if items.steps[shared] != 0 {
+        if items.steps[shared] != 0 || (stays_a_vector && others[shared] > 1) {
             continue;
         }
         if let Some(merged) = items.merge(*side) {
@@ -305,12 +320,12 @@ fn pieces(whole: Loop, size: usize) -> Loop {
 
 /// Our own kernels for an item, unless it is large.
 #[inline]
-fn small_tiling(problem: &Gemm, kernels: &'static Kernels) -> Option<Tiling> {
+fn small_tiling(problem: &Gemm, kernels: &'static Kernels, dots: Option<Kernel>) -> Option<Tiling> {
     let [m, n, k] = problem.sizes();
     if m.max(n) > limits::SMALL_SIDE || k > limits::SMALL_DEPTH {
         return None;
     }
-    if let Some(dots) = kernels.dots_for(problem) {
+    if let Some(dots) = dots {
         return Some(Tiling::dots(problem, dots));
     }
     match kernels.down_for(problem) {

@@ -3,9 +3,9 @@
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
-use rayon::ThreadPool;
 use rayon::prelude::*;
 
+use super::pool::{GivenPool, Venue};
 use super::{Cpu, limits};
 
 /// How tasks are dealt to threads.
@@ -22,14 +22,12 @@ pub enum Schedule {
 impl Cpu {
     /// The threads that one call may use.
     pub(crate) fn threads(&self) -> usize {
-        match (self.team_size, self.pool.as_deref()) {
-            (Some(1), _) => 1,
-            (size, pool) => {
-                let all =
-                    pool.map_or_else(rayon::current_num_threads, ThreadPool::current_num_threads);
-                all.min(size.unwrap_or(usize::MAX))
-            }
+        if self.team_size == Some(1) {
+            return 1;
         }
+        let all = Venue::of(self.pool.as_ref()).map_or(1, Venue::threads);
+        let limits = [self.team_size, self.pool.as_ref().map(GivenPool::threads)];
+        limits.into_iter().flatten().fold(all, usize::min)
     }
 
     /// This executor, held to `size` threads.
@@ -51,21 +49,18 @@ impl Cpu {
         work: &(dyn Fn(&mut dyn Iterator<Item = usize>) + Sync),
     ) {
         let workers = workers.min(tasks);
-        if workers <= 1 {
+        let is_shared = workers > 1 && Venue::has_room_to_wait();
+        let Some(venue) = is_shared.then(|| Venue::of(self.pool.as_ref())).flatten() else {
             return work(&mut (0..tasks));
-        }
+        };
         let next = AtomicUsize::new(0);
         let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&task| task < tasks);
-        let run = || {
+        venue.enter(|| {
             (0..workers).into_par_iter().with_max_len(1).for_each(|worker| match schedule {
                 Schedule::Static => work(&mut (worker..tasks).step_by(workers)),
                 Schedule::Dynamic => work(&mut std::iter::from_fn(take)),
             })
-        };
-        match &self.pool {
-            Some(pool) => pool.install(run),
-            None => run(),
-        }
+        })
     }
 
     /// The threads that `count` things of about `cycles` each are worth.
@@ -87,18 +82,22 @@ impl Cpu {
     ) {
         match self.threads_for(count, cycles) {
             1 => work(0..count),
-            threads => self.in_ranges(threads, count, cycles, &|ranges| ranges.for_each(&work)),
+            _ => self.in_ranges(count, cycles, &|ranges| ranges.for_each(&work)),
         }
     }
 
     /// As [`share_out`](Self::share_out), but `work` is called once on each thread, with all its ranges.
+    /// A thread that takes none leaves them to the others.
     pub(crate) fn in_ranges(
         &self,
-        threads: usize,
         count: usize,
         cycles: usize,
         work: &(dyn Fn(&mut dyn Iterator<Item = Range<usize>>) + Sync),
     ) {
+        let threads = self.threads_for(count, cycles);
+        if threads == 1 {
+            return work(&mut std::iter::once(0..count));
+        }
         let size =
             (limits::TASK_CYCLES / cycles).max(count / (threads * limits::TASKS_PER_THREAD)).max(1);
         let range = |task: usize| task * size..count.min((task + 1) * size);

@@ -119,7 +119,7 @@ struct Operand {
 impl Call {
     /// `None` if cuBLAS cannot express the problem.
     pub(super) fn new(problem: &Gemm) -> Option<Self> {
-        let Gemm { scalar, rows, mut cols, depth, mut items, outer, conjugated } = *problem;
+        let Gemm { scalar, rows, mut cols, depth, mut items, outer, conjugated, .. } = *problem;
         // Items that share A are faster as one wide product, except in c64 if each fills whole tiles.
         // `compare shared --types c64`.
         let is_whole = scalar == ScalarKind::C64 && cols.len >= 64 && cols.len.is_multiple_of(16);

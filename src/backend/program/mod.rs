@@ -74,7 +74,7 @@ pub(crate) enum Op {
     Subtract,
     Multiply,
     Divide,
-    /// `a * b + c`, rounded once or twice.
+    /// `a * b + c` as one step. The product is rounded, just as if it were a step of its own.
     MultiplyAdd,
     Equal,
     /// `b` where `a` is not 0, and otherwise `c`.

@@ -3,9 +3,9 @@
 use crate::argument::{AnyView, Argument, Data};
 use crate::backend::program::{Access, Action, Op, Program};
 use crate::backend::routine::Bound;
-use crate::backend::{Cpu, Executor, Failure, Status};
+use crate::backend::{Cpu, Executor, FailureLog, Status};
 use crate::error::Result;
-use crate::scalar::{C64, Scalar};
+use crate::scalar::{C64, Scalar, quotient};
 use crate::view::Host;
 
 /// # Safety
@@ -15,7 +15,7 @@ pub(super) unsafe fn run<T: Scalar>(
     count: usize,
     arguments: &[Argument<Host>],
 ) -> Result<Status> {
-    let mut failures = Vec::new();
+    let log = FailureLog::new(count);
     for item in 0..count {
         let mut values: Vec<Vec<T>> = Vec::new();
         for step in &program.steps {
@@ -31,9 +31,7 @@ pub(super) unsafe fn run<T: Scalar>(
                 let status = unsafe {
                     Cpu::plain().run_job(&job, &Bound { starts, owners: Default::default() })
                 }?;
-                failures.extend(
-                    status.failures()?.into_iter().map(|failure| Failure { item, ..failure }),
-                );
+                status.failures()?.into_iter().for_each(|failure| log.record(item, failure.code));
                 values.push(value);
                 continue;
             }
@@ -85,7 +83,7 @@ pub(super) unsafe fn run<T: Scalar>(
             values.push((0..step.len()).map(entry).collect());
         }
     }
-    Ok(Status::known(failures))
+    Ok(log.into_status())
 }
 
 fn address<T>(view: &AnyView<Host>, item: usize, mut entry: usize) -> *mut T {
@@ -109,7 +107,7 @@ fn apply<T: Scalar>(op: Op, x: impl Fn(usize) -> T) -> T {
         Op::Add => x(0) + x(1),
         Op::Subtract => x(0) - x(1),
         Op::Multiply => x(0) * x(1),
-        Op::Divide => x(0) / x(1),
+        Op::Divide => quotient(x(0), x(1)),
         Op::MultiplyAdd => x(0) * x(1) + x(2),
         Op::Equal => truth(x(0) == x(1)),
         Op::Select => x(if x(0) == T::ZERO { 2 } else { 1 }),

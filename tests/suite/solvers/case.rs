@@ -137,6 +137,11 @@ impl<'a, T: Number, E: Executor> Case<'a, T, E> {
         }
     }
 
+    /// A case for items that the caller makes.
+    pub fn of_count(exec: &'a E, count: usize, layout: Layout) -> Self {
+        Self { counts: [1, count], layout, ..Self::new(exec, 0, 0) }
+    }
+
     pub fn choice<X: Copy>(&self, among: &[X]) -> X {
         among[self.rng.borrow_mut().usize(..among.len())]
     }

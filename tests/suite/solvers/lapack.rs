@@ -1,13 +1,16 @@
-//! Netlib's LAPACK, loaded at run time. Every scalar type is checked against its double complex routines.
+//! Netlib's LAPACK, loaded at run time. Its double complex routines check every scalar type, and
+//! [`Lapack::run`] shows what it makes of an item in that type's own precision.
 
 use std::ffi::c_int;
 use std::sync::LazyLock;
 
 use libloading::Library;
-use teamblas::C64;
+use teamblas::{C64, Scalar};
 
 use super::matrix::Mat;
+use super::routine::{Answer, Routine};
 use crate::netlib;
+use crate::number::Number;
 
 pub struct Lapack(Library);
 
@@ -24,12 +27,13 @@ pub fn load() -> Result<&'static Lapack, &'static String> {
 
 /// Calls a routine whose arguments are all pointers, and gives its `INFO`. The lengths of any strings follow.
 macro_rules! call {
-    ($lapack:ident.$name:ident($($argument:expr),+)) => {{
+    ($lapack:ident.$name:ident($($argument:expr),+)) => { call!($lapack[stringify!($name)]($($argument),+)) };
+    ($lapack:ident[$name:expr]($($argument:expr),+)) => {{
         let mut info: c_int = 0;
         // SAFETY: these are the routine's arguments in its order, and each array is as long as it needs.
         unsafe {
-            type Routine = unsafe extern "C" fn($(call!(@type $argument),)+ *mut c_int, usize, usize);
-            $lapack.0.get::<Routine>(concat!(stringify!($name), "_")).unwrap()($(<*const _>::cast($argument),)+ &mut info, 1, 1);
+            type Routine = unsafe extern "C" fn($(call!(@type $argument),)+ *mut c_int, usize, usize, usize);
+            $lapack.0.get::<Routine>(format!("{}_", $name)).unwrap()($(<*const _>::cast($argument),)+ &mut info, 1, 1, 1);
         }
         usize::try_from(info).expect("an argument was refused")
     }};
@@ -129,6 +133,83 @@ impl Lapack {
             reals.as_mut_ptr()
         ));
         Mat::from_fn(values.len(), 1, |i, _| values[i])
+    }
+
+    /// The outputs that [`Subject::run`](super::routine::Subject::run) gives, unless it reports a failure.
+    pub fn run<T: Number<Real: Number>>(
+        &self,
+        routine: Routine,
+        a: &Mat,
+        b: &Mat,
+    ) -> Option<Answer> {
+        let ([m, n, lda, len], [_, cols, ldb, _]) = (setting(a).0, setting(b).0);
+        let [mut x, mut y] = [a, b].map(|item| Vec::from_iter(item.data.iter().map(|&x| T::of(x))));
+        let [mut work, mut u, mut v] = [len, m * n, n * n].map(|len| vec![T::ZERO; len as usize]);
+        let [mut values, mut reals] = [n, len].map(|len| vec![T::Real::ZERO; len as usize]);
+        let mut pivots = vec![0 as c_int; n as usize];
+        let [xs, ys, ws, us, vs] =
+            [&mut x, &mut y, &mut work, &mut u, &mut v].map(|list| list.as_mut_ptr());
+        let (ps, ss, rs) = (pivots.as_mut_ptr(), values.as_mut_ptr(), reals.as_mut_ptr());
+        let (name, is_real) = (|stem| format!("{}{stem}", T::PREFIX), "sd".contains(T::PREFIX));
+        let getrf = || call!(self[name("getrf")](&m, &n, xs, &lda, ps));
+        let (no, lower, some) = (&b'N', &b'L', &b'S');
+        let info = match routine {
+            Routine::Lu | Routine::Determinant => getrf(),
+            Routine::Solve | Routine::LuSolve => {
+                call!(self[name("gesv")](&n, &cols, xs, &lda, ps, ys, &ldb))
+            }
+            Routine::Invert => getrf() + call!(self[name("getri")](&n, xs, &lda, ps, ws, &len)),
+            Routine::Cholesky => call!(self[name("potrf")](lower, &n, xs, &lda)),
+            Routine::CholeskySolve => {
+                call!(self[name("posv")](lower, &n, &cols, xs, &lda, ys, &ldb))
+            }
+            Routine::Trsm => {
+                call!(self[name("trtrs")](&b'U', no, no, &n, &cols, xs, &lda, ys, &ldb))
+            }
+            Routine::Qr => call!(self[name("geqrf")](&m, &n, xs, &lda, us, ws, &len)),
+            Routine::LeastSquares => {
+                call!(self[name("gels")](no, &m, &n, &cols, xs, &lda, ys, &ldb, ws, &len))
+            }
+            Routine::Eigh if is_real => {
+                call!(self[name("syev")](&b'V', lower, &n, xs, &lda, ss, ws, &len))
+            }
+            Routine::Eigh => {
+                call!(self[name("heev")](&b'V', lower, &n, xs, &lda, ss, ws, &len, rs))
+            }
+            Routine::Svd if is_real => call!(self[name("gesvd")](
+                some, some, &m, &n, xs, &lda, ss, us, &m, vs, &n, ws, &len
+            )),
+            Routine::Svd => call!(self[name("gesvd")](
+                some, some, &m, &n, xs, &lda, ss, us, &m, vs, &n, ws, &len, rs
+            )),
+            _ => unreachable!("{routine:?} is not in LAPACK"),
+        };
+        let read =
+            |data: &[T], rows, cols| Mat::from_fn(rows, cols, |i, j| data[i + j * rows].to_c64());
+        let (m, n, x) = (a.rows, a.cols, read(&x, a.rows, a.cols));
+        let values = Mat::from_fn(n, 1, |i, _| values[i].to_c64());
+        (info == 0).then(|| match routine {
+            Routine::Lu => vec![x, Mat::from_fn(n, 1, |i, _| f64::from(pivots[i] - 1))],
+            Routine::Determinant => {
+                let signed =
+                    |k: usize| if pivots[k] as usize == k + 1 { x[(k, k)] } else { -x[(k, k)] };
+                vec![Mat::from_fn(1, 1, |_, _| (0..n).map(signed).product::<C64>()).rounded::<T>()]
+            }
+            Routine::Invert | Routine::Cholesky => vec![x],
+            Routine::Qr => vec![x, read(&u, n, 1)],
+            Routine::Eigh => vec![values, x],
+            Routine::Svd => vec![values, read(&u, m, n), read(&v, n, n).adjoint()],
+            _ => vec![read(&y, b.rows, b.cols)],
+        })
+    }
+
+    /// The natural logarithm of the determinant.
+    pub fn log_determinant(&self, a: &Mat) -> C64 {
+        let (([m, n, lda, _], ..), mut a) = (setting(a), a.clone());
+        let mut pivots = vec![0 as c_int; n as usize];
+        call!(self.zgetrf(&m, &n, a.data.as_mut_ptr(), &lda, pivots.as_mut_ptr()));
+        let signed = |k: usize| if pivots[k] as usize == k + 1 { a[(k, k)] } else { -a[(k, k)] };
+        (0..a.cols).map(|k| signed(k).ln()).sum()
     }
 }
 

@@ -1,19 +1,25 @@
 //! The solvers and the other routines, at every level.
 
+mod accuracy;
 mod case;
 mod elimination;
 mod examples;
+mod hard;
+mod independence;
 pub mod lapack;
 mod levels;
 mod matrix;
 mod mixed;
 mod orthogonal;
 mod products;
+mod rank;
+mod routine;
 mod substitution;
 
 use teamblas::{C32, C64, Executor, Result};
 
 use self::case::Case;
+use self::routine::{Routine, Subject};
 use crate::harness::Group;
 use crate::number::Number;
 
@@ -28,6 +34,10 @@ pub fn add<E: Executor>(group: &mut Group<E>, is_sampled: bool) {
     sweeps::<f64, E>(group, sizes(&[2, 3, 4, 8, 16, 27, 64, 180], 21, 1));
     sweeps::<C32, E>(group, sizes(&[1, 3, 6, 32], 23, 9));
     sweeps::<C64, E>(group, sizes(&[2, 5, 19, 40], 25, 9));
+    hard_cases::<f32, E>(group, is_sampled);
+    hard_cases::<f64, E>(group, is_sampled);
+    hard_cases::<C32, E>(group, is_sampled);
+    hard_cases::<C64, E>(group, is_sampled);
     examples::add(group);
     group.add(
         "solvers::chains_report_failures",
@@ -68,6 +78,52 @@ fn lu_by_panels<T: Number>(gpu: &teamblas::Cuda) -> Result<()> {
     })
 }
 
+/// The rules of range, accuracy, rank and independence. The orders reach each form of each algorithm.
+fn hard_cases<T: Number<Real: Number>, E: Executor>(group: &mut Group<E>, is_sampled: bool) {
+    let orders = match (is_sampled, T::NAME) {
+        (false, _) => vec![1, 2, 3, 4, 7, 18, 36],
+        (true, "f32") => vec![3, 7, 36],
+        (true, "f64") => vec![2, 4, 18, 70],
+        (true, "c32") => vec![2, 18],
+        (true, _) => vec![3, 7],
+    };
+    let orders = Vec::from_iter(orders.into_iter().filter(|&n| n <= largest_order()));
+    let name = |test: &str| format!("{}::solvers::{test}", T::NAME);
+    for routine in Routine::ALL {
+        let (own, lower) = (orders.clone(), format!("{routine:?}").to_lowercase());
+        group.add(name(&format!("{lower}_of_an_item_ignores_its_batch")), move |exec: &E| {
+            own.iter().try_for_each(|&n| independence::solver(&Subject::new::<T>(exec), routine, n))
+        });
+        if routine.is_in_lapack() {
+            let own = orders.clone();
+            group.add_with_netlib(
+                name(&format!("{lower}_is_as_good_as_netlib")),
+                move |exec: &E| {
+                    own.iter()
+                        .try_for_each(|&n| accuracy::check(&Subject::new::<T>(exec), routine, n))
+                },
+            );
+        }
+    }
+    type Check = fn(&Subject) -> Result<()>;
+    let checks: [(&str, Check); _] = [
+        ("subnormal_systems_are_solved_exactly", accuracy::subnormal_systems),
+        ("rank_deficient_graded_items_converge", accuracy::deficient_items_converge),
+        ("dependent_columns_are_reported_in_any_order", rank::dependent_columns),
+        ("independent_columns_are_solved_at_any_length", rank::independent_columns),
+        ("products_of_an_item_ignore_its_batch", independence::products),
+    ];
+    for (test, check) in checks {
+        group.add(name(test), move |exec: &E| check(&Subject::new::<T>(exec)));
+    }
+    group.add(name("chains_of_an_item_ignore_its_batch"), independence::chains::<T>);
+}
+
+/// `TEAMBLAS_LARGEST`, which keeps the tests short enough for a sanitizer.
+fn largest_order() -> usize {
+    std::env::var("TEAMBLAS_LARGEST").map_or(usize::MAX, |n| n.parse().unwrap())
+}
+
 fn sweeps<T: Number<Real: Number>, E: Executor>(group: &mut Group<E>, sizes: Vec<usize>) {
     type Check<T, E> = fn(&Case<T, E>) -> Result<()>;
     let checks: [(&str, Check<T, E>); _] = [
@@ -94,12 +150,10 @@ fn sweeps<T: Number<Real: Number>, E: Executor>(group: &mut Group<E>, sizes: Vec
             let words = format!("{}{test}{}", exec.to_string().split(',').next().unwrap(), T::NAME);
             let seed =
                 words.bytes().fold(0_u64, |seed, byte| seed.wrapping_mul(131) ^ u64::from(byte));
-            let largest =
-                std::env::var("TEAMBLAS_LARGEST").map_or(usize::MAX, |n| n.parse().unwrap());
             sizes
                 .into_iter()
                 .zip(seed..)
-                .filter(|&(n, _)| n <= largest)
+                .filter(|&(n, _)| n <= largest_order())
                 .try_for_each(|(n, seed)| check(&Case::new(exec, n, seed)))
         });
     }

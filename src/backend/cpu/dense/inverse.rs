@@ -98,7 +98,7 @@ pub(super) fn determinant<V: Arithmetic, const P: usize>(
         if !are_accurate.all() {
             each_entry!(a, |i, j| work.set(i, j, a.get(i, j)));
             // A singular item is no failure here.
-            lu::factor(&Context::new(cx.cpu), work, pivots);
+            lu::factor(&Context::new(cx.kernels, false), work, pivots);
             determinant = are_accurate.select(determinant, product_of_pivots(work, pivots));
         }
         output.set(0, 0, determinant);

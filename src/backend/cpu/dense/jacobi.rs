@@ -1,56 +1,29 @@
 //! The Hermitian eigendecomposition and the SVD, by cyclic Jacobi rotations.
+//!
+//! Every test of smallness is relative to the entries concerned, and never to the whole matrix. That is what
+//! gives the small values of a graded matrix their digits: one whose rows or columns differ widely in size.
 
 use super::super::simd::Arithmetic;
 use super::matrix::{Matrix, each_entry};
 use super::number::{Mask, Num, Re, compiled};
-use super::sums::{dot, norm, scale_of};
+use super::range::{Divisor, largest, rescale};
+use super::rotation::{self, Rotation};
+use super::sums::{dot, norm};
 use super::{Context, is_finite, set_identity};
 use crate::backend::Cause;
 
-/// Convergence is quadratic, and takes about ten. `MAX_SWEEPS` in `kernels-cuda/jacobi.cuh` mirrors it.
+/// Convergence is quadratic, and takes about ten. `MAX_SWEEPS` in `kernels-cuda/sweep.cuh` mirrors it.
 const MAX_SWEEPS: usize = 60;
 
-/// The rotation that makes `[alpha, gamma; gamma', beta]` diagonal, by moving `shift` from alpha to beta.
-struct Rotation<V: Arithmetic, const P: usize> {
-    /// The others keep their bits.
-    items: Mask<V>,
-    cosine: Re<V>,
-    sine: Num<V, P>,
-    shift: Re<V>,
-}
+/// A matrix is graded if one row or column is this many times another. `GRADING` in `kernels-cuda/sweep.cuh` mirrors it.
+const GRADING: f64 = 32.0;
 
-impl<V: Arithmetic, const P: usize> Rotation<V, P> {
-    #[inline(always)]
-    fn new(items: Mask<V>, alpha: Re<V>, beta: Re<V>, gamma: Num<V, P>) -> Self {
-        // An item that has converged would otherwise make subnormal numbers, which are slow.
-        let (half, gamma) = ((beta - alpha) * Re::of(0.5), items.select(gamma, Num::of(1.0)));
-        let size = half.abs() + gamma.abs1();
-        let down = size.reciprocal();
-        let (half, gamma) = (half * down, gamma.times(down));
-        let ratio = (half + (half * half + gamma.abs2()).sqrt().times_sign_of(half)).reciprocal();
-        let cosine = (Re::of(1.0) + ratio * ratio * gamma.abs2()).sqrt().reciprocal();
-        Self {
-            items,
-            cosine,
-            sine: gamma.times(cosine * ratio),
-            shift: ratio * gamma.abs2() * size,
-        }
-    }
-
-    #[inline(always)]
-    fn apply(&self, a: Matrix<V, P>, p: usize, q: usize) {
-        for i in 0..a.rows() {
-            let (x, y) = (a.get(i, p), a.get(i, q));
-            a.set(i, p, self.items.select(x.times(self.cosine).minus(self.sine.conj(), y), x));
-            a.set(i, q, self.items.select(y.times(self.cosine).plus(self.sine, x), y));
-        }
-    }
-}
-
-/// Evaluates `$rotated`, a mask, on all pairs of `$n` columns until it is false for a whole sweep.
+/// Evaluates `$rotated`, a mask, on all pairs of `$n` columns until it is false for a whole sweep. `$prepare` runs
+/// before each sweep.
 macro_rules! sweep {
-    ($cx:ident, $n:expr, |$p:ident, $q:ident| $rotated:expr) => {
+    ($cx:ident, $n:expr, $prepare:expr, |$p:ident, $q:ident| $rotated:expr) => {
         for sweeps in 1..=MAX_SWEEPS {
+            $prepare;
             let mut rotated = Re::<V>::of(1.0).is_zero();
             for $p in 0..$n {
                 for $q in $p + 1..$n {
@@ -65,14 +38,46 @@ macro_rules! sweep {
     };
 }
 
-/// Divides `a` by a power of two so that no part reaches 2, and returns that power.
+/// Scales `a` by a power of two so that its `largest` part is near `target`, and returns that factor. A high
+/// target leaves the most room for small entries.
 #[inline(always)]
-fn normalise<V: Arithmetic, const P: usize>(cx: &Context, a: Matrix<V, P>) -> Re<V> {
-    let (finite, scale) = (is_finite(a), scale_of(a));
+fn normalise<V: Arithmetic, const P: usize>(
+    cx: &Context,
+    a: Matrix<V, P>,
+    largest: Re<V>,
+    target: Re<V>,
+) -> Re<V> {
+    let (finite, factor) = (is_finite(a), (target / largest.scale()).min(Re::power([126, 1022])));
     cx.fail(!finite, Cause::NonFinite, 0);
-    let down = scale.reciprocal();
-    each_entry!(a, |i, j| a.set(i, j, finite.select(a.get(i, j).times(down), Num::of(0.0))));
-    scale
+    each_entry!(a, |i, j| a.set(i, j, finite.select(a.get(i, j).times(factor), Num::of(0.0))));
+    factor
+}
+
+/// The largest part of `a`, and whether its columns are graded.
+#[inline(always)]
+fn survey<V: Arithmetic, const P: usize>(a: Matrix<V, P>) -> (Re<V>, Mask<V>) {
+    let (mut least, mut most) = (Re::of(f64::INFINITY), Re::of(0.0));
+    for j in 0..a.cols() {
+        let size = largest(a.column(j));
+        (least, most) = (least.min(size), most.max(size));
+    }
+    (most, (least * Re::of(GRADING)).less(most))
+}
+
+/// Puts the largest columns of the first matrix first in these items, and the other matrices' columns with them.
+/// In any other order, rotations mix a graded matrix's large entries into its small ones, and converge slowly.
+#[inline(always)]
+fn order_by_size<V: Arithmetic, const P: usize>(
+    items: Mask<V>,
+    sizes: Matrix<V, 1>,
+    matrices: &[Matrix<V, P>],
+) {
+    if items.any() {
+        for j in 0..sizes.rows() {
+            sizes.set(j, 0, items.select(largest(matrices[0].column(j)), Re::of(0.0)));
+        }
+        sort(sizes, true, matrices);
+    }
 }
 
 /// Puts the values in order, and the columns of the matrices with them.
@@ -128,11 +133,16 @@ pub(super) fn eigh<V: Arithmetic, const P: usize>(
                 a.set(j, i, lower.get(i, j).conj());
             }
         }
-        let scale = normalise(cx, a);
+        let (size, is_graded) = survey(a);
+        let factor = normalise(cx, a, size, Re::power([96, 960]));
         set_identity(vectors);
-        sweep!(cx, n, |p, q| {
+        sweep!(cx, n, order_by_size(is_graded, values, &[a, a.t(), vectors]), |p, q| {
             let (alpha, beta, gamma) = (a.get(p, p).re(), a.get(q, q).re(), a.get(p, q));
-            let items = (epsilon * (alpha * beta).abs().sqrt().max(epsilon)).less(gamma.abs1());
+            // Whether gamma² > epsilon² |alpha beta|, with no product that could leave the range.
+            let (lesser, greater) = (alpha.abs().min(beta.abs()), alpha.abs().max(beta.abs()));
+            let effect = gamma.abs1() / greater.max(gamma.abs1()) * gamma.abs1();
+            let items =
+                (epsilon * epsilon * lesser).max(Re::of(Re::<V>::LEAST_NORMAL)).less(effect);
             if items.any() {
                 let rotation = Rotation::new(items, alpha, beta, gamma);
                 rotation.apply(a, p, q);
@@ -149,11 +159,29 @@ pub(super) fn eigh<V: Arithmetic, const P: usize>(
             items
         });
         for k in 0..n {
-            values.set(k, 0, a.get(k, k).re() * scale);
+            values.set(k, 0, a.get(k, k).re());
         }
         sort(values, false, &[vectors]);
+        rescale(values, factor.reciprocal());
         cx.check_finite(values);
     })
+}
+
+/// The length below which a column of `a` is rounding error, and has no direction. It is far below any term of
+/// a determinant over the other singular values, none of which can much exceed the `largest` entry.
+#[inline(always)]
+fn negligible_length<V: Arithmetic, const P: usize>(a: Matrix<V, P>, largest: Re<V>) -> Re<V> {
+    let (down, least) = (largest.scale().reciprocal(), Re::of(16.0 * Re::<V>::LEAST_NORMAL));
+    let mut length = largest * Re::of(Re::<V>::EPSILON.powi(2));
+    for j in 0..a.cols() {
+        let mut smallest = largest;
+        for i in 0..a.rows() {
+            let size = a.get(i, j).larger_part();
+            smallest = size.is_zero().select(smallest, smallest.min(size));
+        }
+        length = least.max(length * (smallest * down * Re::of(0.5)));
+    }
+    length
 }
 
 /// For an A that is not wide. `v` has no rows if the vectors are not wanted.
@@ -165,26 +193,14 @@ pub(super) fn svd<V: Arithmetic, const P: usize>(
     v: Matrix<V, P>,
 ) {
     compiled!(V, {
-        // A shorter column is rounding error, and has no direction.
-        let negligible = Re::of(Re::<V>::EPSILON.powi(2));
         let tolerance = Re::of(Re::<V>::EPSILON * (1.0 + (u.rows() as f64).sqrt()));
         each_entry!(u, |i, j| u.set(i, j, a.get(i, j)));
-        let scale = normalise(cx, u);
+        let ((size, by_columns), (_, by_rows)) = (survey(u), survey(u.t()));
+        let factor = normalise(cx, u, size, Re::power([44, 488]));
+        let negligible = negligible_length(u, size * factor);
         set_identity(v);
-        sweep!(cx, u.cols(), |p, q| {
-            let (x, y) = (u.column(p), u.column(q));
-            let (alpha, beta, gamma) =
-                (dot(cx, x.conj(), x).re(), dot(cx, y.conj(), y).re(), dot(cx, x.conj(), y));
-            let lengths = [alpha.sqrt(), beta.sqrt()];
-            let items = negligible.less(lengths[0])
-                & negligible.less(lengths[1])
-                & (tolerance * lengths[0] * lengths[1]).less(gamma.abs1());
-            if items.any() {
-                let rotation = Rotation::new(items, alpha, beta, gamma);
-                rotation.apply(u, p, q);
-                rotation.apply(v, p, q);
-            }
-            items
+        sweep!(cx, u.cols(), order_by_size(by_columns | by_rows, values, &[u, v]), |p, q| {
+            rotation::orthogonalise(cx, [u, v], [p, q], tolerance, negligible)
         });
         for k in 0..u.cols() {
             values.set(k, 0, norm(cx, u.column(k)));
@@ -195,10 +211,10 @@ pub(super) fn svd<V: Arithmetic, const P: usize>(
             if is_lost.any() {
                 complete(cx, is_lost, u, k);
             }
-            let down = norm(cx, column).reciprocal();
-            each_entry!(column, |i, j| column.set(i, j, column.get(i, j).times(down)));
+            let length = Divisor::new(norm(cx, column));
+            each_entry!(column, |i, j| column.set(i, j, length.divide_parts(column.get(i, j))));
         }
-        each_entry!(values, |k, j| values.set(k, j, values.get(k, j) * scale));
+        rescale(values, factor.reciprocal());
         cx.check_finite(values);
     })
 }
@@ -223,7 +239,7 @@ fn complete<V: Arithmetic, const P: usize>(
             u.set(i, k, items.select(unit, u.get(i, k)));
         }
         for j in (0..k).chain(0..k) {
-            let overlap = dot(cx, u.column(j).conj(), u.column(k));
+            let overlap = dot(cx.kernels, u.column(j).conj(), u.column(k));
             for i in 0..u.rows() {
                 u.set(i, k, items.select(u.get(i, k).minus(overlap, u.get(i, j)), u.get(i, k)));
             }

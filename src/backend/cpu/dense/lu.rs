@@ -4,6 +4,7 @@ use super::super::limits;
 use super::super::simd::Arithmetic;
 use super::matrix::Matrix;
 use super::number::{Num, Re, compiled};
+use super::range::rescale;
 use super::triangular::{by_side, check_diagonal, substitute};
 use super::{BASE, Context, is_finite, middle};
 use crate::backend::Cause;
@@ -48,7 +49,7 @@ fn factor_columns<V: Arithmetic, const P: usize>(
             (panel.part(0, 0, panel.rows(), cut).split(cut), panel.from(0, cut).split(cut));
         factor_columns(cx, a, pivots, start, cut);
         substitute(cx, false, true, corner, right);
-        rest.subtract_product(cx.cpu, below, right);
+        rest.subtract_product(cx.kernels, below, right);
         factor_columns(cx, a, pivots, start + cut, width - cut);
     })
 }
@@ -79,11 +80,8 @@ fn factor_panel<V: Arithmetic, const P: usize, const N: usize>(
             pivots.set(start + k, 0, best);
             exchange_rows(a, start + k, best, start + k + 1);
         }
-        let (is_zero, is_finite) = (pivot.is_zero(), pivot.is_finite());
-        if (is_zero | !is_finite).any() {
-            cx.fail(is_zero, Cause::Singular, start + k);
-            cx.fail_as_non_finite(!is_finite);
-            pivot = is_zero.select(Num::of(1.0), pivot);
+        if !pivot.is_ordinary().all() {
+            pivot = make_ordinary(cx, pivot, panel.from(k + 1, k).column(0), start + k);
         }
         let mut top = [pivot.reciprocal(); N];
         for j in k + 1..N {
@@ -97,6 +95,22 @@ fn factor_panel<V: Arithmetic, const P: usize, const N: usize>(
             }
         }
     }
+}
+
+/// Reports pivot `k` where it is zero or not finite. Where it has no usable reciprocal, this scales it and
+/// the column `below` it alike.
+#[inline(always)]
+fn make_ordinary<V: Arithmetic, const P: usize>(
+    cx: &Context,
+    pivot: Num<V, P>,
+    below: Matrix<V, P>,
+    k: usize,
+) -> Num<V, P> {
+    cx.fail(pivot.is_zero(), Cause::Singular, k);
+    cx.fail_as_non_finite(!pivot.is_finite());
+    let pivot = pivot.is_zero().select(Num::of(1.0), pivot);
+    rescale(below, pivot.shift());
+    pivot.times(pivot.shift())
 }
 
 /// Exchanges row `k` with each item's own of `rows`, which is `k` or not before `least`.

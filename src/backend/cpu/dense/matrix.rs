@@ -117,6 +117,12 @@ impl<'a, V: Arithmetic, const P: usize> Matrix<'a, V, P> {
         Self { conjugated: P == 2 && !self.conjugated, ..self }
     }
 
+    /// Whether the entries of a row lie closer together than those of a column.
+    #[inline(always)]
+    pub(super) fn is_by_rows(self) -> bool {
+        self.axes[1].stride.unsigned_abs() < self.axes[0].stride.unsigned_abs()
+    }
+
     /// Exchanges row `k` of each item with its own row `rows[lane]`.
     #[inline(always)]
     pub(super) fn exchange_rows(self, k: usize, rows: Re<V>) {
@@ -137,12 +143,14 @@ impl<'a, V: Arithmetic, const P: usize> Matrix<'a, V, P> {
         }
     }
 
-    /// `self -= a * b`, which must not overlap it. For one item, the GEMM kernels and faer take all
-    /// but the smallest products.
-    pub(super) fn subtract_product(self, cpu: &Cpu, a: Matrix<V, P>, b: Matrix<V, P>) {
+    /// `self -= a * b`, which must not overlap it. Given `kernels`, the GEMM kernels and faer take all but
+    /// the smallest products of one item. Otherwise each entry has its terms taken off in order.
+    pub(super) fn subtract_product(self, kernels: Option<&Cpu>, a: Matrix<V, P>, b: Matrix<V, P>) {
         let [m, n, k] = [self.rows(), self.cols(), a.cols()];
         assert!(a.rows() == m && b.rows() == k && b.cols() == n);
-        if V::LANES == 1 && (m * n).saturating_mul(k) >= limits::PLANNED_PRODUCT {
+        if let Some(cpu) = kernels.filter(|_| V::LANES == 1)
+            && (m * n).saturating_mul(k) >= limits::PLANNED_PRODUCT
+        {
             let step = |x: Matrix<V, P>, axis: usize| {
                 Axis::new(x.axes[axis].len, x.axes[axis].stride).stride
             };
@@ -154,6 +162,7 @@ impl<'a, V: Arithmetic, const P: usize> Matrix<'a, V, P> {
                 items: Loop::ONCE,
                 outer: Loop::ONCE,
                 conjugated: [a.conjugated, b.conjugated],
+                shared: [false; 2],
             };
             let operands = Operands {
                 first: [a.first.cast(), b.first.cast(), self.first.cast()],
@@ -163,29 +172,57 @@ impl<'a, V: Arithmetic, const P: usize> Matrix<'a, V, P> {
             // SAFETY: the sizes agree, and a number of one lane is a scalar.
             return unsafe { Plan::new(cpu.isa, &problem).run(cpu, operands) };
         }
+        if const { V::LANES == 1 && P == 1 } {
+            for (c, a, b) in [(self, a, b), (self.t(), b.t(), a.t())] {
+                if c.rows() >= 4 && c.axes[0].stride == 1 && a.axes[0].stride == 1 {
+                    // SAFETY: the sizes agree, and those strides are 1.
+                    return unsafe { c.subtract_down_columns(a, b) };
+                }
+            }
+        }
         compiled!(V, {
             let mut j = 0;
             // SAFETY: the sizes agree, and each panel is within the columns.
             unsafe {
                 while V::REGISTERS / P > 16 && j + 4 <= n {
-                    j += self.subtract_panel::<4>(a, b, j);
+                    j += self.subtract_panel::<4, 4>(a, b, j);
                 }
                 while V::REGISTERS / P == 16 && j + 2 <= n {
-                    j += self.subtract_panel::<2>(a, b, j);
+                    j += self.subtract_panel::<4, 2>(a, b, j);
                 }
                 while j < n {
-                    j += self.subtract_panel::<1>(a, b, j);
+                    j += self.subtract_panel::<4, 1>(a, b, j);
                 }
             }
         })
     }
 
-    /// Does `COLS` columns from `j`, and returns `COLS`.
+    /// The same for one real item. With the strides as constants, the compiler puts vectors down the columns.
+    ///
+    /// # Safety
+    /// The sizes must agree, and the columns of this and of `a` be contiguous.
+    unsafe fn subtract_down_columns(mut self, mut a: Matrix<V, P>, b: Matrix<V, P>) {
+        compiled!(V, {
+            (self.axes[0].stride, a.axes[0].stride) = (1, 1);
+            let mut j = 0;
+            // SAFETY: the strides are as they were, and each panel is within the columns.
+            unsafe {
+                while j + 4 <= self.cols() {
+                    j += self.subtract_panel::<8, 4>(a, b, j);
+                }
+                while j < self.cols() {
+                    j += self.subtract_panel::<8, 1>(a, b, j);
+                }
+            }
+        })
+    }
+
+    /// Does `COLS` columns from `j` in tiles of up to `ROWS` rows, which is 4 or 8, and returns `COLS`.
     ///
     /// # Safety
     /// The sizes must agree, and those columns exist.
     #[inline(always)]
-    unsafe fn subtract_panel<const COLS: usize>(
+    unsafe fn subtract_panel<const ROWS: usize, const COLS: usize>(
         self,
         a: Matrix<V, P>,
         b: Matrix<V, P>,
@@ -194,8 +231,11 @@ impl<'a, V: Arithmetic, const P: usize> Matrix<'a, V, P> {
         let whole = self.rows() / 4 * 4;
         // SAFETY: passed on from the caller, and each tile is within the rows.
         unsafe {
-            for i in 0..whole / 4 {
-                self.subtract_tile::<4, COLS>(a, b, 4 * i, j);
+            for i in 0..whole / ROWS {
+                self.subtract_tile::<ROWS, COLS>(a, b, ROWS * i, j);
+            }
+            if !whole.is_multiple_of(ROWS) {
+                self.subtract_tile::<4, COLS>(a, b, whole - 4, j);
             }
             for i in whole..self.rows() {
                 self.subtract_tile::<1, COLS>(a, b, i, j);

@@ -2,7 +2,8 @@
 //!
 //! Small items go a vector at a time, and a large or lone one as a vector of one lane. Nothing
 //! branches on a single lane's data but to skip work that would leave every lane as it is, so no
-//! item can change its neighbours. The factorisations recurse, which leaves most of their work to
+//! item can change its neighbours. A small item sees the same operations alone as in a vector, and so
+//! gets the same bits. The factorisations recurse, which leaves most of their work to
 //! [`Matrix::subtract_product`].
 
 mod inverse;
@@ -11,6 +12,9 @@ mod lu;
 mod matrix;
 pub(super) mod number;
 mod qr;
+mod range;
+mod rank;
+mod rotation;
 mod sums;
 mod triangular;
 
@@ -35,14 +39,18 @@ fn middle(len: usize) -> usize {
 
 /// What an algorithm is given besides its matrices.
 pub(super) struct Context<'a> {
-    cpu: &'a Cpu,
+    /// For a large item, the executor whose GEMM and dot kernels it may use. They sum in another order
+    /// than the lanes do.
+    kernels: Option<&'a Cpu>,
+    /// Whether substitutions must give the bits of `jobs::substitution`, which takes other batches of this shape.
+    substitutes_in_turn: bool,
     /// The first failure of each lane's item, or 0.
     pub(super) codes: Cell<[u32; MOST_ITEMS]>,
 }
 
 impl<'a> Context<'a> {
-    pub(super) fn new(cpu: &'a Cpu) -> Self {
-        Self { cpu, codes: Cell::default() }
+    pub(super) fn new(kernels: Option<&'a Cpu>, substitutes_in_turn: bool) -> Self {
+        Self { kernels, substitutes_in_turn, codes: Cell::default() }
     }
 
     #[inline(always)]
@@ -104,7 +112,9 @@ pub(super) fn workspace(job: &Job) -> [Slot; 2] {
         Routine::Invert | Routine::Determinant => {
             [space(Content::Scalars, n, n), space(Content::Reals, n, 1)]
         }
-        Routine::LeastSquares => [space(Content::Scalars, m.min(n), 1), Slot::ABSENT],
+        Routine::LeastSquares => {
+            [space(Content::Scalars, m.min(n), 1), space(Content::Reals, m.min(n), 2)]
+        }
         Routine::Eigh => [space(Content::Scalars, n, n), Slot::ABSENT],
         Routine::Svd if job.slots[1].is_absent() => [space(Content::Scalars, m, n), Slot::ABSENT],
         _ => [Slot::ABSENT; 2],
@@ -147,14 +157,14 @@ pub(super) unsafe fn run<V: Arithmetic, const P: usize>(
         }
         Routine::Qr => qr::factor(cx, a, matrix!(1)),
         Routine::ApplyQ { adjoint } => qr::apply(cx, adjoint, a, matrix!(1), matrix!(2)),
-        Routine::LeastSquares => qr::least_squares(cx, a, matrix!(1), matrix!(4)),
+        Routine::LeastSquares => qr::least_squares(cx, a, matrix!(1), matrix!(4), matrix!(5)),
         Routine::Eigh => jacobi::eigh(cx, a, matrix!(1), matrix!(2), matrix!(4)),
         Routine::Svd if places[1].axes[0].len == 0 => {
             jacobi::svd(cx, a, matrix!(4), matrix!(2), matrix!(3))
         }
         Routine::Svd => jacobi::svd(cx, a, matrix!(1), matrix!(2), matrix!(3)),
         Routine::Dot => {
-            compiled!(V, { Matrix::set(matrix!(2), 0, 0, sums::dot(cx, a, matrix!(1))) })
+            compiled!(V, { Matrix::set(matrix!(2), 0, 0, sums::dot(cx.kernels, a, matrix!(1))) })
         }
         Routine::Norm => compiled!(V, { Matrix::set(matrix!(1), 0, 0, sums::norm(cx, a)) }),
         Routine::Axpy | Routine::Scale | Routine::Copy | Routine::Product => {

@@ -118,7 +118,7 @@ impl<V: Arithmetic> Re<V> {
         if Self::IS_DOUBLE { f64::EPSILON } else { f32::EPSILON as f64 };
     /// A product of four numbers between this and its reciprocal is in range.
     pub(super) const SAFE: f64 = if Self::IS_DOUBLE { 1.8e75 } else { 1e9 };
-    const LEAST_NORMAL: f64 =
+    pub(super) const LEAST_NORMAL: f64 =
         if Self::IS_DOUBLE { f64::MIN_POSITIVE } else { f32::MIN_POSITIVE as f64 };
 
     methods! {
@@ -130,6 +130,8 @@ impl<V: Arithmetic> Re<V> {
         pub(super) fn equal(self, other: Self) -> Mask<V> = Mask(self.0[0].equal(other.0[0]));
         /// `self` where either is NaN.
         pub(super) fn max(self, other: Self) -> Self = self.less(other).select(other, self);
+        /// `self` where either is NaN.
+        pub(super) fn min(self, other: Self) -> Self = other.less(self).select(other, self);
         /// A normal power of two near this number, by which it can be divided exactly.
         pub(super) fn scale(self) -> Self = Num([self.0[0].and(Self::of(f64::INFINITY).0[0])]).max(Self::of(Self::LEAST_NORMAL));
 

@@ -1,15 +1,39 @@
 //! Householder QR in LAPACK's form, products with Q, and least squares.
 
 use super::super::simd::Arithmetic;
-use super::Context;
 use super::matrix::{Matrix, each_entry};
 use super::number::{Num, Re, compiled};
-use super::sums::{dot, norm, scale_of};
+use super::range::{largest, rescale};
+use super::sums::dot;
 use super::triangular::substitute;
-use crate::backend::Cause;
+use super::{Context, rank};
 
 /// The columns that are reflected at a time.
 const PANEL: usize = 16;
+
+/// The most rows of one running sum. Longer columns are summed pairwise, so that the error of a reflection
+/// does not grow with their length. `LEAF_ROWS` in `kernels-cuda/rank.cuh` mirrors it.
+pub(super) const LEAF_ROWS: usize = 64;
+
+/// `sums -= row * a`, where `sums` starts as zeros.
+fn subtract_pairwise<V: Arithmetic, const P: usize>(
+    cx: &Context,
+    sums: Matrix<V, P>,
+    row: Matrix<V, P>,
+    a: Matrix<V, P>,
+) {
+    if a.rows() <= LEAF_ROWS {
+        return sums.subtract_product(cx.kernels, row, a);
+    }
+    compiled!(V, {
+        let (cut, mut space) = ((a.rows() / 2).next_multiple_of(LEAF_ROWS), [Num::of(0.0); PANEL]);
+        let ([left, right], [top, bottom]) = (row.t().split(cut), a.split(cut));
+        let others = Matrix::row_of(&mut space[..sums.cols()]);
+        subtract_pairwise(cx, sums, left.t(), top);
+        subtract_pairwise(cx, others, right.t(), bottom);
+        each_entry!(sums, |i, j| sums.set(i, j, sums.get(i, j) + others.get(i, j)));
+    })
+}
 
 /// `c = (I - tau v v') c`, where v is 1 and then `tail`.
 fn reflect<V: Arithmetic, const P: usize>(
@@ -23,12 +47,12 @@ fn reflect<V: Arithmetic, const P: usize>(
             let (width, mut space) = (PANEL.min(c.cols() - start), [Num::of(0.0); PANEL]);
             let (weights, [top, rest]) =
                 (Matrix::row_of(&mut space[..width]), c.part(0, start, c.rows(), width).split(1));
-            weights.subtract_product(cx.cpu, tail.t().conj(), rest);
+            subtract_pairwise(cx, weights, tail.t().conj(), rest);
             for j in 0..width {
                 weights.set(0, j, tau * (top.get(0, j) - weights.get(0, j)));
                 top.set(0, j, top.get(0, j) - weights.get(0, j));
             }
-            rest.subtract_product(cx.cpu, tail, weights);
+            rest.subtract_product(cx.kernels, tail, weights);
         }
     })
 }
@@ -41,12 +65,15 @@ pub(super) fn factor<V: Arithmetic, const P: usize>(
     compiled!(V, {
         for k in 0..taus.rows() {
             // In units of the column's size, since the remains of a dependent column can be subnormal.
-            let (tail, scale) = (a.from(k + 1, k).column(0), scale_of(a.from(k, k).column(0)));
+            let tail = a.from(k + 1, k).column(0);
+            let tail_size = largest(tail);
+            let scale = tail_size.max(a.get(k, k).larger_part()).scale();
             let down = scale.reciprocal();
-            each_entry!(tail, |i, j| tail.set(i, j, tail.get(i, j).times(down)));
-            let (alpha, rest) = (a.get(k, k).times(down), dot(cx, tail.conj(), tail).re());
+            rescale(tail, down);
+            let (alpha, rest) = (a.get(k, k).times(down), dot(None, tail.conj(), tail).re());
             let beta = -(alpha.abs2() + rest).sqrt().times_sign_of(alpha.re());
-            let is_done = rest.is_zero() & alpha.im().is_zero();
+            // A tail whose squares underflow still counts, since its rows may be that small throughout.
+            let is_done = tail_size.is_zero() & alpha.im().is_zero();
             let tau =
                 is_done.select(Num::of(0.0), (Num::real(beta) - alpha).times(beta.reciprocal()));
             let inverse = is_done.select(Num::of(0.0), (alpha - Num::real(beta)).reciprocal());
@@ -76,24 +103,32 @@ pub(super) fn apply<V: Arithmetic, const P: usize>(
     })
 }
 
-/// A wide A is factorised as its transpose, and gives the solution of least norm.
+/// Scales a matrix that is near either end of the range away from it, and returns the factor.
+#[inline(always)]
+fn bring_into_range<V: Arithmetic, const P: usize>(x: Matrix<V, P>) -> Re<V> {
+    let (scale, least, most) = (largest(x).scale(), Re::power([-64, -512]), Re::power([103, 970]));
+    if !(scale.less(least) | most.less(scale)).any() {
+        return Re::of(1.0);
+    }
+    let factor = scale.is_finite().select(scale.max(least).min(most) / scale, Re::of(1.0));
+    rescale(x, factor);
+    factor
+}
+
+/// A wide A is factorised as its transpose, and gives the solution of least norm. `taus` and `reals` are workspace.
 pub(super) fn least_squares<V: Arithmetic, const P: usize>(
     cx: &Context,
     a: Matrix<V, P>,
     b: Matrix<V, P>,
     taus: Matrix<V, P>,
+    reals: Matrix<V, 1>,
 ) {
     compiled!(V, {
         let is_wide = a.rows() < a.cols();
         let tall = if is_wide { a.t() } else { a };
         let ([r, _], [top, bottom]) = (tall.split(tall.cols()), b.split(tall.cols()));
+        let (a_factor, b_factor) = (bring_into_range(a), bring_into_range(b.split(a.rows())[0]));
         factor(cx, tall, taus);
-        let tolerance = Re::of(4.0 * Re::<V>::EPSILON * tall.rows() as f64);
-        for k in 0..r.rows() {
-            let is_independent =
-                (tolerance * norm(cx, r.part(0, k, k + 1, 1))).less(r.get(k, k).abs1());
-            cx.fail(!is_independent, Cause::RankDeficient, k);
-        }
         if is_wide {
             each_entry!(bottom, |i, j| bottom.set(i, j, Num::of(0.0)));
             substitute(cx, false, false, r.t(), top);
@@ -102,6 +137,12 @@ pub(super) fn least_squares<V: Arithmetic, const P: usize>(
             apply(cx, true, tall, taus, b);
             substitute(cx, true, false, r, top);
         }
+        if !(a_factor.equal(Re::of(1.0)) & b_factor.equal(Re::of(1.0))).all() {
+            let [solution, residual] = b.split(a.cols());
+            rescale(solution, a_factor / b_factor);
+            rescale(residual, b_factor.reciprocal());
+        }
+        rank::check(cx, tall, taus, reals);
         cx.check_finite(b);
     })
 }

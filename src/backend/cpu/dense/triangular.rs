@@ -5,6 +5,7 @@
 use super::super::simd::Arithmetic;
 use super::matrix::{Matrix, each_entry};
 use super::number::{Num, Re, compiled};
+use super::range::Divisor;
 use super::{BASE, Context, middle};
 use crate::backend::Cause;
 
@@ -62,9 +63,13 @@ pub(super) fn substitute<V: Arithmetic, const P: usize>(
             let [a, b] = as_lower(upper, a, b);
             return by_side!(a.rows(), substitute_block(unit, a, b));
         }
+        if cx.substitutes_in_turn {
+            let [a, b] = as_lower(upper, a, b);
+            return substitute_in_turn(unit, a, b);
+        }
         let [first, between, last, solved, rest] = halves(upper, a, b);
         substitute(cx, upper, unit, first, solved);
-        rest.subtract_product(cx.cpu, between, solved);
+        rest.subtract_product(cx.kernels, between, solved);
         substitute(cx, upper, unit, last, rest);
     })
 }
@@ -76,14 +81,18 @@ fn substitute_block<V: Arithmetic, const P: usize, const N: usize>(
     b: Matrix<V, P>,
 ) {
     let (a, b) = (a.part(0, 0, N, N), b.part(0, 0, N, b.cols()));
-    let mut lower = [[Num::of(1.0); N]; N];
+    let (mut lower, mut are_ordinary) = ([[Num::of(1.0); N]; N], Re::<V>::of(0.0).is_zero());
     for i in 0..N {
         for k in 0..i {
             lower[i][k] = a.get(i, k);
         }
         if !unit {
             lower[i][i] = a.get(i, i).reciprocal();
+            are_ordinary = are_ordinary & a.get(i, i).is_ordinary();
         }
+    }
+    if !are_ordinary.all() {
+        return substitute_in_turn(unit, a, b);
     }
     for j in 0..b.cols() {
         let mut x = lower[0];
@@ -98,13 +107,49 @@ fn substitute_block<V: Arithmetic, const P: usize, const N: usize>(
     }
 }
 
+/// `b = a \ b` for a lower triangle with a diagonal of any size, one unknown after another.
+///
+/// It sums in the order of `jobs::substitution`, which reads a contiguous row in vectors of four as far as
+/// its block of the diagonal. Within one such block, that is the order of [`substitute_block`] too.
+#[inline(never)]
+fn substitute_in_turn<V: Arithmetic, const P: usize>(unit: bool, a: Matrix<V, P>, b: Matrix<V, P>) {
+    compiled!(V, {
+        for j in 0..b.cols() {
+            let x = b.column(j);
+            for i in 0..a.rows() {
+                let mut found = x.get(i, 0);
+                if a.is_by_rows() {
+                    let mut sums = [Num::of(0.0); 4];
+                    for start in (0..i / 4).map(|vector| 4 * vector) {
+                        for k in 0..4 {
+                            sums[k] = sums[k].plus(a.get(i, start + k), x.get(start + k, 0));
+                        }
+                    }
+                    found = found - ((sums[0] + sums[1]) + (sums[2] + sums[3]));
+                    for k in i / 4 * 4..i {
+                        found = found.minus(a.get(i, k), x.get(k, 0));
+                    }
+                }
+                if !unit {
+                    found = Divisor::new(a.get(i, i)).divide(found);
+                }
+                x.set(i, 0, found);
+                if !a.is_by_rows() {
+                    for k in i + 1..a.rows() {
+                        x.set(k, 0, x.get(k, 0).minus(a.get(k, i), found));
+                    }
+                }
+            }
+        }
+    })
+}
+
 #[inline(always)]
 pub(super) fn check_diagonal<V: Arithmetic, const P: usize>(cx: &Context, a: Matrix<V, P>) {
     for k in 0..a.rows() {
-        let (is_zero, is_finite) = (a.get(k, k).is_zero(), a.get(k, k).is_finite());
-        if (is_zero | !is_finite).any() {
-            cx.fail(is_zero, Cause::Singular, k);
-            cx.fail(!is_finite, Cause::NonFinite, 0);
+        if !a.get(k, k).is_ordinary().all() {
+            cx.fail(a.get(k, k).is_zero(), Cause::Singular, k);
+            cx.fail(!a.get(k, k).is_finite(), Cause::NonFinite, 0);
         }
     }
 }
@@ -165,7 +210,7 @@ fn multiply_and_negate<V: Arithmetic, const P: usize>(
         if a.rows() > BASE {
             let [first, between, last, source, rest] = halves(upper, a, b);
             multiply_and_negate(cx, upper, unit, last, rest);
-            rest.subtract_product(cx.cpu, between, source);
+            rest.subtract_product(cx.kernels, between, source);
             return multiply_and_negate(cx, upper, unit, first, source);
         }
         let [a, b] = as_lower(upper, a, b);
@@ -213,14 +258,20 @@ fn cholesky_block<V: Arithmetic, const P: usize, const N: usize>(
         }
     }
     for k in 0..N {
-        let pivot = lower[k][k].re();
-        let (is_positive, is_finite) = (Re::of(0.0).less(pivot), pivot.is_finite());
-        if !(is_positive & is_finite).all() {
-            cx.fail(!is_finite, Cause::NonFinite, 0);
-            cx.fail(!is_positive, Cause::Indefinite, before + k);
-        }
-        let (inverse, root) = (pivot.reciprocal(), pivot.sqrt());
+        let mut pivot = lower[k][k].re();
+        let mut root = pivot.sqrt();
         a.set(k, k, Num::real(root));
+        if !(Re::of(0.0).less(pivot) & pivot.is_ordinary()).all() {
+            cx.fail(!pivot.is_finite(), Cause::NonFinite, 0);
+            cx.fail(!Re::of(0.0).less(pivot), Cause::Indefinite, before + k);
+            // Scaling the pivot's row and column changes nothing that is computed from them.
+            let shift = pivot.shift();
+            (pivot, root) = (pivot * shift * shift, root * shift);
+            for i in k + 1..N {
+                lower[i][k] = lower[i][k].times(shift);
+            }
+        }
+        let inverse = pivot.reciprocal();
         for i in k + 1..N {
             a.set(i, k, lower[i][k].times(root * inverse));
             for j in k + 1..i + 1 {
@@ -238,7 +289,7 @@ fn subtract_gram<V: Arithmetic, const P: usize>(cx: &Context, c: Matrix<V, P>, l
         }
         let [first, between, last, top, bottom] = halves(false, c, l);
         subtract_gram(cx, first, top);
-        between.subtract_product(cx.cpu, bottom, top.t().conj());
+        between.subtract_product(cx.kernels, bottom, top.t().conj());
         subtract_gram(cx, last, bottom);
     })
 }

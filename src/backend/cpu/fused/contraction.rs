@@ -64,7 +64,16 @@ impl Contraction {
         }
         let [rows, cols, depth, items, outer] =
             [rows, cols, loops.depth, loops.take(|_| true), loops.take(|_| true)].map(as_loop);
-        let problem = Gemm { scalar, rows, cols, depth, items, outer, conjugated: [false; 2] };
+        let problem = Gemm {
+            scalar,
+            rows,
+            cols,
+            depth,
+            items,
+            outer,
+            conjugated: [false; 2],
+            shared: [false; 2],
+        };
         Self {
             method: kernel.map_or_else(
                 || Method::Planned(Plan::new(isa, &problem)),

@@ -127,20 +127,11 @@ impl Plan {
         let pieces =
             nest.lens[0].div_ceil(limits::PIECE) * nest.lens[1..].iter().product::<usize>();
         let cycles = nest.lens[0].min(limits::PIECE) * self.program.steps.len() / 2 + 1;
-        let (threads, spare) = (cpu.threads_for(pieces, cycles), || {
-            self.spare.lock().unwrap_or_else(PoisonError::into_inner)
-        });
-
-        // Allocation comes first, so that a failure has written nothing.
-        while spare().len() < threads {
-            let workspace = self.workspace()?;
-            spare().push(workspace);
-        }
-        let (arguments, outcome) = (&Arguments(arguments), super::Outcome::new());
-        cpu.in_ranges(threads, pieces, cycles, &|ranges| {
-            outcome.add(|_| {
-                let kept = spare().pop();
-                let mut own = kept.map_or_else(|| self.workspace(), Ok)?;
+        let spare = || self.spare.lock().unwrap_or_else(PoisonError::into_inner);
+        let (arguments, outcome) = (&Arguments(arguments), super::Outcome::new(0));
+        cpu.in_ranges(pieces, cycles, &|ranges| {
+            let kept = spare().pop();
+            outcome.note(kept.map_or_else(|| self.workspace(), Ok).map(|mut own| {
                 let scratch = own.scratch.as_mut_slice().as_mut_ptr().cast::<T>();
                 let mut run = Run { plan: self, nest, isa: cpu.isa, scratch, own };
                 // SAFETY: passed on from the caller. The workspace is this thread's, and so is each piece.
@@ -149,8 +140,7 @@ impl Plan {
                     ranges.for_each(|pieces| run.pieces(pieces));
                 }
                 spare().push(run.own);
-                Ok(())
-            })
+            }))
         });
         outcome.into_status().map(|_| true)
     }

@@ -23,7 +23,7 @@ use super::simd::prefetch;
 use super::{Cpu, Isa, limits};
 use crate::argument::{Argument, Data};
 use crate::backend::program::{Action, Kind, Lifetime, Program, allocate};
-use crate::backend::{Failure, Status};
+use crate::backend::{FailureLog, Status};
 use crate::error::Result;
 use crate::scalar::{C64, Scalar};
 use crate::view::{Host, HostBuffer};
@@ -47,6 +47,8 @@ pub struct Compiled {
     turns: usize,
     /// Roughly what one block costs.
     cycles: usize,
+    /// The solvers' workspace, which follows the slots in a thread's scratch.
+    solver_bytes: usize,
     /// Scratch that no thread is using.
     spare_scratch: Spares,
     /// The same for the values that wait to be scattered.
@@ -140,6 +142,7 @@ impl Compiled {
         Self {
             isa,
             elementwise: elementwise::Plan::new(isa, program),
+            solver_bytes: solver::workspace_bytes(program, slots.lanes),
             slots,
             work,
             transfers: transfers.collect(),
@@ -180,34 +183,31 @@ impl Compiled {
             waiting: &|parameter| start.wrapping_add(waiting(parameter)),
         };
 
-        let (lanes, outcome) = (self.slots.lanes, Outcome::new());
-        let blocks = count.div_ceil(lanes);
-        let threads = cpu.threads_for(blocks, self.cycles);
-        // Allocation comes first, so that a failure has written nothing.
-        self.spare_scratch.provide(threads, self.slots.len * size_of::<T>())?;
-        let serial = cpu.for_team(1);
-        cpu.in_ranges(threads, blocks, self.cycles, &|ranges| {
-            outcome.add(|failures| {
-                let mut buffer = self.spare_scratch.take(self.slots.len * size_of::<T>())?;
-                let (run, scratch) = (&run, buffer.as_mut_slice().as_mut_ptr().cast::<T>());
-                // SAFETY: the scratch is this thread's, and each block goes to one thread.
-                unsafe {
-                    run.load_shared(scratch);
-                    for first in ranges.flatten().map(|block| block * lanes) {
-                        let block =
-                            Block { isa: self.isa, lanes, first, count: lanes.min(count - first) };
-                        run.block(
-                            &serial,
-                            scratch,
-                            block,
-                            count * self.cycles / lanes > limits::PREFETCH_CYCLES,
-                            failures,
-                        )?;
+        let (lanes, outcome) = (self.slots.lanes, Outcome::new(count));
+        let (serial, slot_bytes) = (cpu.for_team(1), self.slots.len * size_of::<T>());
+        let prefetching = count * self.cycles / lanes > limits::PREFETCH_CYCLES;
+        cpu.in_ranges(count.div_ceil(lanes), self.cycles, &|ranges| {
+            outcome.note(self.spare_scratch.take(slot_bytes + self.solver_bytes).map(
+                |mut buffer| {
+                    let (slots, space) = buffer.as_mut_slice().split_at_mut(slot_bytes);
+                    let (run, scratch) = (&run, slots.as_mut_ptr().cast::<T>());
+                    // SAFETY: the scratch is this thread's, its slots are whole cache lines, and each block goes
+                    // to one thread.
+                    unsafe {
+                        run.load_shared(scratch);
+                        for first in ranges.flatten().map(|block| block * lanes) {
+                            let block = Block {
+                                isa: self.isa,
+                                lanes,
+                                first,
+                                count: lanes.min(count - first),
+                            };
+                            run.block(&serial, scratch, block, prefetching, space, &outcome.log);
+                        }
                     }
-                }
-                self.spare_scratch.give_back(buffer);
-                Ok(())
-            })
+                    self.spare_scratch.give_back(buffer);
+                },
+            ))
         });
         let status = outcome.into_status()?;
 
@@ -298,8 +298,9 @@ impl<T: Scalar> Run<'_, T> {
         scratch: *mut T,
         block: Block,
         prefetching: bool,
-        failures: &mut Vec<Failure>,
-    ) -> Result<()> {
+        space: &mut [u8],
+        log: &FailureLog,
+    ) {
         let Compiled { slots, work, transfers, turns, .. } = self.compiled;
         let wanted = &transfers[..if prefetching { transfers.len() } else { 0 }];
         let mut runs =
@@ -340,13 +341,12 @@ impl<T: Scalar> Run<'_, T> {
                     }
                     (_, Action::Routine(embedded)) => {
                         solver::gather(self.program, slots, i, embedded, scratch);
-                        solver::run(cpu, embedded, slot, block, failures)?;
+                        solver::run(cpu, embedded, slot, block, space, log);
                     }
                     _ => {}
                 }
             }
         }
-        Ok(())
     }
 }
 
@@ -364,14 +364,6 @@ impl Spares {
 
     fn give_back(&self, buffer: HostBuffer<u8>) {
         self.0.lock().unwrap_or_else(PoisonError::into_inner).push(buffer);
-    }
-
-    fn provide(&self, count: usize, bytes: usize) -> Result<()> {
-        let mut spares = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        while spares.len() < count {
-            spares.push(HostBuffer::zeros(bytes)?);
-        }
-        Ok(())
     }
 }
 

@@ -5,7 +5,7 @@ use super::super::simd::opaque;
 use super::loops::{Axis, Loops, Offsets, RESULT};
 use crate::backend::program::Op;
 use crate::reducer::{Max, Min, Reducer};
-use crate::scalar::{C64, Scalar};
+use crate::scalar::{C64, Scalar, quotient};
 
 /// The entries that are taken at a time.
 const WIDTH: usize = 8;
@@ -61,7 +61,7 @@ impl Pointwise {
             Op::Add => each!([a, b] => a + b),
             Op::Subtract => each!([a, b] => a - b),
             Op::Multiply => each!([a, b] => a * b),
-            Op::Divide => each!([a, b] => a / b),
+            Op::Divide => each!([a, b] => quotient(a, b)),
             Op::MultiplyAdd => each!([a, b, c] => a * b + c),
             Op::Equal => each!([a, b] => truth(a == b)),
             Op::Select => each!([a, b, c] => if a == T::ZERO { c } else { b }),

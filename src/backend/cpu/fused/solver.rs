@@ -1,11 +1,11 @@
 //! A solver's step on one block of items.
 
-use super::super::{Cpu, jobs};
+use super::super::Cpu;
+use super::super::jobs::Batch;
 use super::Slots;
 use super::transfer::Block;
-use crate::backend::Failure;
-use crate::backend::program::{Access, Embedded, Program};
-use crate::error::Result;
+use crate::backend::FailureLog;
+use crate::backend::program::{Access, Action, Embedded, Program};
 use crate::scalar::Scalar;
 
 /// Copies the operands of step `number` into its value.
@@ -37,20 +37,27 @@ pub(super) unsafe fn gather<T: Scalar>(
     });
 }
 
+/// The workspace for any of a chain's solvers on a block of `lanes` items.
+pub(super) fn workspace_bytes(program: &Program, lanes: usize) -> usize {
+    let of_step = |action: &Action| {
+        let Action::Routine(embedded) = action else { return 0 };
+        let (job, starts) = embedded.job(program.scalar, std::ptr::null_mut(), lanes, lanes);
+        Batch::uniform(&job, starts, 0).workspace_bytes()
+    };
+    program.steps.iter().map(|step| of_step(&step.action)).max().unwrap_or(0)
+}
+
 /// # Safety
-/// `value` must be the step's, in this thread's scratch.
+/// `value` must be the step's, in this thread's scratch. `space` must begin on a cache line.
 pub(super) unsafe fn run<T: Scalar>(
     cpu: &Cpu,
     embedded: &Embedded,
     value: *mut T,
     block: Block,
-    failures: &mut Vec<Failure>,
-) -> Result<()> {
+    space: &mut [u8],
+    log: &FailureLog,
+) {
     let (job, starts) = embedded.job(T::KIND, value.cast(), block.lanes, block.count);
     // SAFETY: the job lies within the value.
-    let own = unsafe { jobs::run(cpu, &job, starts) }?.failures()?;
-    failures.extend(
-        own.into_iter().map(|failure| Failure { item: block.first + failure.item, ..failure }),
-    );
-    Ok(())
+    unsafe { Batch::uniform(&job, starts, block.first).run(cpu, 0..block.count, space, log) }
 }

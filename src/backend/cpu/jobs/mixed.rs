@@ -1,7 +1,7 @@
 //! A batch of mixed sizes, cut into tasks of about the same cost, which threads take as they come free.
 
 use super::super::{Cpu, Repeated, Schedule, limits};
-use super::{Batch, Outcome};
+use super::{Batch, Outcome, workspace};
 use crate::backend::mix::{Member, Mix};
 use crate::backend::routine::{Job, Routine, Starts};
 use crate::backend::{GemmCall, Status};
@@ -56,7 +56,7 @@ impl Mixed {
             // SAFETY: the factors of a mixed product are numbers of its scalar type.
             with_scalar!(job.scalar, T => unsafe { *starts.of(&job.slots[slot]).cast::<T>() }.widen())
         };
-        let outcome = Outcome::new();
+        let outcome = Outcome::new(self.items.len());
         // SAFETY: passed on from the caller.
         unsafe {
             match (job.routine == Routine::Product).then(|| [factor(3), factor(4)]) {
@@ -91,10 +91,10 @@ impl Mixed {
                 let plan = match kept {
                     Some((known, plan)) if known == group => plan,
                     _ if shape.as_flattened().iter().any(|axis| axis.len == 0) => {
-                        let members = Some(std::slice::from_ref(member));
-                        let batch = Batch { job: &job.of_shape(shape), starts: *starts, members };
-                        // SAFETY: passed on from the caller, and the tasks are disjoint.
-                        outcome.add(|failures| unsafe { batch.run(cpu, 0..1, failures) });
+                        let job = job.of_shape(shape);
+                        let batch = Batch::of_members(&job, *starts, std::slice::from_ref(member));
+                        // SAFETY: passed on from the caller, and the tasks are disjoint. Matrices are not copied.
+                        unsafe { batch.run(cpu, 0..1, &mut [], &outcome.log) };
                         continue;
                     }
                     _ => &mut kept.insert((*group, streaming_plan(cpu, &job.of_shape(shape)))).1,
@@ -114,37 +114,35 @@ impl Mixed {
     /// # Safety
     /// As for [`run`](Self::run).
     unsafe fn by_shape(&self, cpu: &Cpu, job: &Job, starts: &Starts, outcome: &Outcome) {
-        let jobs = || {
-            self.mix
-                .groups
-                .iter()
-                .map(|group| (job.of_shape(&group.shape), Some(&group.members[..])))
-        };
-        let (mut tasks, mut cycles) = (0, 0_usize);
+        let jobs =
+            || self.mix.groups.iter().map(|group| (job.of_shape(&group.shape), &group.members[..]));
+        let (mut tasks, mut cycles, mut bytes) = (0, 0_usize, 0);
         let task_len =
             |batch: &Batch| (CYCLES / batch.cycles()).max(1).next_multiple_of(batch.grain());
         for (job, members) in jobs() {
-            let batch = Batch { job: &job, starts: *starts, members };
+            let batch = Batch::of_members(&job, *starts, members);
             tasks += batch.count().div_ceil(task_len(&batch));
             cycles = cycles.saturating_add(batch.cycles().saturating_mul(batch.count()));
+            bytes = bytes.max(batch.workspace_bytes());
         }
-        cpu.deal(cpu.threads_for(tasks, cycles / tasks.max(1)), tasks, Schedule::Dynamic, &|own| {
+        let take_tasks = |own: &mut dyn Iterator<Item = usize>, space: &mut [u8]| {
             let (mut task, mut before) = (own.next(), 0);
             for (job, members) in jobs() {
-                let batch = Batch { job: &job, starts: *starts, members };
+                let batch = Batch::of_members(&job, *starts, members);
                 let (count, len) = (batch.count(), task_len(&batch));
                 while let Some(start) = task
                     .map(|task| (task - before).saturating_mul(len))
                     .filter(|&start| start < count)
                 {
                     // SAFETY: passed on from the caller, and the tasks are disjoint.
-                    outcome.add(|failures| unsafe {
-                        batch.run(cpu, start..count.min(start + len), failures)
-                    });
+                    unsafe { batch.run(cpu, start..count.min(start + len), space, &outcome.log) };
                     task = own.next();
                 }
                 before += count.div_ceil(len);
             }
+        };
+        cpu.deal(cpu.threads_for(tasks, cycles / tasks.max(1)), tasks, Schedule::Dynamic, &|own| {
+            outcome.note(workspace::lend(bytes, |space| take_tasks(own, space)))
         });
     }
 }

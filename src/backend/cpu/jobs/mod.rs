@@ -9,7 +9,8 @@ mod vectors;
 mod workspace;
 
 use std::ops::Range;
-use std::sync::{Mutex, PoisonError};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 pub use self::mixed::Mixed;
 use self::substitution::Substitution;
@@ -17,22 +18,32 @@ use super::entrywise::Entries;
 use super::{Cpu, limits};
 use crate::backend::mix::Member;
 use crate::backend::routine::{Job, Routine, Slot, Starts};
-use crate::backend::{Failure, Status};
-use crate::error::Result;
+use crate::backend::{FailureLog, Status};
+use crate::error::{Error, Result};
 use crate::scalar::with_scalar;
 
 /// Threads take whole multiples of this many items, so that only the last vector has empty lanes.
 const GRAIN: usize = super::simd::MOST_ITEMS;
 
 /// Items of one shape.
-struct Batch<'a> {
+pub(super) struct Batch<'a> {
     job: &'a Job,
     starts: Starts,
     /// The items, if they are part of a mixed batch.
     members: Option<&'a [Member]>,
+    /// Otherwise, the number by which the first is reported.
+    first_item: usize,
 }
 
-impl Batch<'_> {
+impl<'a> Batch<'a> {
+    pub(super) fn uniform(job: &'a Job, starts: Starts, first_item: usize) -> Self {
+        Self { job, starts, members: None, first_item }
+    }
+
+    fn of_members(job: &'a Job, starts: Starts, members: &'a [Member]) -> Self {
+        Self { job, starts, members: Some(members), first_item: 0 }
+    }
+
     fn count(&self) -> usize {
         self.members.map_or(self.job.count(), <[_]>::len)
     }
@@ -99,27 +110,35 @@ impl Batch<'_> {
         if solvers::is_interleaved(self) { GRAIN } else { 1 }
     }
 
+    /// The workspace that a thread needs. No batch of fewer such items needs more.
+    pub(super) fn workspace_bytes(&self) -> usize {
+        match self.job.routine {
+            Routine::Product => products::workspace_bytes(self.job),
+            _ => solvers::workspace_bytes(self),
+        }
+    }
+
     /// # Safety
-    /// The operands must be live, and these items this thread's own.
-    unsafe fn run(
+    /// The operands must be live, and these items this thread's own. `space` must begin on a cache line.
+    pub(super) unsafe fn run(
         &self,
         cpu: &Cpu,
         items: Range<usize>,
-        failures: &mut Vec<Failure>,
-    ) -> Result<()> {
+        space: &mut [u8],
+        log: &FailureLog,
+    ) {
         // SAFETY: passed on from the caller, and `T` is the job's scalar type.
         unsafe {
             match self.job.routine {
                 Routine::Product => {
-                    with_scalar!(self.job.scalar, T => products::run::<T>(cpu, self, items))
+                    with_scalar!(self.job.scalar, T => products::run::<T>(cpu, self, items, space))
                 }
-                Routine::Dot if !solvers::is_interleaved(self) => {
-                    with_scalar!(self.job.scalar, T => vectors::dots::<T>(cpu, self, items));
-                    Ok(())
+                Routine::Dot if !solvers::is_small(self) => {
+                    with_scalar!(self.job.scalar, T => vectors::dots::<T>(cpu, self, items))
                 }
                 _ => match Substitution::of(cpu, self) {
-                    Some(substitution) => substitution.run(cpu, self, items, failures),
-                    None => solvers::run(cpu, self, items, failures),
+                    Some(substitution) => substitution.run(cpu, self, items, space, log),
+                    None => solvers::run(cpu, self, items, space, log),
                 },
             }
         }
@@ -127,26 +146,31 @@ impl Batch<'_> {
 }
 
 /// What the threads of one run have to report.
-pub(super) struct Outcome(Mutex<Result<Vec<Failure>>>);
+///
+/// A thread gets its memory before it takes any task, and then takes tasks until none are left. So if any
+/// thread has its memory the whole run is done, and otherwise nothing has been written.
+pub(super) struct Outcome {
+    pub(super) log: FailureLog,
+    is_done: AtomicBool,
+    error: OnceLock<Error>,
+}
 
 impl Outcome {
-    pub(super) fn new() -> Self {
-        Self(Mutex::new(Ok(Vec::new())))
+    pub(super) fn new(items: usize) -> Self {
+        Self { log: FailureLog::new(items), is_done: false.into(), error: OnceLock::new() }
     }
 
-    pub(super) fn add(&self, work: impl FnOnce(&mut Vec<Failure>) -> Result<()>) {
-        let mut failures = Vec::new();
-        let result = work(&mut failures);
-        if result.is_err() || !failures.is_empty() {
-            match (&mut *self.0.lock().unwrap_or_else(PoisonError::into_inner), result) {
-                (all, Err(error)) => *all = Err(error),
-                (all, Ok(())) => all.iter_mut().for_each(|all| all.append(&mut failures)),
-            }
+    /// Notes what became of one thread.
+    pub(super) fn note(&self, result: Result<()>) {
+        match result {
+            Ok(()) => self.is_done.store(true, Ordering::Relaxed),
+            Err(error) => _ = self.error.set(error),
         }
     }
 
     pub(super) fn into_status(self) -> Result<Status> {
-        self.0.into_inner().unwrap_or_else(PoisonError::into_inner).map(Status::known)
+        let error = self.error.into_inner().filter(|_| !self.is_done.into_inner());
+        error.map_or(Ok(self.log.into_status()), Err)
     }
 }
 
@@ -159,12 +183,17 @@ pub(super) unsafe fn run(cpu: &Cpu, job: &Job, starts: Starts) -> Result<Status>
         with_scalar!(job.scalar, T => unsafe { vectors::update::<T>(cpu, job, starts) });
         return Ok(Status::FINE);
     }
-    let (batch, outcome) = (Batch { job, starts, members: None }, Outcome::new());
-    let (count, grain) = (batch.count(), batch.grain());
-    cpu.share_out(count.div_ceil(grain), batch.cycles() * grain, |grains| {
-        let items = grains.start * grain..count.min(grains.end * grain);
-        // SAFETY: passed on from the caller, and the ranges are disjoint.
-        outcome.add(|failures| unsafe { batch.run(cpu, items, failures) });
+    let (batch, outcome) = (Batch::uniform(job, starts, 0), Outcome::new(job.count()));
+    let (count, grain, bytes) = (batch.count(), batch.grain(), batch.workspace_bytes());
+    let (grains, cycles) = (count.div_ceil(grain), batch.cycles() * grain);
+    cpu.in_ranges(grains, cycles, &|ranges| {
+        outcome.note(workspace::lend(bytes, |space| {
+            for grains in ranges {
+                let items = grains.start * grain..count.min(grains.end * grain);
+                // SAFETY: the caller vouches for the operands, and the ranges are disjoint.
+                unsafe { batch.run(cpu, items, space, &outcome.log) };
+            }
+        }))
     });
     outcome.into_status()
 }

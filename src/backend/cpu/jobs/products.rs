@@ -4,23 +4,46 @@ use std::ops::Range;
 
 use super::super::plan::{Operands, Plan};
 use super::super::{Cpu, Repeated};
-use super::{Batch, workspace};
+use super::Batch;
 use crate::backend::GemmCall;
-use crate::backend::routine::Slot;
-use crate::error::Result;
+use crate::backend::routine::{Job, Slot};
 use crate::scalar::{C64, Scalar};
 use crate::view::Axis;
 
+/// The depth axis of A and of B. An input that the kernels cannot take as it lies has none, and is copied,
+/// one item at a time, by columns.
+fn depths(job: &Job) -> [Option<Axis>; 2] {
+    let [a, b, .., weights] = &job.slots;
+    [a.depth().filter(|_| weights.is_absent()), b.depth()]
+}
+
+/// The room for those copies.
+fn copy_bytes(job: &Job) -> [usize; 2] {
+    let is_empty = job.slots[2].len() == 0;
+    [0, 1].map(|x| match depths(job)[x] {
+        None if !is_empty => job.slots[x].len().saturating_mul(job.scalar.bytes()),
+        _ => 0,
+    })
+}
+
+pub(super) fn workspace_bytes(job: &Job) -> usize {
+    copy_bytes(job).into_iter().fold(0, usize::saturating_add)
+}
+
 /// # Safety
-/// The operands must be live and of type `T`, and these items this thread's own.
-pub(super) unsafe fn run<T: Scalar>(cpu: &Cpu, batch: &Batch, items: Range<usize>) -> Result<()> {
+/// The operands must be live and of type `T`, and these items this thread's own. `space` must begin on a cache line.
+pub(super) unsafe fn run<T: Scalar>(
+    cpu: &Cpu,
+    batch: &Batch,
+    items: Range<usize>,
+    space: &mut [u8],
+) {
     let [a, b, c, alpha, beta, weights] = &batch.job.slots;
     let (m, n, k) = (c.rows(), c.cols(), a.cols() * a.axes[2].len);
     if m == 0 || n == 0 {
-        return Ok(());
+        return;
     }
-    // An input that the kernels cannot take as it lies is copied, one item at a time, by columns.
-    let depths = [a.depth().filter(|_| weights.is_absent()), b.depth()];
+    let depths = depths(batch.job);
     let mut packed = batch.job.clone();
     for (slot, _) in packed.slots.iter_mut().zip(depths).filter(|(_, depth)| depth.is_none()) {
         (slot.axes[0], slot.conjugated) = (Axis::new(slot.rows(), 1), false);
@@ -29,38 +52,35 @@ pub(super) unsafe fn run<T: Scalar>(cpu: &Cpu, batch: &Batch, items: Range<usize
         packed.product([0, 1].map(|i| depths[i].unwrap_or(Axis::new(k, [m, n][i] as isize))));
     let mut product = (k > 0).then(|| Repeated::new(cpu, &problem));
 
-    let [a_len, b_len] = [(a, depths[0]), (b, depths[1])]
-        .map(|(slot, depth)| if depth.is_none() { slot.len() } else { 0 });
-    workspace::lend(a_len.saturating_add(b_len).saturating_mul(size_of::<T>()), |space| {
-        let copies = [space.cast::<T>(), space.cast::<T>().wrapping_add(a_len)];
-        for index in items {
-            let mut first = [a, b, c].map(|slot| batch.first(slot, index));
-            // SAFETY: passed on from the caller, the copies fit the workspace, and the plans are for these layouts.
-            unsafe {
-                let [alpha, beta] =
-                    [alpha, beta].map(|slot| read::<T>(slot, batch.first(slot, index), 0).widen());
-                let Some(product) = product.as_mut().filter(|_| alpha != C64::ZERO) else {
-                    if beta != C64::ONE {
-                        Plan::new(cpu.isa, &problem.without_product())
-                            .run(cpu, Operands { first, alpha: C64::ONE, beta });
-                    }
-                    continue;
-                };
-                for (i, slot, weights) in [(0, a, weights), (1, b, &Slot::ABSENT)] {
-                    if depths[i].is_none() {
-                        let weights =
-                            (!weights.is_absent()).then(|| (weights, batch.first(weights, index)));
-                        cpu.isa.vectorise(
-                            #[inline(always)]
-                            || pack(slot, first[i], weights, copies[i]),
-                        );
-                        first[i] = copies[i].cast();
-                    }
+    let (for_a, for_b) = space[..workspace_bytes(batch.job)].split_at_mut(copy_bytes(batch.job)[0]);
+    let copies = [for_a, for_b].map(|space| space.as_mut_ptr().cast::<T>());
+    for index in items {
+        let mut first = [a, b, c].map(|slot| batch.first(slot, index));
+        // SAFETY: passed on from the caller, the copies fit the workspace, and the plans are for these layouts.
+        unsafe {
+            let [alpha, beta] =
+                [alpha, beta].map(|slot| read::<T>(slot, batch.first(slot, index), 0).widen());
+            let Some(product) = product.as_mut().filter(|_| alpha != C64::ZERO) else {
+                if beta != C64::ONE {
+                    Plan::new(cpu.isa, &problem.without_product())
+                        .run(cpu, Operands { first, alpha: C64::ONE, beta });
                 }
-                product.run(cpu, &GemmCall { first, owners: [&(); 3], alpha, beta });
+                continue;
+            };
+            for (i, slot, weights) in [(0, a, weights), (1, b, &Slot::ABSENT)] {
+                if depths[i].is_none() {
+                    let weights =
+                        (!weights.is_absent()).then(|| (weights, batch.first(weights, index)));
+                    cpu.isa.vectorise(
+                        #[inline(always)]
+                        || pack(slot, first[i], weights, copies[i]),
+                    );
+                    first[i] = copies[i].cast();
+                }
             }
+            product.run(cpu, &GemmCall { first, owners: [&(); 3], alpha, beta });
         }
-    })
+    }
 }
 
 /// # Safety

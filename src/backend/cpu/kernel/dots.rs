@@ -109,6 +109,58 @@ impl<V: Vector, const VECTORS: usize> Dots<V, VECTORS> {
     }
 }
 
+/// The same for rows of at most four entries, with the bits of a [`Tile`](super::tile::Tile). Long batches of
+/// such items are permuted instead, which has those bits too.
+#[cfg(target_arch = "x86_64")]
+pub(super) struct ShortDots<R>(PhantomData<R>);
+
+#[cfg(target_arch = "x86_64")]
+impl<R: Real> Body for ShortDots<R> {
+    #[inline(always)]
+    unsafe fn run(geometry: &Geometry, sweep: &mut Sweep) {
+        // SAFETY: the caller vouches for the items, and each arm has their depth.
+        unsafe {
+            match geometry.depth {
+                2 => Self::sweep::<2>(geometry, sweep),
+                3 => Self::sweep::<3>(geometry, sweep),
+                4 => Self::sweep::<4>(geometry, sweep),
+                _ => unreachable!("a row of one entry has no step of 1"),
+            }
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+impl<R: Real> ShortDots<R> {
+    /// # Safety
+    /// As for [`Body::run`], with a depth of `K`.
+    #[inline(always)]
+    unsafe fn sweep<const K: usize>(geometry: &Geometry, sweep: &Sweep) {
+        let Sweep { mut first, steps, count, rows, .. } = *sweep;
+        let [alpha, beta] = [sweep.alpha.re, sweep.beta.re].map(R::from_f64);
+        for _ in 0..count {
+            // SAFETY: x and each row of A hold `K` contiguous entries, and y has one for each row.
+            unsafe {
+                let (x, mut row) = (*first[B].cast::<[R; K]>(), first);
+                for _ in 0..rows {
+                    let (a, y) = (*row[A].cast::<[R; K]>(), row[C].cast::<R>());
+                    let mut sum = R::ZERO;
+                    for l in 0..K {
+                        sum = a[l].fused_mul_add(x[l], sum);
+                    }
+                    *y = if beta == R::ZERO {
+                        alpha * sum
+                    } else {
+                        beta.fused_mul_add(*y, alpha * sum)
+                    };
+                    row = advance(row, geometry.row_steps);
+                }
+            }
+            first = advance(first, steps);
+        }
+    }
+}
+
 /// `y = alpha * sums + beta * y`.
 ///
 /// # Safety

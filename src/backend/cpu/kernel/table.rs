@@ -71,11 +71,14 @@ impl Kernels {
         (rows.steps[C] == 1).then_some(family)
     }
 
-    /// The dot products, if there is one column and both inputs are contiguous along k.
+    /// The dot products, if there is one column and both inputs are contiguous along k. Items that share their
+    /// matrix are better taken as one wide product, unless it is a single row.
     #[inline(always)]
     pub(in crate::backend::cpu) fn dots_for(&self, problem: &Gemm) -> Option<Kernel> {
-        let Gemm { cols, depth, .. } = problem;
-        if cols.len > 1 || depth.steps[A] != 1 || depth.steps[B] != 1 {
+        let Gemm { rows, cols, depth, items, .. } = problem;
+        let is_shared = problem.shared[A] || (items.len > 1 && items.steps[A] == 0);
+        if cols.len > 1 || depth.steps[A] != 1 || depth.steps[B] != 1 || (is_shared && rows.len > 1)
+        {
             return None;
         }
         self.dots.iter().find(|(most, _)| depth.len <= *most).map(|&(_, kernel)| kernel)

@@ -47,9 +47,18 @@ macro_rules! lanewise {
 impl<R: Real, const N: usize, const FUSED: bool> Arithmetic for Lanes<R, N, FUSED> {
     type Mask = [bool; N];
 
-    #[inline(never)]
+    #[inline(always)]
     unsafe fn compiled<T>(work: impl FnOnce() -> T) -> T {
-        work()
+        #[inline(never)]
+        fn plain<T>(work: impl FnOnce() -> T) -> T {
+            work()
+        }
+        #[cfg(target_arch = "x86_64")]
+        if const { FUSED } {
+            // SAFETY: on x86-64, fused lanes are only used with AVX2 and FMA.
+            return unsafe { <std::arch::x86_64::__m256d as Arithmetic>::compiled(work) };
+        }
+        plain(work)
     }
 
     lanewise! {

@@ -114,7 +114,7 @@ pub(super) trait Vector: Copy {
         }
     }
 
-    /// The sum of the lanes of each vector.
+    /// The sum of the lanes of each vector, which adds neighbours first.
     #[inline(always)]
     unsafe fn sums(vectors: [Self; 4]) -> [Self::Real; 4] {
         let mut sums = [Self::Real::ZERO; 4];
@@ -126,7 +126,7 @@ pub(super) trait Vector: Copy {
             while width > 1 {
                 width /= 2;
                 for i in 0..width {
-                    lanes[i] = lanes[i] + lanes[i + width];
+                    lanes[i] = lanes[2 * i] + lanes[2 * i + 1];
                 }
             }
             *sum = lanes[0];

@@ -2,7 +2,7 @@
 
 use super::{Real, Square, Vector, unrolled};
 
-/// `N` lanes of `R`. `FUSED` asks for fused multiply-add, which is slow without the instruction.
+/// `N` lanes of `R`. `FUSED` asks for fused multiply-add, which on x86-64 needs AVX2 and FMA.
 #[derive(Clone, Copy)]
 pub(in crate::backend::cpu) struct Lanes<R, const N: usize, const FUSED: bool>(pub(super) [R; N]);
 

@@ -214,6 +214,8 @@ impl Vector for __m128 {
         fn imaginary_parts(self) -> Self = _mm_movehdup_ps(self);
         fn load_first(source: *const f32, count: usize) -> Self =
             _mm_maskload_ps(source, _mm256_castsi256_si128(first_words(count)));
+        fn sums([a, b, c, d]: [Self; 4]) -> [f32; 4] =
+            std::mem::transmute::<Self, [f32; 4]>(_mm_hadd_ps(_mm_hadd_ps(a, b), _mm_hadd_ps(c, d)));
     }
 }
 

@@ -128,7 +128,7 @@ fn choose(original: &Gemm, card: Card) -> (bool, Gemm, Choice) {
         return (by_rows, problem, choice);
     }
     // The staged kernel wants a shared operand to be A.
-    let transposed = match [A, B].map(|operand| is_shared(original, operand)) {
+    let transposed = match original.shared {
         [true, false] => false,
         [false, true] => true,
         _ => by_rows,
@@ -148,9 +148,9 @@ fn is_bound_by_arithmetic(problem: &Gemm, card: Card) -> bool {
         && flops_per_column / bytes_per_column >= limits::CUBLAS_FLOPS_PER_BYTE
 }
 
-/// Whether one item of an input serves a batch of several.
+/// Whether an operand is an input of which one item serves the batch.
 fn is_shared(problem: &Gemm, operand: usize) -> bool {
-    problem.count() > 1 && problem.items.steps[operand] == 0 && problem.outer.steps[operand] == 0
+    problem.shared.get(operand) == Some(&true)
 }
 
 /// Whether neighbouring elements of an operand's columns lie closer than those of its rows.

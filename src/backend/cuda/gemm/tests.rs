@@ -50,6 +50,7 @@ fn problem(scalar: ScalarKind, [m, n, k]: [usize; 3], layout: Layout, count: usi
             Loop::ONCE
         },
         conjugated: [scalar.is_complex(), false],
+        shared: [matches!(layout, Layout::SharedA), false],
     }
 }
 

@@ -122,8 +122,11 @@ impl Arrangement {
             let items = if team > WARP { 1 } else { THREADS / team };
             return Self { team, items, tiles: None, shared_bytes: 0, workspace: 0 };
         }
-        // A block is whole warps, so larger items need larger teams.
-        while team < WARP && place(shape, team, WARP / team).1 > BLOCK_BYTES {
+        // A block is whole warps, so larger items need larger teams. A team's size affects its bits, so
+        // it must not depend on whether this batch has an operand in common.
+        let apart =
+            Shape { forms: shape.forms.map(|form| Form { is_shared: false, ..form }), ..*shape };
+        while team < WARP && place(&apart, team, WARP / team).1 > BLOCK_BYTES {
             team *= 2;
         }
         let by_panels = takes_panels(shape.routine, shape.scalar, shape.forms[0].extents);

@@ -1,7 +1,7 @@
 //! Solves for one real right-hand side, from triangles where they lie. Each entry is used once, so bringing
 //! the items into lanes would cost more than the arithmetic.
 //!
-//! An item that would fail is left as it is for [`solvers`], which finds the cause.
+//! An item that would fail or leave the range is left as it is for [`solvers`], which takes more care.
 
 mod triangle;
 
@@ -16,9 +16,8 @@ use super::super::simd::Lanes;
 use super::super::simd::{Arithmetic, Vector, opaque};
 use super::super::{Cpu, Isa, limits};
 use super::{Batch, GRAIN, solvers};
-use crate::backend::Failure;
+use crate::backend::FailureLog;
 use crate::backend::routine::{Job, Routine, Slot};
-use crate::error::Result;
 use crate::scalar::{Scalar, ScalarKind};
 
 /// A job in the terms of this module.
@@ -32,9 +31,22 @@ pub(super) struct Substitution<'a> {
 }
 
 impl<'a> Substitution<'a> {
-    /// `None` if the job is better left to [`solvers`].
+    /// Whether it can take items of this shape. They are then summed in its order wherever they go.
+    pub(super) fn suits(cpu: &Cpu, job: &Job) -> bool {
+        let b = match job.routine {
+            Routine::LuSolve { .. } => &job.slots[2],
+            Routine::CholeskySolve | Routine::Trsm { .. } => &job.slots[1],
+            _ => return false,
+        };
+        cpu.isa != Isa::Portable
+            && !job.scalar.is_complex()
+            && b.cols() == 1
+            && (2..=limits::SUBSTITUTED_ORDER).contains(&b.rows())
+    }
+
+    /// `None` if the batch is better left to [`solvers`].
     pub(super) fn of(cpu: &Cpu, batch: &Batch<'a>) -> Option<Self> {
-        let Job { routine, scalar, slots: [a, second, third, ..], .. } = batch.job;
+        let Job { routine, slots: [a, second, third, ..], .. } = batch.job;
         let [rows, cols, _] = a.axes.map(|axis| axis.stride);
         let triangle = |transposed, upper, unit| {
             Some(Triangle {
@@ -76,13 +88,9 @@ impl<'a> Substitution<'a> {
         let is_tiny = cpu.isa == Isa::Avx512
             && a.rows() <= limits::AVX512_INTERLEAVED_ORDER
             && solvers::is_interleaved(batch);
-        (matches!(scalar, ScalarKind::F32 | ScalarKind::F64)
-            && job.b.cols() == 1
-            && (1..=limits::SUBSTITUTED_ORDER).contains(&a.rows())
-            && (rows == 1 || cols == 1)
-            && !is_shared
-            && !is_tiny)
-            .then_some(job)
+        let has_lines = |along: isize, between: isize| along == 1 && between.unsigned_abs() > 1;
+        let is_contiguous = has_lines(rows, cols) || has_lines(cols, rows);
+        (Self::suits(cpu, batch.job) && is_contiguous && !is_shared && !is_tiny).then_some(job)
     }
 
     /// # Safety
@@ -92,8 +100,9 @@ impl<'a> Substitution<'a> {
         cpu: &Cpu,
         batch: &Batch,
         items: Range<usize>,
-        failures: &mut Vec<Failure>,
-    ) -> Result<()> {
+        space: &mut [u8],
+        log: &FailureLog,
+    ) {
         let solve = match (cpu.isa, batch.job.scalar) {
             #[cfg(target_arch = "x86_64")]
             (Isa::Avx2 | Isa::Avx512, ScalarKind::F32) => Self::solve::<__m256d, __m128>,
@@ -103,8 +112,7 @@ impl<'a> Substitution<'a> {
             (Isa::Neon, ScalarKind::F32) => Self::solve::<Lanes<f32, 1, true>, Lanes<f32, 4, true>>,
             #[cfg(target_arch = "aarch64")]
             (Isa::Neon, _) => Self::solve::<Lanes<f64, 1, true>, Lanes<f64, 4, true>>,
-            // SAFETY: passed on from the caller.
-            _ => return unsafe { solvers::run(cpu, batch, items, failures) },
+            _ => unreachable!("it does not suit portable code"),
         };
         let a = &batch.job.slots[0];
         let together = (limits::SUBSTITUTED_ENTRIES / a.len()).clamp(1, GRAIN);
@@ -126,11 +134,10 @@ impl<'a> Substitution<'a> {
             unsafe {
                 let left = solve(self, &places);
                 for index in group.filter(|index| left >> (index - start) & 1 == 1) {
-                    solvers::run(cpu, batch, index..index + 1, failures)?;
+                    solvers::run(cpu, batch, index..index + 1, space, log);
                 }
             }
         }
-        Ok(())
     }
 
     /// Takes the items through each stage in turn, so that one's work fills another's waits. Returns a bit for

@@ -1,4 +1,6 @@
 //! Substitution through one triangle of one item, four unknowns at a time.
+//!
+//! `substitute_in_turn` in `dense/triangular.rs` sums in the same order, so that an item gets the same bits there.
 
 #![allow(clippy::needless_range_loop)] // Index loops over constants are what unrolls reliably.
 
@@ -20,7 +22,7 @@ pub(super) struct Triangle {
 }
 
 impl Triangle {
-    /// `x = a \ x` for each item. Returns a bit for each whose x or diagonal is not finite.
+    /// `x = a \ x` for each item. Returns a bit for each whose x is not finite, or whose diagonal is not or nearly so.
     ///
     /// # Safety
     /// `V` must be supported as `Like` is, and have [`SIDE`] lanes. The items must be live and of this order,
@@ -95,7 +97,7 @@ impl<V: Vector, const UPPER: bool, const BY_COLUMNS: bool> Walk<V, UPPER, BY_COL
         failed
     }
 
-    /// Returns whether x and the diagonal are finite.
+    /// Returns whether x is finite, and the diagonal well within range.
     ///
     /// # Safety
     /// As for [`Triangle::substitute`].
@@ -171,9 +173,12 @@ impl<V: Vector, const UPPER: bool, const BY_COLUMNS: bool> Walk<V, UPPER, BY_COL
                     found[i] = (-*entry).fused_mul_add(found[k], found[i]);
                 }
                 if !self.unit {
+                    // Four times it overflows just where its reciprocal would be subnormal.
                     let diagonal = *lines[i].offset(along);
-                    (found[i], self.flaw) =
-                        (found[i] * (V::Real::ONE / diagonal), self.flaw * diagonal);
+                    (found[i], self.flaw) = (
+                        found[i] * (V::Real::ONE / diagonal),
+                        self.flaw * (diagonal * V::Real::from_f64(4.0)),
+                    );
                 }
                 *x.offset(along) = found[i];
             }

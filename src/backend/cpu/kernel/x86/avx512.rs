@@ -5,7 +5,7 @@ use std::arch::x86_64::{__m256, __m256d, __m512, __m512d};
 use super::avx2;
 use crate::backend::cpu::kernel::Kernel;
 use crate::backend::cpu::kernel::columns::Columns;
-use crate::backend::cpu::kernel::dots::Dots;
+use crate::backend::cpu::kernel::dots::{Dots, ShortDots};
 use crate::backend::cpu::kernel::halved::Halved;
 use crate::backend::cpu::kernel::paired::Paired;
 use crate::backend::cpu::kernel::table::{Family, Kernels, entry, family};
@@ -62,6 +62,12 @@ pub(in crate::backend::cpu::kernel) static KERNELS: [Kernels; 4] = [
             (2, &avx2::F32X2),
         ],
         across: &family!(real __m512, ACROSS, [1 x 4, 2 x 4, 3 x 4, 4 x 4]),
+        dots: &[
+            (4, entry::<ShortDots<f32>>),
+            avx2::KERNELS[0].dots[0],
+            avx2::KERNELS[0].dots[1],
+            avx2::KERNELS[0].dots[2],
+        ],
         ..avx2::KERNELS[0]
     },
     Kernels {
@@ -77,7 +83,7 @@ pub(in crate::backend::cpu::kernel) static KERNELS: [Kernels; 4] = [
         ],
         across: &family!(real __m512d, ACROSS, [1 x 4, 2 x 4, 3 x 4, 4 x 4]),
         dots: &[
-            (4, entry::<Dots<__m256d, 1>>),
+            (4, entry::<ShortDots<f64>>),
             (8, entry::<Dots<__m512d, 1>>),
             (16, entry::<Dots<__m512d, 2>>),
             (24, entry::<Dots<__m512d, 3>>),

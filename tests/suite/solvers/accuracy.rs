@@ -1,0 +1,226 @@
+//! The rule of range and accuracy. On every family of hard matrices, a solver is as accurate as Netlib's LAPACK
+//! in the same precision, does not fail where that succeeds, and never reports success with a NaN.
+
+use fastrand::Rng;
+use teamblas::{C64, Diagonal, Result, Triangle};
+
+use super::hard::{Family, Hard, shifted};
+use super::lapack::{self, Lapack};
+use super::matrix::Mat;
+use super::routine::{Answer, Call, Routine, Subject};
+
+/// Two correct algorithms round differently, so a family's worst error may be this many times Netlib's, plus
+/// this many roundings for each row.
+const SLACK: f64 = 4.0;
+
+/// A graded family on which Netlib's error is more than this many roundings for each row is beyond the algorithm,
+/// as when QR meets its heaviest rows last. What any program makes of it is luck.
+const BEYOND: f64 = 100.0;
+
+pub fn check(subject: &Subject, routine: Routine, n: usize) -> Result<()> {
+    let shapes = match routine {
+        Routine::LeastSquares => vec![[n, n, 1], [2 * n + 1, n, 2], [n, n + 2, 1]],
+        Routine::Qr => vec![[n + 1, n, 1]],
+        Routine::LuSolve | Routine::CholeskySolve | Routine::Trsm => vec![[n, n, 1], [n, n, 3]],
+        _ => vec![[n, n, 1]],
+    };
+    shapes.into_iter().try_for_each(|shape| check_shape(subject, routine, shape))
+}
+
+fn check_shape(subject: &Subject, routine: Routine, shape: [usize; 3]) -> Result<()> {
+    let (lapack, mut rng) = (lapack::load().unwrap(), Rng::with_seed(shape[1] as u64));
+    let (families, members) = (Family::all(subject, routine), (48 / shape[1]).clamp(2, 12));
+    let each = families.iter().flat_map(|&family| vec![family; members]);
+    let items =
+        Vec::from_iter(each.map(|family| Hard::new(subject, routine, family, shape, &mut rng)));
+    let (a, b): (Vec<_>, Vec<_>) =
+        items.iter().map(|item| (item.a.clone(), item.b.clone())).unzip();
+    let outcomes = subject.run(Call::new(routine, &a, &b))?;
+
+    let (mut faults, mut compared) = (Vec::new(), 0);
+    for ((&family, items), outcomes) in
+        families.iter().zip(items.chunks(members)).zip(outcomes.chunks(members))
+    {
+        let (mut ours, mut theirs, mut failed, mut solved) = (0.0, 0.0, None, 0);
+        for (item, outcome) in items.iter().zip(outcomes) {
+            if outcome.as_ref().is_ok_and(|answer| !is_finite(answer)) {
+                faults.push(format!("{family:?}: success with numbers that are not finite"));
+            }
+            let error = |answer: &Answer| error(lapack, routine, family, item, answer);
+            let Some(reference) = (subject.netlib)(lapack, routine, &item.a, &item.b).filter(is_finite) else {
+                continue;
+            };
+            (theirs, solved) = (worse(theirs, error(&reference)), solved + 1);
+            match outcome {
+                Ok(answer) => ours = worse(ours, error(answer)),
+                Err(failure) => failed = Some(failure),
+            }
+        }
+        let rounding = shape[0].max(shape[1]) as f64 * subject.epsilon;
+        if theirs < if family.span > 0 { BEYOND * rounding } else { 0.1 } {
+            compared += solved;
+            faults.extend(failed.map(|failure| format!("{family:?}: {failure:?}, where Netlib succeeds")));
+            if ours.is_nan() || ours > SLACK * (theirs + rounding) {
+                faults.push(format!("{family:?}: an error of {ours:.1e}, and Netlib's is {theirs:.1e}"));
+            }
+        }
+    }
+    faults.dedup();
+    assert!(faults.is_empty(), "{routine:?} of {shape:?}:\n{}", faults.join("\n"));
+    assert!(
+        4 * compared > items.len(),
+        "{routine:?} of {shape:?}: Netlib did only {compared} items"
+    );
+    Ok(())
+}
+
+fn is_finite(answer: &Answer) -> bool {
+    answer.iter().flat_map(|output| &output.data).all(|x| x.is_finite())
+}
+
+fn worse(one: f64, other: f64) -> f64 {
+    if other > one || other.is_nan() { other } else { one }
+}
+
+/// A relative error in which each row and column counts at its own scale.
+fn error(lapack: &Lapack, routine: Routine, family: Family, item: &Hard, answer: &Answer) -> f64 {
+    let (core, [rows, cols], first) = (item.core(), &item.exponents, &answer[0]);
+    let (m, n, size) = (core.rows, core.cols, core.norm());
+    let log_scale = f64::from(rows.iter().chain(cols).sum::<i32>()) * std::f64::consts::LN_2;
+    let unit_error = |q: &Mat| (&q.adjoint() * q - &Mat::identity(q.cols, q.cols)).norm();
+    match routine {
+        Routine::Lu => {
+            let mut order = Vec::from_iter(0..n);
+            (0..n).for_each(|k| order.swap(k, answer[1].data[k].re as usize));
+            let lower = first.triangle(Triangle::Lower, Diagonal::Unit, 0.0);
+            let upper = first.triangle(Triangle::Upper, Diagonal::Stored, 0.0);
+            let product = &lower.map(|i, k, x| shifted(x, rows[order[k]] - rows[order[i]]))
+                * &upper.map(|k, j, x| shifted(x, -rows[order[k]] - cols[j]));
+            (product - &core.map(|i, j, _| core[(order[i], j)])).norm() / size
+        }
+        Routine::Invert => {
+            let inverse = first.map(|i, j, x| shifted(x, cols[i] + rows[j]));
+            (&inverse * &core - &Mat::identity(n, n)).norm() / size / inverse.norm()
+        }
+        Routine::Determinant => {
+            let scaled =
+                shifted(first.data[0], -rows.iter().chain(cols).sum::<i32>().clamp(-3000, 3000));
+            let values = lapack.singular_values(&core).data;
+            let error = (scaled / lapack.log_determinant(&core).exp() - 1.0).norm();
+            if error < 0.5 { error * values[n - 1].re / values[0].re } else { error }
+        }
+        Routine::Cholesky => {
+            let lower = first
+                .triangle(Triangle::Lower, Diagonal::Stored, 0.0)
+                .map(|i, _, x| shifted(x, -rows[i]));
+            (&lower * &lower.adjoint() - &core).norm() / size
+        }
+        Routine::Qr => {
+            let upper = first.triangle(Triangle::Upper, Diagonal::Stored, 0.0);
+            let mut product = upper.map(|_, j, x| shifted(x, -family.middle - cols[j]));
+            for k in (0..n).rev() {
+                let v = Mat::from_fn(m, 1, |i, _| {
+                    if i > k { first[(i, k)] } else { f64::from(i == k).into() }
+                });
+                product =
+                    product.clone() - &(&v.times(answer[1].data[k]) * &(&v.adjoint() * &product));
+            }
+            (product.map(|i, _, x| shifted(x, family.middle - rows[i])) - &core).norm() / size
+        }
+        Routine::Eigh | Routine::Svd => {
+            let (u, v, most) = (
+                &answer[1],
+                &answer[answer.len() - 1],
+                rows.iter().max().unwrap() + cols.iter().max().unwrap(),
+            );
+            let [a, values] = [&item.a, first].map(|x| x.map(|_, _, x| shifted(x, -most)));
+            let residual = (&u.columns_times(&values) * &v.adjoint() - &a).norm() / a.norm();
+            // The values multiply to the determinant, so a relative error in any of them shows there.
+            let (fraction, exponent) =
+                first.data.iter().fold((0.0, 0), |(fraction, exponent), x| {
+                    let own = x.re.abs().log2().clamp(-2000.0, 2000.0) as i32;
+                    (fraction + shifted(*x, -own).re.abs().ln(), exponent + own)
+                });
+            let whole = f64::from(exponent) * std::f64::consts::LN_2 - log_scale;
+            let whole = (whole / std::f64::consts::LN_2).round() * std::f64::consts::LN_2;
+            let product = if family.span > 0 {
+                fraction + whole - lapack.log_determinant(&core).re
+            } else {
+                0.0
+            };
+            [residual, unit_error(u), unit_error(v), product.abs()].into_iter().fold(0.0, worse)
+        }
+        _ => {
+            let x = first.corner(n, first.cols).map(|i, _, x| shifted(x, cols[i] - family.middle));
+            let b = item.b.corner(m, x.cols).map(|i, _, x| shifted(x, -rows[i] - family.middle));
+            (&core * &x - &b).norm() / (size * x.norm() + b.norm())
+        }
+    }
+}
+
+/// Small whole numbers times a subnormal power of two, whose reciprocal overflows.
+pub fn subnormal_systems(subject: &Subject) -> Result<()> {
+    let s = if subject.top == 127 { -136 } else { -1040 };
+    let scaled = |a: Mat, exponent| a.map(|_, _, x| shifted(x, exponent));
+    let run = |routine, a: [[f64; 2]; 2], b: [[f64; 1]; 2]| {
+        let (a, b) = (vec![scaled(Mat::of_rows(&a), s); 3], vec![scaled(Mat::of_rows(&b), s); 3]);
+        Result::Ok(subject.run(Call::new(routine, &a, &b))?.remove(2).unwrap().remove(0))
+    };
+    let (general, definite, x) =
+        ([[4.0, 1.0], [2.0, 3.0]], [[4.0, 2.0], [2.0, 5.0]], Mat::of_rows(&[[1.0], [2.0]]));
+    let b = [[6.0], [8.0]];
+    assert_eq!(run(Routine::Lu, general, b)?[(1, 0)], C64::from(0.5));
+    for routine in [Routine::Solve, Routine::LuSolve, Routine::LeastSquares] {
+        assert!((run(routine, general, b)? - &x).norm() < 8.0 * subject.epsilon, "{routine:?}");
+    }
+    let factor =
+        run(Routine::Cholesky, definite, b)?.triangle(Triangle::Lower, Diagonal::Stored, 0.0);
+    assert_eq!(factor, scaled(Mat::of_rows(&[[2.0, 0.0], [1.0, 2.0]]), s / 2));
+    assert_eq!(run(Routine::Trsm, [[4.0, 1.0], [0.0, 4.0]], b)?, x);
+
+    let a = [Mat::from_fn(4, 4, |i, j| shifted(f64::from(i == j).into(), [s, 60, 0, 0][i]))];
+    let determinant = subject.run(Call::new(Routine::Determinant, &a, &a))?.remove(0).unwrap();
+    assert_eq!(determinant[0].data, [shifted(C64::ONE, s + 60)]);
+    Ok(())
+}
+
+/// With no floor under the small values, rounding errors could be rotated for ever.
+pub fn deficient_items_converge(subject: &Subject) -> Result<()> {
+    let mut rng = Rng::with_seed(1);
+    for n in [3, 18, 70].into_iter().filter(|&n| n <= super::largest_order()) {
+        let (random, mut a) = (subject.random(&mut rng, n, n), Vec::new());
+        for span in [0, 20, subject.top / 2] {
+            let grade = |i: usize| -span * i as i32 / n as i32;
+            let cores: [&dyn Fn(usize, usize) -> C64; 5] = [
+                &|_, _| C64::ONE,
+                &|i, j| random[(i / 2, j / 2)] + random[(j / 2, i / 2)].conj(),
+                &|i, j| {
+                    (random[(i, j)] + random[(j, i)].conj()) * f64::from(i % 3 > 0 && j % 3 > 0)
+                },
+                &|i, j| ((i + j) as f64).into(),
+                &|i, j| (1.0 / (1 + i + j) as f64).into(),
+            ];
+            let scaled = |core: &dyn Fn(usize, usize) -> C64| {
+                Mat::from_fn(n, n, |i, j| shifted(core(i, j), grade(i) + grade(j)))
+            };
+            a.extend(cores.map(|core| (subject.round)(&scaled(core))));
+        }
+        for routine in [Routine::Eigh, Routine::Svd] {
+            for (item, outcome) in subject.run(Call::new(routine, &a, &a))?.into_iter().enumerate()
+            {
+                let answer = outcome.unwrap_or_else(|failure| {
+                    panic!("{routine:?} of item {item}, order {n}: {failure:?}")
+                });
+                let (u, v) = (&answer[1], &answer[answer.len() - 1]);
+                let residual = (&u.columns_times(&answer[0]) * &v.adjoint() - &a[item]).norm()
+                    / a[item].norm();
+                let error = worse(residual, (&u.adjoint() * u - &Mat::identity(n, n)).norm());
+                assert!(
+                    error < 30.0 * n as f64 * subject.epsilon,
+                    "{routine:?} of item {item}, order {n}: {error:e}"
+                );
+            }
+        }
+    }
+    Ok(())
+}
