@@ -7,7 +7,8 @@
  *
  * A context must be null or live, and may be shared between threads. With a CUDA context, arrays (ipiv and info
  * too) are on the device, complex ones are aligned to a whole number, scalars are on the host, and a call returns
- * once its work is queued. An array that is empty, or is left unread by a zero alpha, may be null.
+ * once its work is queued. An array that is empty, or is left unread by a zero alpha, may be null. A call
+ * leaves the thread's current device as it was, and may be captured into a CUDA graph in any mode.
  *
  * A function returns 0, or else a code, and teamblas_last_error then says why. A numerical failure is no error. */
 
@@ -26,7 +27,7 @@
 #define TEAMBLAS_OUT_OF_MEMORY 2
 
 /**
- * The driver, the device or NVRTC is missing, or the library was built without CUDA.
+ * The driver, the device or NVRTC is missing or of a version that does not suit, or the library was built without CUDA.
  */
 #define TEAMBLAS_NO_CUDA 3
 
@@ -83,14 +84,16 @@ int teamblas_create_cpu(struct teamblas_context **ctx, int threads);
 
 /**
  * Makes a context that queues on `stream`, a cudaStream_t or CUstream of that device's primary context. A null
- * stream is the legacy default one; cudaStreamPerThread is refused. The stream must outlive its use here.
+ * stream is the legacy default one; cudaStreamPerThread is refused. The stream must be live during each call that
+ * queues on it or waits for it.
  */
 int teamblas_create_cuda(struct teamblas_context **ctx,
                          int device,
                          void *stream);
 
 /**
- * Moves a CUDA context to another stream, and keeps its kernels. No other thread may be using the context.
+ * Moves a CUDA context to another stream, and keeps its kernels. It is cheap, and either stream may be in a
+ * capture. No other thread may be using the context.
  */
 int teamblas_set_stream(struct teamblas_context *ctx, void *stream);
 

@@ -22,9 +22,15 @@ __device__ __forceinline__ void prepare_loads() {
 template <class T>
 __device__ __forceinline__ void load(T* shared, const T* global, unsigned len) {
   const unsigned target = __cvta_generic_to_shared(shared), bytes = len * sizeof(T);
+  // From sm_120 a copy to `shared::cluster` is a system call. Only NVRTC 12.8 and later take `shared::cta` here,
+  // which is true of all that know sm_100.
   asm volatile(
       "mbarrier.expect_tx.relaxed.cta.shared::cta.b64 [%3], %2;\n"
+#if __CUDA_ARCH__ >= 1000
+      "cp.async.bulk.shared::cta.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+#else
       "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes [%0], [%1], %2, [%3];"
+#endif
       ::"r"(target), "l"(global), "r"(bytes), "r"(arrivals()) : "memory");
 }
 

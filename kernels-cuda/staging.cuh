@@ -41,7 +41,8 @@ struct Group {
 struct Arguments {
   struct Slot { i64 address, strides[3], step, outer_step; } slots[6];
   i64 blocks_before, blocks, total, inner_len;
-  u64 *codes, run;
+  u32* codes;
+  u64 run;
   void* workspace;
   const Group* groups;
   // Four words for each item: its index, and then its three offsets.

@@ -24,10 +24,16 @@ struct [[nodiscard]] Status {
 
 namespace detail {
 
-// An entry belongs to the run whose number is in its high half, so none has to be cleared. The first
-// says whether there are any. An item keeps its first failure.
-__device__ inline void report(u64* codes, u64 run, i64 item, Status status) {
-  if (!status.ok() && codes[1 + item] >> 32 != run) codes[0] = run << 32, codes[1 + item] = run << 32 | status.code;
+// The low bits of an entry, which hold a status. `CODE_BITS` in src/backend/cuda/jobs/codes.rs mirrors it.
+constexpr int CODE_BITS = 19;
+
+// An entry belongs to the run whose number is in its high bits, so none has to be cleared.
+__device__ inline bool is_of_run(u32 entry, u64 run) { return entry >> CODE_BITS == u32(run); }
+
+// The first entry says whether any item failed, and each item has one after that. An item keeps its first failure.
+__device__ inline void report(u32* codes, u64 run, i64 item, Status status) {
+  const u32 mark = u32(run) << CODE_BITS;
+  if (!status.ok() && !is_of_run(codes[1 + item], run)) codes[0] = mark, codes[1 + item] = mark | status.code;
 }
 
 }  // namespace detail

@@ -37,6 +37,16 @@ provide_fortran_runtime() {
   fi
 }
 
+# Unpacks the wheel of one of NVIDIA's packages into a folder.
+unpack_wheel() {
+  local pip=(-m pip)
+  if ! python3 -m pip --version >/dev/null 2>&1; then
+    pip=("$(dirname "$(debian_file usr/lib/python3/dist-packages/pip/__main__.py python3-pip)")")
+  fi
+  python3 "${pip[@]}" download --quiet --no-deps --dest "$2" "$1"
+  python3 -m zipfile --extract "$2"/nvidia_*.whl "$2"
+}
+
 # Puts NVRTC on the loader's path, from NVIDIA's wheel unless the system has it.
 provide_nvrtc() {
   if /sbin/ldconfig -p | grep 'libnvrtc\.so' >/dev/null; then
@@ -44,12 +54,7 @@ provide_nvrtc() {
   fi
   local folder=$tools/nvidia/cu13/lib
   if [ ! -e "$folder/libnvrtc.so.13" ]; then
-    local pip=(-m pip)
-    if ! python3 -m pip --version >/dev/null 2>&1; then
-      pip=("$(dirname "$(debian_file usr/lib/python3/dist-packages/pip/__main__.py python3-pip)")")
-    fi
-    python3 "${pip[@]}" download --quiet --no-deps --dest "$tools" nvidia-cuda-nvrtc==13.0.88
-    python3 -m zipfile --extract "$tools"/nvidia_cuda_nvrtc-*.whl "$tools"
+    unpack_wheel nvidia-cuda-nvrtc==13.0.88 "$tools"
   fi
   export LD_LIBRARY_PATH=${LD_LIBRARY_PATH:+$LD_LIBRARY_PATH:}$folder
 }

@@ -46,11 +46,11 @@ pub enum ErrorKind {
     OutOfMemory,
     /// This processor does not have the instruction set that was asked for.
     UnsupportedIsa,
-    /// The CUDA driver library is not installed.
+    /// The CUDA driver library is not installed, or is too old.
     NoDriver,
     /// The CUDA driver finds no device of that number.
     NoDevice,
-    /// The NVRTC library is not installed.
+    /// No NVRTC library is installed that suits the driver and the card.
     NoNvrtc,
     /// NVRTC rejected a kernel. The message holds its log.
     Compile,

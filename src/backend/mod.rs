@@ -19,7 +19,7 @@ pub(crate) use cpu::{Repeated, entrywise};
 #[cfg(feature = "cuda")]
 pub use cuda::{Cuda, CudaOptions, Device, Graph};
 #[cfg(feature = "cuda")]
-pub(crate) use cuda::{PASS_ENTRIES, PASSES, Relay, TeamLaunch};
+pub(crate) use cuda::{InContext, PASS_ENTRIES, PASSES, Relay, TeamLaunch};
 pub(crate) use mix::{Mix, Placed};
 #[cfg(feature = "mpi")]
 pub(crate) use packer::{GAP, Packer};

@@ -6,6 +6,7 @@ use std::marker::PhantomData;
 use cudarc::driver::{DevicePtr, DevicePtrMut, DeviceSlice, SyncOnDrop};
 
 use super::raw::checked;
+use crate::backend::InContext;
 use crate::error::{Result, ensure};
 use crate::view::Layout;
 use crate::{Cuda, Device, Element, Memory, Rank, Shape, View, ViewMut};
@@ -18,7 +19,7 @@ pub struct Borrowed<'a, T, R: Rank, const WRITABLE: bool = false> {
     address: usize,
     layout: Layout<R>,
     owner: <Device as Memory>::Owner,
-    _record: SyncOnDrop<'a>,
+    _record: InContext<SyncOnDrop<'a>>,
     element: PhantomData<T>,
 }
 
@@ -48,7 +49,7 @@ impl Cuda {
         buffer: &'a impl DevicePtr<T>,
         shape: S,
     ) -> Result<Borrowed<'a, T, S::Rank>> {
-        let layout = self.layout_for(buffer, shape)?;
+        let (layout, _entered) = (self.layout_for(buffer, shape)?, self.enter()?);
         self.lend(layout, buffer.device_ptr(self.stream()))
     }
 
@@ -58,7 +59,7 @@ impl Cuda {
         buffer: &'a mut impl DevicePtrMut<T>,
         shape: S,
     ) -> Result<Borrowed<'a, T, S::Rank, true>> {
-        let layout = self.layout_for(buffer, shape)?;
+        let (layout, _entered) = (self.layout_for(buffer, shape)?, self.enter()?);
         self.lend(layout, buffer.device_ptr_mut(self.stream()))
     }
 
@@ -91,6 +92,7 @@ impl Cuda {
         let address =
             checked::<T, Device>(std::ptr::without_provenance_mut(address as usize), layout.len())?
                 .addr();
+        let record = InContext::new(self.stream().context(), record);
         Ok(Borrowed { address, layout, owner: self.loan(), _record: record, element: PhantomData })
     }
 }

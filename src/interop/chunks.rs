@@ -41,6 +41,7 @@ impl Cuda {
         views: S,
         mut body: impl FnMut(Range<usize>, S::Chunk<'_>) -> Result<(), E>,
     ) -> Result<(), E> {
+        self.refuse_in_any_capture("stream a batch")?;
         let mut parts = Vec::new();
         views.erase(&mut parts);
         let count = count_of(&parts, chunk)?;

@@ -1,154 +1,117 @@
-//! NVRTC: from CUDA C++ to an image that the driver loads. It needs no GPU.
+//! From CUDA C++ to an image that the driver loads, by an NVRTC that suits the driver and the card. It needs no GPU.
 
-use std::ffi::{CStr, CString};
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use cudarc::nvrtc::result::{self, NvrtcError};
-use cudarc::nvrtc::sys;
+use cudarc::nvrtc::result::NvrtcError;
 
-use super::driver::library_loads;
+use super::library::Version;
+use super::nvrtc::{self, Found, Nvrtc, SETTING};
 use super::source::FILES;
-use crate::error::{Result, ensure, error};
+use crate::error::{Error, Result, error};
 
 /// NVRTC, set to one architecture. It prints as all that affects its output besides the source.
 #[derive(Debug)]
 pub(super) struct Compiler {
-    version: (i32, i32),
-    /// `sm_90` for a CUBIN, or `compute_90` for PTX.
-    target: String,
+    nvrtc: Nvrtc,
+    version: Version,
+    architecture: u32,
+    /// Whether NVRTC knows the card. If not, it emits PTX for the nearest older one.
+    emits_cubin: bool,
     files_hash: u64,
 }
 
 impl Compiler {
-    /// Emits a CUBIN if NVRTC knows `architecture`, and otherwise PTX for the nearest older one.
-    pub(super) fn new(architecture: u32) -> Result<Self> {
-        ensure!(
-            library_loads!(cudarc::nvrtc::sys),
-            NoNvrtc,
-            "CUDA: the NVRTC library (libnvrtc) was not found; install the CUDA toolkit or the \
-             nvidia-cuda-nvrtc wheel, and put its library folder on the loader's path"
-        );
-        let (version, known) = capabilities().map_err(failure)?;
-        let (major, minor) = version;
-        let target = match known
-            .into_iter()
-            .map(|known| known as u32)
-            .filter(|&known| known <= architecture)
-            .max()
-        {
-            Some(nearest) if nearest == architecture => format!("sm_{nearest}"),
-            Some(nearest) => format!("compute_{nearest}"),
-            None => {
-                return Err(error!(
-                    NoNvrtc,
-                    "CUDA: NVRTC {major}.{minor} is too new for sm_{architecture}"
-                ));
+    /// Takes the first NVRTC whose code for `architecture` a driver of this version can load.
+    pub(super) fn for_driver(architecture: u32, driver: Version) -> Result<Self> {
+        let mut faults = Vec::new();
+        for found in nvrtc::installed() {
+            let compiler = found.and_then(|Found { version, name, nvrtc }| {
+                nvrtc
+                    .and_then(|nvrtc| Self::of(nvrtc, version, architecture, driver))
+                    .map_err(|why| format!("NVRTC {version} ({name}) {why}"))
+            });
+            match compiler {
+                Ok(compiler) => return Ok(compiler),
+                Err(fault) => faults.push(fault),
             }
-        };
+        }
+        Err(none_suits(&faults, architecture, driver))
+    }
+
+    /// For tests, which have no driver to suit.
+    #[cfg(test)]
+    pub(super) fn new(architecture: u32) -> Result<Self> {
+        Self::for_driver(architecture, Version(i32::MAX, 0))
+    }
+
+    fn of(nvrtc: Nvrtc, version: Version, card: u32, driver: Version) -> Result<Self, String> {
+        if version.0 > driver.0 {
+            return Err(format!("needs a driver for {}", version.drivers()));
+        }
+        let known = nvrtc.architectures().map_err(|why| format!("fails with {:?}", why.0))?;
+        let nearest = known.into_iter().filter(|&known| known <= card).max();
+        let architecture = nearest.ok_or_else(|| format!("is too new for sm_{card}"))?;
+        let emits_cubin = architecture == card;
+        // A CUBIN loads into any driver of its major version, but PTX only into one that is as new.
+        if !emits_cubin && version > driver {
+            return Err(format!("does not know sm_{card}, and needs a driver for CUDA {version}"));
+        }
         let mut hasher = DefaultHasher::new();
         FILES.hash(&mut hasher);
-        Ok(Self { version, target, files_hash: hasher.finish() })
+        Ok(Self { nvrtc, version, architecture, emits_cubin, files_hash: hasher.finish() })
+    }
+
+    /// The architecture that it compiles for, which is older than the card's if NVRTC does not know that.
+    pub(super) fn architecture(&self) -> u32 {
+        self.architecture
+    }
+
+    fn target(&self) -> String {
+        format!("{}_{}", if self.emits_cubin { "sm" } else { "compute" }, self.architecture)
     }
 
     /// `text` may include any embedded file.
     pub(super) fn compile(&self, text: &str) -> Result<Vec<u8>> {
-        let program = Program::new(text).map_err(failure)?;
-        let target = format!("--gpu-architecture={}", self.target);
-        let options = ["--std=c++20".into(), "--device-as-default-execution-space".into(), target];
-        // SAFETY: the program is live.
-        let outcome = unsafe { result::compile_program::<String>(program.0, &options) };
-        if let Err(NvrtcError(code)) = outcome {
-            return Err(error!(
-                Compile,
-                "CUDA: {code:?} from {self}:\n{}",
-                program.log().map_err(failure)?
-            ));
+        let program = self.nvrtc.program(text, FILES).map_err(failure)?;
+        let target = format!("--gpu-architecture={}", self.target());
+        let options = ["--std=c++20", "--device-as-default-execution-space", &target];
+        if let Err(NvrtcError(code)) = program.compile(&options) {
+            let log = program.log().map_err(failure)?;
+            return Err(error!(Compile, "CUDA: {code:?} from {self}:\n{log}"));
         }
-        program.image(self.target.starts_with("sm_")).map_err(failure)
+        if self.emits_cubin { program.cubin() } else { program.ptx() }.map_err(failure)
     }
 }
 
 impl fmt::Display for Compiler {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { version: (major, minor), target, files_hash } = self;
-        write!(f, "NVRTC {major}.{minor} for {target} (sources {files_hash:016x})")
+        let Self { version, files_hash, .. } = self;
+        write!(f, "NVRTC {version} for {} (sources {files_hash:016x})", self.target())
     }
 }
 
-fn failure(NvrtcError(code): NvrtcError) -> crate::Error {
+fn failure(NvrtcError(code): NvrtcError) -> Error {
     error!(Compile, "CUDA: NVRTC failed with {code:?}")
 }
 
-/// NVRTC's version, and the architectures that it knows.
-fn capabilities() -> Result<((i32, i32), Vec<i32>), NvrtcError> {
-    let (mut major, mut minor, mut count) = (0, 0, 0);
-    // SAFETY: the library has been found, and the list is as long as it said.
-    unsafe {
-        sys::nvrtcVersion(&mut major, &mut minor).result()?;
-        sys::nvrtcGetNumSupportedArchs(&mut count).result()?;
-        let mut known = vec![0; count as usize];
-        sys::nvrtcGetSupportedArchs(known.as_mut_ptr()).result()?;
-        Ok(((major, minor), known))
-    }
-}
-
-/// Owns an NVRTC program. cudarc's own wrapper takes no headers and gives no CUBIN.
-struct Program(sys::nvrtcProgram);
-
-impl Program {
-    fn new(text: &str) -> Result<Self, NvrtcError> {
-        let invalid = |_| NvrtcError(sys::nvrtcResult::NVRTC_ERROR_INVALID_INPUT);
-        let c_string = |text: &str| CString::new(text).map_err(invalid);
-        let text = c_string(text)?;
-        let names = FILES.iter().map(|file| c_string(file.0)).collect::<Result<Vec<_>, _>>()?;
-        let contents = FILES.iter().map(|file| c_string(file.1)).collect::<Result<Vec<_>, _>>()?;
-        let pointers = |strings: &[CString]| strings.iter().map(|s| s.as_ptr()).collect::<Vec<_>>();
-        let mut program = std::ptr::null_mut();
-        // SAFETY: all the strings are terminated and outlive the call, which copies them.
-        unsafe {
-            sys::nvrtcCreateProgram(
-                &mut program,
-                text.as_ptr(),
-                c"kernel.cu".as_ptr(),
-                FILES.len() as i32,
-                pointers(&contents).as_ptr(),
-                pointers(&names).as_ptr(),
-            )
-        }
-        .result()?;
-        Ok(Self(program))
-    }
-
-    fn log(&self) -> Result<String, NvrtcError> {
-        // SAFETY: the program is live, and NVRTC terminates its log.
-        unsafe {
-            let log = result::get_program_log(self.0)?;
-            Ok(CStr::from_ptr(log.as_ptr()).to_string_lossy().into_owned())
-        }
-    }
-
-    fn image(&self, cubin: bool) -> Result<Vec<u8>, NvrtcError> {
-        let mut size = 0;
-        // SAFETY: the program has been compiled, and the buffer is as long as NVRTC said.
-        unsafe {
-            let (get_size, get): (unsafe fn(_, _) -> _, unsafe fn(_, _) -> _) = match cubin {
-                true => (sys::nvrtcGetCUBINSize, sys::nvrtcGetCUBIN),
-                false => (sys::nvrtcGetPTXSize, sys::nvrtcGetPTX),
-            };
-            get_size(self.0, &raw mut size).result()?;
-            let mut image = vec![0_u8; size];
-            get(self.0, image.as_mut_ptr().cast()).result()?;
-            Ok(image)
-        }
-    }
-}
-
-impl Drop for Program {
-    fn drop(&mut self) {
-        // SAFETY: the program is live and is not used again.
-        let _ = unsafe { result::destroy_program(self.0) };
-    }
+/// Says what is wrong with each NVRTC that was found, and which to install.
+fn none_suits(faults: &[String], architecture: u32, driver: Version) -> Error {
+    let found = match (faults, nvrtc::setting()) {
+        ([], None) => "the NVRTC library (libnvrtc) was not found".into(),
+        ([], Some(path)) => format!("{SETTING} is {}, which holds no NVRTC", path.display()),
+        _ => faults.join(", and "),
+    };
+    // CUDA 13 has dropped the cards before sm_75.
+    let (major, package) = match driver.0 < 13 || architecture < 75 {
+        true => (12, "nvidia-cuda-nvrtc-cu12"),
+        false => (13, "nvidia-cuda-nvrtc"),
+    };
+    error!(
+        NoNvrtc,
+        "CUDA: the driver is for CUDA {driver}, but {found}; install NVRTC {major} \
+         (`pip install {package}`), and set {SETTING} to its folder or its Python environment"
+    )
 }
 
 #[cfg(test)]

@@ -1,45 +1,96 @@
 //! cuBLAS's strided-batched GEMM, for large items in layouts that it can express.
 
-use std::ffi::c_void;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::ffi::{c_int, c_longlong, c_void};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 
-use cudarc::cublas::sys::{self, cublasComputeType_t, cublasOperation_t, cudaDataType_t};
-use cudarc::driver::CudaStream;
+use cudarc::cublas::sys::{
+    self, cublasComputeType_t, cublasGemmAlgo_t, cublasHandle_t, cublasOperation_t, cublasStatus_t,
+    cudaDataType_t, cudaStream_t,
+};
 
-use super::driver::{Doing, library_loads};
+use super::driver::Driver;
 use super::graph;
+use super::library::{self, Version, functions};
+use super::stream::Stream;
 use crate::backend::problem::{A, B, C};
 use crate::backend::{Gemm, Loop};
 use crate::error::{Result, error};
 use crate::scalar::{C32, C64, Scalar, ScalarKind};
 
-/// A cuBLAS handle that queues on one stream, or on the graph that stands in for it.
-pub(super) struct Handle {
-    /// With the stream that it was last given.
-    raw: Mutex<(sys::cublasHandle_t, sys::cudaStream_t)>,
-    stream: Arc<CudaStream>,
+functions!(Functions -> cublasStatus_t, linked from sys {
+    fn cublasCreate_v2(handle: *mut cublasHandle_t);
+    fn cublasSetStream_v2(handle: cublasHandle_t, stream: cudaStream_t);
+    fn cublasGemmStridedBatchedEx(
+        handle: cublasHandle_t, of_a: cublasOperation_t, of_b: cublasOperation_t, m: c_int, n: c_int, k: c_int,
+        alpha: *const c_void, a: *const c_void, a_type: cudaDataType_t, lda: c_int, a_step: c_longlong,
+        b: *const c_void, b_type: cudaDataType_t, ldb: c_int, b_step: c_longlong,
+        beta: *const c_void, c: *mut c_void, c_type: cudaDataType_t, ldc: c_int, c_step: c_longlong,
+        count: c_int, compute: cublasComputeType_t, algorithm: cublasGemmAlgo_t,
+    );
+});
+
+/// The newest cuBLAS that the driver can run.
+static FUNCTIONS: LazyLock<Option<Functions>> = LazyLock::new(|| {
+    if library::are_linked() {
+        return Some(Functions::LINKED);
+    }
+    let Version(newest, _) = Driver::get().ok()?.version;
+    let name = |major| match cfg!(windows) {
+        true => format!("cublas64_{major}.dll"),
+        false => format!("libcublas.so.{major}"),
+    };
+    let names = (11..=newest).rev().map(name).chain(["libcublas.so".into()]);
+    // This function came with cuBLAS 11, and older versions take other arguments.
+    let is_recent =
+        |library: &&_| library::first_missing(library, &["cublasSetWorkspace_v2"]).is_none();
+    names
+        .filter_map(|name| library::open(name).ok())
+        .filter(is_recent)
+        .find_map(|library| Functions::load(library).ok())
+});
+
+/// A handle, with the stream that it was last given.
+#[derive(Clone, Copy)]
+struct Raw(cublasHandle_t, Option<cudaStream_t>);
+
+// SAFETY: a handle may be used from any thread, and it is only reached through a mutex.
+unsafe impl Send for Raw {}
+
+/// Handles that no executor has, each with the number of its context. None is ever destroyed, because that waits
+/// for the whole device and so spoils any capture under way. Their memory on the device goes with their context.
+fn idle() -> MutexGuard<'static, Vec<(u64, Raw)>> {
+    static IDLE: Mutex<Vec<(u64, Raw)>> = Mutex::new(Vec::new());
+    IDLE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-// SAFETY: a handle may be used from any thread, and the mutex lets one use it at a time.
-unsafe impl Send for Handle {}
-// SAFETY: as for `Send`.
-unsafe impl Sync for Handle {}
+/// A cuBLAS handle, for any stream of one context.
+pub(super) struct Handle {
+    functions: Functions,
+    raw: Mutex<Raw>,
+    context: u64,
+}
 
 impl Handle {
-    pub(super) fn new(stream: &Arc<CudaStream>) -> Option<Arc<Self>> {
-        library_loads!(cudarc::cublas::sys).then_some(())?;
-        stream.context().bind_to_thread().ok()?;
-        let raw = cudarc::cublas::result::create_handle().ok()?;
-        Some(Arc::new(Self {
-            raw: Mutex::new((raw, std::ptr::null_mut())),
-            stream: stream.clone(),
-        }))
+    pub(super) fn new(stream: &Stream) -> Option<Arc<Self>> {
+        let (functions, _entered) = ((*FUNCTIONS)?, stream.enter().ok()?);
+        let context = Driver::get().ok()?.id_of(stream.context()).ok()?;
+        let used = idle().extract_if(.., |(own, _)| *own == context).next();
+        let raw = used.map(|(_, raw)| raw).or_else(|| {
+            let mut raw = std::ptr::null_mut();
+            // SAFETY: the context is current, and this writes one handle.
+            unsafe { (functions.cublasCreate_v2)(&mut raw) }.result().ok().map(|()| Raw(raw, None))
+        })?;
+        Some(Arc::new(Self { functions, raw: Mutex::new(raw), context }))
     }
 
+    /// Queues on `stream`, or on the graph that stands in for it.
+    ///
     /// # Safety
-    /// The pointers must be valid on the device for the problem that `call` was made from.
+    /// The stream must be of the handle's context, and the pointers valid on the device for the problem that
+    /// `call` was made from.
     pub(super) unsafe fn gemm(
         self: &Arc<Self>,
+        stream: &Arc<Stream>,
         call: &Call,
         first: [*mut u8; 3],
         alpha: C64,
@@ -62,26 +113,26 @@ impl Handle {
         });
         let Call { sizes: [m, n, k], operands: [a, b, c], count, .. } = *call;
 
-        self.stream.context().bind_to_thread().doing("calling cuBLAS")?;
-        let (raw, current) = &mut *self.raw.lock().unwrap_or_else(PoisonError::into_inner);
-        let stream = graph::stream_for(&self.stream, self);
-        if *current != stream.cu_stream().cast() {
+        let entered = stream.enter()?;
+        let stream = graph::stream_for(stream, self, &entered)?.cast();
+        let Raw(raw, current) = &mut *self.raw.lock().unwrap_or_else(PoisonError::into_inner);
+        if *current != Some(stream) {
             // SAFETY: the handle is live and locked, and the stream outlasts the call.
-            let status = unsafe { sys::cublasSetStream_v2(*raw, stream.cu_stream().cast()) };
+            let status = unsafe { (self.functions.cublasSetStream_v2)(*raw, stream) };
             status
                 .result()
                 .map_err(|_| error!(Cuda, "CUDA: {status:?} from setting cuBLAS's stream"))?;
-            *current = stream.cu_stream().cast();
+            *current = Some(stream);
         }
         // SAFETY: the handle is live and locked, and the caller vouches for the pointers.
         #[rustfmt::skip]
         let status = unsafe {
-            sys::cublasGemmStridedBatchedEx(
+            (self.functions.cublasGemmStridedBatchedEx)(
                 *raw, a.operation, b.operation, m, n, k,
                 alpha, first[A].cast(), data, a.leading, a.stride,
                 first[B].cast(), data, b.leading, b.stride,
                 beta, first[C].cast(), data, c.leading, c.stride,
-                count, compute, sys::cublasGemmAlgo_t::CUBLAS_GEMM_DEFAULT,
+                count, compute, cublasGemmAlgo_t::CUBLAS_GEMM_DEFAULT,
             )
         };
         status.result().map_err(|_| error!(Cuda, "CUDA: {status:?} from cuBLAS's GEMM"))
@@ -90,13 +141,8 @@ impl Handle {
 
 impl Drop for Handle {
     fn drop(&mut self) {
-        let raw = self.raw.get_mut().unwrap_or_else(PoisonError::into_inner).0.expose_provenance();
-        let stream = self.stream.clone();
-        graph::after_captures(move || {
-            let _ = stream.context().bind_to_thread();
-            // SAFETY: the handle is live and is not used again.
-            unsafe { sys::cublasDestroy_v2(std::ptr::with_exposed_provenance_mut(raw)) };
-        });
+        let Raw(raw, _) = *self.raw.get_mut().unwrap_or_else(PoisonError::into_inner);
+        idle().push((self.context, Raw(raw, None)));
     }
 }
 

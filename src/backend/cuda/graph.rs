@@ -2,28 +2,32 @@
 //!
 //! The launches of a capturing thread go to a private stream. The executor's own stream is never in
 //! capture, so it still allocates and frees, and other threads can go on using it.
+//!
+//! The application may also capture the executor's stream itself. The functions that a launch calls here see to
+//! both kinds of graph.
 
 use std::any::Any;
-use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use cudarc::driver::sys::{CUgraphInstantiate_flags, CUstreamCaptureMode};
-use cudarc::driver::{CudaGraph, CudaStream, result};
+use cudarc::driver::result;
+use cudarc::driver::sys::{CUgraphExec, CUgraphInstantiate_flags, CUstream, CUstreamCaptureMode};
 
 use super::Cuda;
+use super::context::Entered;
 use super::driver::Doing;
 use super::memory::{self, Allocation, Origin};
+use super::stream::Stream;
 use crate::error::{Error, Result, ensure, error};
 
 /// Calls that [`Cuda::capture`] recorded, to be queued again at the cost of one launch.
 ///
 /// It keeps alive the arrays that they use, and works on whatever those hold when it is launched.
 pub struct Graph {
-    stream: Arc<CudaStream>,
-    graph: Mutex<CudaGraph>,
+    stream: Arc<Stream>,
+    graph: Mutex<CUgraphExec>,
     used: Used,
 }
 
@@ -41,8 +45,8 @@ struct Used {
 }
 
 struct Recording {
-    real: Arc<CudaStream>,
-    private: Arc<CudaStream>,
+    real: Arc<Stream>,
+    private: Arc<Stream>,
     used: Used,
 }
 
@@ -50,61 +54,50 @@ thread_local! {
     static RECORDING: RefCell<Option<Recording>> = const { RefCell::new(None) };
 }
 
-type Deferred = Box<dyn FnOnce() + Send>;
-
-/// The captures under way on all threads, and what waits for them to end.
-fn captures() -> MutexGuard<'static, (usize, Vec<Deferred>)> {
-    static CAPTURES: Mutex<(usize, Vec<Deferred>)> = Mutex::new((0, Vec::new()));
-    CAPTURES.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// Runs clean-up that waits for the whole device, which would spoil any capture under way.
-pub(super) fn after_captures(clean_up: impl FnOnce() + Send + 'static) {
-    match &mut *captures() {
-        (0, _) => clean_up(),
-        (_, waiting) => waiting.push(Box::new(clean_up)),
-    }
-}
-
-pub(super) fn is_capturing() -> bool {
+fn is_recording() -> bool {
     RECORDING.try_with(|recording| recording.borrow().is_some()).unwrap_or(false)
 }
 
+/// Whether work for `stream` now goes into a graph, be that ours or the application's.
+pub(super) fn is_capturing(stream: &Stream) -> Result<bool> {
+    Ok(is_recording() || stream.is_captured(&stream.enter()?))
+}
+
+/// Fails within [`Cuda::capture`].
 pub(super) fn refuse_in_capture(action: &str) -> Result<()> {
-    ensure!(!is_capturing(), Capture, "CUDA: cannot {action} while a graph is being captured");
+    ensure!(!is_recording(), Capture, "CUDA: cannot {action} while a graph is being captured");
     Ok(())
 }
 
 /// Calls `edit` if this thread is capturing `stream`.
-fn with_recording<R>(
-    stream: &Arc<CudaStream>,
-    edit: impl FnOnce(&mut Recording) -> R,
-) -> Option<R> {
+fn with_recording<R>(stream: &Arc<Stream>, edit: impl FnOnce(&mut Recording) -> R) -> Option<R> {
     let own = |recording: &RefCell<Option<Recording>>| {
-        recording
-            .borrow_mut()
-            .as_mut()
-            .filter(|recording| Arc::ptr_eq(&recording.real, stream))
-            .map(edit)
+        recording.borrow_mut().as_mut().filter(|recording| recording.real.is(stream)).map(edit)
     };
     RECORDING.try_with(own).ok().flatten()
 }
 
-/// Where to launch `code` that is meant for `stream`.
-pub(super) fn stream_for<'a>(
-    stream: &'a Arc<CudaStream>,
+/// Where to launch `code` that is meant for `stream`. Any graph that the launch goes into keeps the code.
+pub(super) fn stream_for(
+    stream: &Arc<Stream>,
     code: &Arc<impl Any + Send + Sync>,
-) -> Cow<'a, Arc<CudaStream>> {
+    entered: &Entered,
+) -> Result<CUstream> {
     let private = with_recording(stream, |recording| {
         recording.used.code.push(code.clone());
-        recording.private.clone()
+        recording.private.raw()
     });
-    private.map_or(Cow::Borrowed(stream), Cow::Owned)
+    if private.is_none()
+        && let Some(graph) = stream.graph(entered)?
+    {
+        graph.keep(code.clone())?;
+    }
+    Ok(private.unwrap_or(stream.raw()))
 }
 
-/// Notes the buffers of a launch on `stream`, and returns whether it goes into a graph.
+/// Notes the buffers of a launch on `stream`, and returns whether it goes into a graph of ours.
 pub(super) fn record_buffers(
-    stream: &Arc<CudaStream>,
+    stream: &Arc<Stream>,
     reads: &[&Allocation],
     writes: &[&Allocation],
 ) -> Result<bool> {
@@ -113,7 +106,7 @@ pub(super) fn record_buffers(
             reads.iter().map(|x| (x, false)).chain(writes.iter().map(|x| (x, true)))
         {
             ensure!(
-                !matches!(buffer.origin(), Origin::Lent),
+                buffer.origin() != Origin::Lent,
                 Capture,
                 "CUDA: a graph could outlive a borrowed buffer; vouch for it with `View::from_raw` instead"
             );
@@ -125,56 +118,59 @@ pub(super) fn record_buffers(
     recorded.unwrap_or_else(|| refuse_in_capture("use another stream").map(|()| false))
 }
 
-/// Has any graph that is being captured clear a new buffer of `bytes`.
+/// Has any graph that is being captured keep a new buffer of `bytes`, and clear it at each launch.
 pub(super) fn record_clearing(
-    stream: &Arc<CudaStream>,
+    stream: &Arc<Stream>,
     buffer: &Allocation,
     bytes: usize,
 ) -> Result<()> {
-    let Some(private) =
-        with_recording(stream, |recording| recording.private.clone()).filter(|_| bytes > 0)
-    else {
+    let private = with_recording(stream, |recording| recording.private.raw());
+    if bytes == 0 || private.is_none() && !stream.is_captured(&stream.enter()?) {
         return Ok(());
-    };
-    record_buffers(stream, &[], &[buffer])?;
-    // SAFETY: the buffer has that many bytes, and the graph keeps it.
-    unsafe { result::memset_d8_async(buffer.address(), 0, bytes, private.cu_stream()) }
+    }
+    memory::in_order(stream, &[], &[buffer], || {
+        // SAFETY: the buffer has that many bytes, and the graph keeps it.
+        unsafe {
+            result::memset_d8_async(buffer.address(), 0, bytes, private.unwrap_or(stream.raw()))
+        }
         .doing("capturing a graph")
+    })
 }
 
 /// A capture that ends when it is dropped, be that by an error or a panic.
 struct Capture;
 
 impl Capture {
-    fn begin(real: &Arc<CudaStream>) -> Result<Self> {
+    fn begin(real: &Arc<Stream>) -> Result<Self> {
         refuse_in_capture("begin another capture")?;
-        let private = real.context().new_stream().doing("creating a stream")?;
-        captures().0 += 1;
-        let capture = Self;
-        // The relaxed mode lets this thread compile and allocate on the way.
-        private
-            .begin_capture(CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED)
-            .doing("capturing a graph")?;
+        let (private, _entered) = (Stream::private(real.context())?, real.enter()?);
+        // The relaxed mode lets the caller's closure allocate on the way.
+        let mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
+        // SAFETY: the stream is live, and its context is current.
+        unsafe { result::stream::begin_capture(private.raw(), mode) }.doing("capturing a graph")?;
         RECORDING.set(Some(Recording { real: real.clone(), private, used: Used::default() }));
-        Ok(capture)
+        Ok(Self)
     }
 
     fn end(&self) -> Result<Graph> {
         let nothing = || error!(Capture, "CUDA: the capture gave no graph");
         let Recording { real, private, used } = RECORDING.take().ok_or_else(nothing)?;
-        let graph = private.end_capture(CUgraphInstantiate_flags(0)).doing("capturing a graph")?;
-        Ok(Graph { stream: real, graph: Mutex::new(graph.ok_or_else(nothing)?), used })
+        let _entered = private.enter()?;
+        // SAFETY: the stream is being captured, and an instance does not need the graph that it was made from.
+        let instance = unsafe {
+            result::stream::end_capture(private.raw()).and_then(|graph| {
+                let instance = result::graph::instantiate(graph, CUgraphInstantiate_flags(0));
+                let _ = result::graph::destroy(graph);
+                instance
+            })
+        };
+        Ok(Graph { stream: real, graph: Mutex::new(instance.doing("capturing a graph")?), used })
     }
 }
 
 impl Drop for Capture {
     fn drop(&mut self) {
         drop(self.end());
-        let (under_way, waiting) = &mut *captures();
-        *under_way -= 1;
-        if *under_way == 0 {
-            waiting.drain(..).for_each(|clean_up| clean_up());
-        }
     }
 }
 
@@ -220,6 +216,7 @@ impl Graph {
     /// Queues the recorded calls on the stream that captured them.
     pub fn launch(&self) -> Result<()> {
         refuse_in_capture("launch a graph")?;
+        let _entered = self.stream.enter_to("launch a graph")?;
         let those = |written: bool| {
             Vec::from_iter(
                 self.used
@@ -231,11 +228,18 @@ impl Graph {
         };
         let graph = self.graph.lock().unwrap_or_else(PoisonError::into_inner);
         memory::in_order(&self.stream, &those(false), &those(true), || {
-            self.stream.context().bind_to_thread().doing("launching a graph")?;
             // SAFETY: the graph is locked, and it keeps its buffers and its code.
-            unsafe { result::graph::launch(graph.cu_graph_exec(), self.stream.cu_stream()) }
-                .doing("launching a graph")
+            unsafe { result::graph::launch(*graph, self.stream.raw()) }.doing("launching a graph")
         })
+    }
+}
+
+impl Drop for Graph {
+    fn drop(&mut self) {
+        let _entered = self.stream.enter();
+        let graph = *self.graph.get_mut().unwrap_or_else(PoisonError::into_inner);
+        // SAFETY: it is not used again, and the driver lets queued launches finish.
+        let _ = unsafe { result::graph::exec_destroy(graph) };
     }
 }
 

@@ -5,14 +5,14 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use cudarc::driver::{CudaContext, sys};
 use lru::LruCache;
 
 use super::compiler::Compiler;
 use super::disk_cache::{self, DiskCache};
-use super::driver::{Card, Doing};
+use super::driver::{Card, Doing, Driver};
 use super::launch::Kernel;
 use super::source::Source;
+use super::stream::Stream;
 use crate::error::Result;
 
 /// The entries that a cache in memory keeps. A kept plan holds on to its kernel regardless.
@@ -40,7 +40,8 @@ impl<K: Hash + Eq + Clone, V: Clone> Cache<K, V> {
 
 /// The kernels of one device.
 pub(super) struct Kernels {
-    context: Arc<CudaContext>,
+    /// A stream of their context, which keeps that alive.
+    stream: Arc<Stream>,
     card: Card,
     compiler: Compiler,
     loaded: Cache<Source, Arc<Kernel>>,
@@ -49,22 +50,13 @@ pub(super) struct Kernels {
 
 impl Kernels {
     pub(super) fn new(
-        context: Arc<CudaContext>,
+        stream: Arc<Stream>,
         card: Card,
+        compiler: Compiler,
         folder: Option<PathBuf>,
-    ) -> Result<Self> {
+    ) -> Self {
         let disk = folder.map(|folder| DiskCache::new(folder, disk_cache::CAPACITY));
-        Ok(Self {
-            context,
-            card,
-            compiler: Compiler::new(card.architecture)?,
-            loaded: Cache::new(),
-            disk,
-        })
-    }
-
-    pub(super) fn context(&self) -> &Arc<CudaContext> {
-        &self.context
+        Self { stream, card, compiler, loaded: Cache::new(), disk }
     }
 
     pub(super) fn get(&self, source: &Source) -> Result<Arc<Kernel>> {
@@ -72,7 +64,7 @@ impl Kernels {
     }
 
     fn build(&self, source: &Source) -> Result<Kernel> {
-        let load = |image| Kernel::load(&self.context, self.card, source, image);
+        let load = |image| Kernel::load(self.stream.context(), self.card, source, image);
         let text = source.text();
         let key = format!("{}\n{text}", self.compiler);
         let stored = self.disk.as_ref().and_then(|disk| disk.get(&key));
@@ -87,16 +79,9 @@ impl Kernels {
             "loading {}, built by {}, into a driver for CUDA {}",
             source.name,
             self.compiler,
-            driver_version()
+            Driver::get()?.version
         ))
     }
-}
-
-fn driver_version() -> String {
-    let mut version = 0;
-    // SAFETY: the driver is loaded, and this writes one integer.
-    let _ = unsafe { sys::cuDriverGetVersion(&mut version) };
-    format!("{}.{}", version / 1000, version % 1000 / 10)
 }
 
 #[cfg(test)]

@@ -3,12 +3,14 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use cudarc::driver::{CudaSlice, CudaStream, DevicePtr, DriverError, result};
+use cudarc::driver::{CudaEvent, DriverError, result};
 
+use super::context::InContext;
 use super::driver::Doing;
-use super::graph;
+use super::stream::Stream;
+use super::{graph, retired};
 use crate::argument::{AnyView, Argument, Data};
-use crate::error::Result;
+use crate::error::{ErrorKind, Result};
 use crate::scalar::Element;
 use crate::sealed::Sealed;
 use crate::view::{Layout, Memory};
@@ -27,14 +29,15 @@ pub struct Allocation {
 struct Buffer {
     address: u64,
     /// The stream that allocated or borrowed it.
-    home: Arc<CudaStream>,
+    home: Arc<Stream>,
     users: Mutex<Users>,
     origin: Origin,
 }
 
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Origin {
-    /// Frees the buffer, on its home stream.
-    Own(#[allow(dead_code)] CudaSlice<u8>),
+    /// It is freed when it is dropped, on its home stream.
+    Own,
     /// It stands for any memory that a caller vouches for. Only the home stream may use it.
     Raw,
     /// The same, for a loan that a graph could outlive.
@@ -43,18 +46,24 @@ pub(super) enum Origin {
 
 /// The streams that may still be using a buffer. While one stream does all the work, nothing waits.
 struct Users {
-    writer: Arc<CudaStream>,
+    writer: Arc<Stream>,
     /// Other streams that have read it since. They have all waited for the writer.
-    readers: Vec<Arc<CudaStream>>,
+    readers: Vec<Arc<Stream>>,
+    /// Follows all use of it, if that was on a stream that may be gone by now.
+    done: Option<InContext<CudaEvent>>,
 }
 
 /// A stream that finds this many readers waits for them, which keeps the list short.
 const MAX_READERS: usize = 16;
 
 impl Users {
+    fn only(stream: &Arc<Stream>) -> Self {
+        Self { writer: stream.clone(), readers: Vec::new(), done: None }
+    }
+
     /// Makes `stream` wait for the work that must come before its own.
-    fn admit(&mut self, stream: &Arc<CudaStream>, writes: bool) -> Result<(), DriverError> {
-        let is_this = |other: &Arc<CudaStream>| Arc::ptr_eq(other, stream);
+    fn admit(&mut self, stream: &Arc<Stream>, writes: bool) -> Result<()> {
+        let is_this = |other: &Arc<Stream>| other.is(stream);
         if !is_this(&self.writer) && !self.readers.iter().any(is_this) {
             stream.join(&self.writer)?;
             self.readers.push(stream.clone());
@@ -71,42 +80,85 @@ impl Users {
 }
 
 impl Allocation {
-    pub(super) fn new(stream: &Arc<CudaStream>, origin: Origin) -> Self {
-        let address =
-            if let Origin::Own(storage) = &origin { storage.device_ptr(stream).0 } else { 0 };
-        let users = Mutex::new(Users { writer: stream.clone(), readers: Vec::new() });
+    /// The owner of memory that is not ours.
+    pub(super) fn foreign(stream: &Arc<Stream>, origin: Origin) -> Self {
+        Self::new(0, stream, origin)
+    }
+
+    fn new(address: u64, stream: &Arc<Stream>, origin: Origin) -> Self {
+        let users = Mutex::new(Users::only(stream));
         let buffer = Arc::new(Buffer { address, home: stream.clone(), users, origin });
         Self { ordinal: stream.context().ordinal(), buffer }
     }
 
     /// A graph that is being captured clears it again at each launch.
-    pub(super) fn zeros(stream: &Arc<CudaStream>, bytes: usize) -> Result<Self> {
-        let storage =
-            stream.alloc_zeros(bytes.max(1)).doing(format_args!("allocating {bytes} bytes"))?;
-        let allocation = Self::new(stream, Origin::Own(storage));
+    pub(super) fn zeros(stream: &Arc<Stream>, bytes: usize) -> Result<Self> {
+        let allocation = Self::filled(stream, bytes, |new| {
+            // SAFETY: it has that many bytes, and its context is current.
+            unsafe { result::memset_d8_async(new.address(), 0, bytes, new.home().raw()) }
+                .doing(format_args!("clearing {bytes} bytes"))
+        })?;
         graph::record_clearing(stream, &allocation, bytes).map(|()| allocation)
     }
 
-    pub(super) fn copy_of<T: Element>(stream: &Arc<CudaStream>, values: &[T]) -> Result<Self> {
-        let bytes = size_of_val(values);
-        // SAFETY: every byte that can be viewed is written before it is returned.
-        let storage = unsafe { stream.alloc(bytes.max(1)) }
-            .doing(format_args!("allocating {bytes} bytes"))?;
-        let allocation = Self::new(stream, Origin::Own(storage));
+    pub(super) fn copy_of<T: Element>(stream: &Arc<Stream>, values: &[T]) -> Result<Self> {
         // SAFETY: it has just that length.
-        unsafe { allocation.upload(values) }.map(|()| allocation)
+        Self::filled(stream, size_of_val(values), |new| unsafe { new.upload(values) })
+    }
+
+    /// A buffer for `stream`, all of which `fill` writes on its home stream.
+    ///
+    /// If the application is capturing `stream`, an allocation there would only exist while its graph runs. So
+    /// the buffer is then made aside, at once.
+    fn filled(
+        stream: &Arc<Stream>,
+        bytes: usize,
+        fill: impl FnOnce(&Self) -> Result<()>,
+    ) -> Result<Self> {
+        retired::collect();
+        let entered = stream.enter()?;
+        let is_captured = stream.is_captured(&entered);
+        let home = if is_captured { stream.aside() } else { stream };
+        // SAFETY: the stream is live and its context current, and `fill` writes the memory before it can be read.
+        let address = unsafe {
+            match home.context().has_async_alloc() {
+                true => result::malloc_async(home.raw(), bytes.max(1)),
+                false => result::malloc_sync(bytes.max(1)),
+            }
+        };
+        let address = address.doing(format_args!("allocating {bytes} bytes"))?;
+        let allocation = Self::new(address, home, Origin::Own);
+        fill(&allocation)?;
+        if is_captured {
+            home.synchronize()?;
+            *allocation.users() = Users::only(stream);
+            // Only the graph uses a buffer that a call from C makes, and it keeps that until it has finished.
+            if stream.is_lent() {
+                allocation.users().done = Some(home.mark()?);
+            }
+        }
+        Ok(allocation)
+    }
+
+    /// Lets a buffer that only its home stream uses be dropped after the current call, when a stream that was
+    /// lent may be gone.
+    pub(super) fn outlive_the_call(&self) -> Result<()> {
+        if self.home().is_lent() {
+            self.users().done = Some(self.home().mark()?);
+        }
+        Ok(())
     }
 
     pub(super) fn address(&self) -> u64 {
         self.buffer.address
     }
 
-    pub(super) fn home(&self) -> &Arc<CudaStream> {
+    pub(super) fn home(&self) -> &Arc<Stream> {
         &self.buffer.home
     }
 
-    pub(super) fn origin(&self) -> &Origin {
-        &self.buffer.origin
+    pub(super) fn origin(&self) -> Origin {
+        self.buffer.origin
     }
 
     /// Tells buffers apart, and orders their locks.
@@ -140,31 +192,73 @@ impl Allocation {
     /// `source` must be no longer than the buffer.
     unsafe fn upload<T: Element>(&self, source: &[T]) -> Result<()> {
         // SAFETY: passed on from the caller, and the copy is waited for while `source` is still borrowed.
-        let copy = |stream: &CudaStream| unsafe {
-            result::memcpy_htod_async(self.address(), source, stream.cu_stream())
+        let copy = |stream: &Stream| unsafe {
+            result::memcpy_htod_async(self.address(), source, stream.raw())
         };
-        self.transfer(true, copy).doing("uploading")
+        self.transfer(true, copy)
+    }
+
+    /// Copies out the elements from number `start`, once they have been written.
+    ///
+    /// # Safety
+    /// The buffer must hold that many of type `T`.
+    pub(super) unsafe fn download<T: Element>(&self, start: usize, target: &mut [T]) -> Result<()> {
+        graph::refuse_in_capture("download a result")?;
+        let address = self.address() + (start * size_of::<T>()) as u64;
+        // SAFETY: the caller vouches for the range, and the copy is waited for while `target` is still borrowed.
+        self.transfer(false, |stream| unsafe {
+            result::memcpy_dtoh_async(target, address, stream.raw())
+        })
     }
 
     /// Runs `copy` on the stream that last wrote the buffer, and waits for it.
     fn transfer(
         &self,
-        writes: bool,
-        copy: impl FnOnce(&CudaStream) -> Result<(), DriverError>,
-    ) -> Result<(), DriverError> {
+        uploads: bool,
+        copy: impl FnOnce(&Stream) -> Result<(), DriverError>,
+    ) -> Result<()> {
+        let (action, doing) = match uploads {
+            true => ("upload to an array", "uploading"),
+            false => ("download a result", "downloading"),
+        };
         let stream = self.users().writer.clone();
-        self.users().admit(&stream, writes)?;
-        stream.context().bind_to_thread()?;
-        copy(&stream)?;
+        let _entered = stream.enter_to(action)?;
+        self.users().admit(&stream, uploads)?;
+        copy(&stream).doing(doing)?;
         stream.synchronize()
+    }
+}
+
+impl Buffer {
+    /// Frees it after all the work that uses it. An error of kind `Capture` means that it is to be tried later.
+    fn free(&mut self) -> Result<()> {
+        let users = self.users.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let stream = if users.done.is_some() { self.home.aside() } else { &self.home };
+        let _entered = stream.enter_to("free memory")?;
+        match &users.done {
+            Some(done) => stream.as_cudarc().wait(done).doing("freeing memory")?,
+            None => users.admit(stream, true)?,
+        }
+        if stream.context().has_async_alloc() {
+            // SAFETY: the stream has waited for all users, and the address is not used again.
+            return unsafe { result::free_async(self.address, stream.raw()) }
+                .doing("freeing memory");
+        }
+        stream.synchronize()?;
+        // SAFETY: all users have finished, and the address is not used again.
+        unsafe { result::free_sync(self.address) }.doing("freeing memory")
     }
 }
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        // This can only fail if the context is lost, and then nothing is running.
-        let _ =
-            self.users.get_mut().unwrap_or_else(PoisonError::into_inner).admit(&self.home, true);
+        // Any other failure means that the context is lost, and its memory with it.
+        if self.origin == Origin::Own
+            && self.free().is_err_and(|why| why.kind() == ErrorKind::Capture)
+        {
+            let users = std::mem::replace(&mut self.users, Mutex::new(Users::only(&self.home)));
+            retired::add(Box::new(Self { home: self.home.clone(), users, ..*self }));
+        }
     }
 }
 
@@ -176,12 +270,14 @@ impl fmt::Debug for Allocation {
 
 /// Calls `enqueue`, which queues work on `stream`, once the stream has been made to wait for all
 /// conflicting work on these buffers. A graph that is being captured does that when it is launched.
+/// One that the application is capturing keeps the buffers.
 pub(super) fn in_order(
-    stream: &Arc<CudaStream>,
+    stream: &Arc<Stream>,
     reads: &[&Allocation],
     writes: &[&Allocation],
     enqueue: impl FnOnce() -> Result<()>,
 ) -> Result<()> {
+    let entered = stream.enter()?;
     if graph::record_buffers(stream, reads, writes)? {
         return enqueue();
     }
@@ -190,11 +286,15 @@ pub(super) fn in_order(
     let mut buffers: Vec<_> = reads.iter().chain(writes).collect();
     buffers.sort_unstable_by_key(|buffer| buffer.identity());
     buffers.dedup_by_key(|buffer| buffer.identity());
+    if let Some(graph) = stream.graph(&entered)? {
+        let mut ours = buffers.iter().filter(|buffer| buffer.origin() == Origin::Own);
+        ours.try_for_each(|&&buffer| graph.keep(buffer.clone()))?;
+    }
     let mut locks = Vec::with_capacity(buffers.len());
     for buffer in buffers {
         let mut users = buffer.users();
         let is_written = writes.iter().any(|written| written.identity() == buffer.identity());
-        users.admit(stream, is_written).doing("waiting for another stream")?;
+        users.admit(stream, is_written)?;
         locks.push(users);
     }
     enqueue()
@@ -219,12 +319,8 @@ impl Memory for Device {
     }
 
     unsafe fn download<T: Element>(buffer: &Allocation, target: &mut [T]) -> Result<()> {
-        graph::refuse_in_capture("download a result")?;
-        // SAFETY: the lengths agree, and the copy is waited for while `target` is still borrowed.
-        let copy = |stream: &CudaStream| unsafe {
-            result::memcpy_dtoh_async(target, buffer.address(), stream.cu_stream())
-        };
-        buffer.transfer(false, copy).doing("downloading")
+        // SAFETY: the caller vouches that the lengths agree.
+        unsafe { buffer.download(0, target) }
     }
 
     unsafe fn upload<T: Element>(buffer: &mut Allocation, source: &[T]) -> Result<()> {

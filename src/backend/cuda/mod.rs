@@ -1,6 +1,7 @@
 //! The CUDA backend: kernels from `kernels-cuda/`, specialised through NVRTC and cached.
 
 mod compiler;
+mod context;
 mod cublas;
 mod disk_cache;
 mod driver;
@@ -12,18 +13,23 @@ mod graph;
 mod jobs;
 mod kernel;
 mod launch;
+mod library;
 mod memory;
+mod nvrtc;
 #[cfg(feature = "mpi")]
 mod packer;
 mod pinned;
+mod retired;
 mod signature;
 mod source;
+mod stream;
 mod team;
 
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+pub(crate) use context::InContext;
 use cudarc::driver::{CudaContext, CudaStream};
 pub use graph::Graph;
 pub(super) use jobs::Codes;
@@ -31,9 +37,12 @@ pub use memory::Device;
 pub(crate) use pinned::Relay;
 pub(crate) use team::{PASS_ENTRIES, PASSES, TeamLaunch};
 
-use self::driver::{Card, Doing};
+use self::compiler::Compiler;
+use self::context::Entered;
+use self::driver::{Card, Doing, Driver};
 use self::kernel::{Cache, Kernels};
 use self::memory::{Allocation, Origin};
+use self::stream::Stream;
 use super::program::Program;
 use super::routine::{Bound, Job};
 use super::{Executor, Gemm, GemmCall, Mix, Status};
@@ -45,7 +54,9 @@ use crate::sealed::Sealed;
 /// The executor for one stream of one NVIDIA GPU.
 ///
 /// Operations are queued on the stream and return at once; their data stays on the device. The
-/// first use of a shape compiles its kernel. Clones share the stream.
+/// first use of a shape compiles its kernel. Clones share the stream. Calls work from any thread, and leave
+/// the thread's current CUDA context as they found it, except that opening device 0 gives a thread that has none
+/// that device's.
 ///
 /// ```no_run
 /// use teamblas::{Array, Cuda, gemm};
@@ -63,12 +74,20 @@ pub struct Cuda(Arc<Queue>);
 /// What belongs to one stream.
 struct Queue {
     gpu: Arc<Gpu>,
-    stream: Arc<CudaStream>,
-    /// Made when first wanted; `None` if cuBLAS does not load.
-    cublas: OnceLock<Option<Arc<cublas::Handle>>>,
+    stream: Arc<Stream>,
+    cublas: Arc<Cublas>,
     spare_codes: jobs::Spare,
     /// The owner of all views of raw addresses.
     raw: Allocation,
+}
+
+/// A handle that is made when it is first wanted, or `None` if cuBLAS does not load.
+type Cublas = OnceLock<Option<Arc<cublas::Handle>>>;
+
+impl Drop for Queue {
+    fn drop(&mut self) {
+        retired::collect();
+    }
 }
 
 /// What the streams of one [`Cuda::new`] share.
@@ -76,19 +95,25 @@ struct Gpu {
     name: String,
     card: Card,
     may_use_cublas: bool,
+    /// The private stream that they all have aside.
+    aside: Arc<Stream>,
     kernels: Kernels,
     gemm_plans: Cache<Gemm, gemm::Plan>,
     job_plans: Cache<jobs::Shape, jobs::Plan>,
 }
 
 impl Gpu {
-    fn new(context: Arc<CudaContext>, options: CudaOptions) -> Result<Arc<Self>> {
-        let card = Card::of(&context)?;
+    fn new(context: &Arc<CudaContext>, options: CudaOptions) -> Result<Arc<Self>> {
+        let driver = Driver::get()?;
+        let card = Card::of(context)?;
+        let compiler = Compiler::for_driver(card.architecture, driver.version)?;
+        let (card, aside) = (card.compiled_for(compiler.architecture()), Stream::private(context)?);
         Ok(Arc::new(Self {
             name: context.name().doing("reading the device's name")?,
             card,
             may_use_cublas: options.cublas,
-            kernels: Kernels::new(context, card, options.cache_dir)?,
+            kernels: Kernels::new(aside.clone(), card, compiler, options.cache_dir),
+            aside,
             gemm_plans: Cache::new(),
             job_plans: Cache::new(),
         }))
@@ -131,7 +156,11 @@ impl Cuda {
     ///
     /// # Errors
     /// [`NoDriver`](crate::ErrorKind::NoDriver), [`NoDevice`](crate::ErrorKind::NoDevice) or
-    /// [`NoNvrtc`](crate::ErrorKind::NoNvrtc), if that is missing. Nothing falls back to the CPU.
+    /// [`NoNvrtc`](crate::ErrorKind::NoNvrtc), if that is missing, or if the versions of the driver and NVRTC
+    /// do not suit. The message gives the cure. Nothing falls back to the CPU.
+    ///
+    /// NVRTC is taken from `$TEAMBLAS_NVRTC` if that is set, and otherwise from the loader's path. The variable
+    /// names the library, its folder, or an environment of Python or conda that it is installed in.
     pub fn new(ordinal: usize) -> Result<Self> {
         Self::with_options(ordinal, CudaOptions::default())
     }
@@ -143,33 +172,57 @@ impl Cuda {
 
     /// As [`new`](Self::new), with other settings than the default.
     pub fn with_options(ordinal: usize, options: CudaOptions) -> Result<Self> {
-        Self::on_new_stream(Gpu::new(driver::open(ordinal)?, options)?)
+        let context = context::open(ordinal)?;
+        // If this fails it closes the context, which cudarc does by making it current.
+        let context = InContext::new(&context.clone(), context);
+        Self::on_new_stream(Gpu::new(&context, options)?)
     }
 
     /// Queues on a stream of the application's own, in its context, so that the work of both is in order.
     /// [`borrow`](Self::borrow) has an example.
     ///
     /// # Errors
-    /// If NVRTC is missing, or for the per-thread default stream, which is not one stream.
+    /// As for [`new`](Self::new), or for the per-thread default stream, which is not one stream.
     pub fn on_stream(stream: &Arc<CudaStream>, options: CudaOptions) -> Result<Self> {
-        Self::from_parts(Gpu::new(stream.context().clone(), options)?, stream.clone())
+        let gpu = Gpu::new(stream.context(), options)?;
+        Self::from_parts(Stream::shared(stream.clone(), &gpu.aside), gpu, Arc::default())
     }
 
     /// The stream that it queues on, for the application's own kernels and events. If [`new`](Self::new) made
     /// it, cudarc's event tracking is off in its context, so keep that context's buffers to one stream.
     pub fn stream(&self) -> &Arc<CudaStream> {
-        &self.0.stream
+        self.0.stream.as_cudarc()
     }
 
-    /// An executor with the same kernels for a stream of the same context.
+    /// An executor that takes this one's place, with its kernels and its cuBLAS handle, on a caller's stream.
+    ///
+    /// # Safety
+    /// `stream` must be of this executor's context, and live during each operation. It may be gone by the time that
+    /// the executor is dropped, so no array or status may outlast the operation that it was made for.
     #[cfg(feature = "capi")]
-    pub(crate) fn with_stream(&self, stream: Arc<CudaStream>) -> Result<Self> {
-        Self::from_parts(self.0.gpu.clone(), stream)
+    pub(crate) unsafe fn moved_to(&self, stream: cudarc::driver::sys::CUstream) -> Result<Self> {
+        let Queue { gpu, stream: now, cublas, .. } = &*self.0;
+        if now.is_lent() && now.raw() == stream {
+            return Ok(self.clone());
+        }
+        // SAFETY: the caller vouches for the stream.
+        Self::from_parts(unsafe { Stream::lent(stream, &gpu.aside) }, gpu.clone(), cublas.clone())
+    }
+
+    /// Makes its context current until the result is dropped, for calls to cudarc.
+    pub(crate) fn enter(&self) -> Result<Entered> {
+        self.0.stream.enter()
+    }
+
+    /// Fails within [`capture`](Self::capture), and while the application is capturing the stream.
+    pub(crate) fn refuse_in_any_capture(&self, action: &str) -> Result<()> {
+        graph::refuse_in_capture(action)?;
+        self.0.stream.enter_to(action).map(drop)
     }
 
     /// The owner for views of a buffer that the application has lent.
     pub(crate) fn loan(&self) -> Allocation {
-        Allocation::new(&self.0.stream, Origin::Lent)
+        Allocation::foreign(&self.0.stream, Origin::Lent)
     }
 
     /// An executor for another stream of the same device, with the same settings and kernels.
@@ -177,32 +230,42 @@ impl Cuda {
     /// Work on different streams may overlap. An array can be used on any of them: a stream waits
     /// for whatever others must first do to it.
     pub fn new_stream(&self) -> Result<Self> {
+        let context = self.0.stream.context();
+        if context.is_event_tracking() && !context.is_in_multi_stream_mode() {
+            // cudarc records no events until there is a second stream, so the work so far must end first.
+            self.0.stream.synchronize()?;
+            Stream::shared(context.default_stream(), &self.0.gpu.aside).synchronize()?;
+        }
         Self::on_new_stream(self.0.gpu.clone())
     }
 
     /// The bytes of the device's memory that no process is using.
     pub fn free_memory(&self) -> Result<usize> {
+        retired::collect();
+        let _entered = self.enter()?;
         let (free, _) =
             self.0.stream.context().mem_get_info().doing("asking for the free memory")?;
         Ok(free)
     }
 
     fn on_new_stream(gpu: Arc<Gpu>) -> Result<Self> {
-        let stream = gpu.kernels.context().new_stream().doing("creating a stream")?;
-        Self::from_parts(gpu, stream)
+        let _entered = gpu.aside.enter()?;
+        // cudarc's `new_stream` may wait for the whole context, which would spoil any capture in it.
+        let stream = gpu.aside.as_cudarc().fork().doing("creating a stream")?;
+        Self::from_parts(Stream::shared(stream, &gpu.aside), gpu, Arc::default())
     }
 
-    fn from_parts(gpu: Arc<Gpu>, stream: Arc<CudaStream>) -> Result<Self> {
+    fn from_parts(stream: Arc<Stream>, gpu: Arc<Gpu>, cublas: Arc<Cublas>) -> Result<Self> {
         ensure!(
-            stream.cu_stream() != stream.context().per_thread_stream().cu_stream(),
+            stream.raw() != stream.context().per_thread_stream().cu_stream(),
             Argument,
             "CUDA: expected one stream, found the per-thread default stream"
         );
         Ok(Self(Arc::new(Queue {
-            raw: Allocation::new(&stream, Origin::Raw),
+            raw: Allocation::foreign(&stream, Origin::Raw),
             gpu,
             stream,
-            cublas: OnceLock::new(),
+            cublas,
             spare_codes: jobs::Spare::default(),
         })))
     }
@@ -291,7 +354,8 @@ impl Executor for Cuda {
     }
 
     fn synchronize(&self) -> Result<()> {
-        self.0.stream.synchronize().doing("waiting for the stream")
+        retired::collect();
+        self.0.stream.synchronize()
     }
 
     fn zeros<T: Element>(&self, len: usize) -> Result<Allocation> {
@@ -309,7 +373,7 @@ impl Executor for Cuda {
             "{operation}: operand {operand}: expected memory of device {expected}, found device {found}"
         );
         let (stream, home) = (&self.0.stream, owner.home());
-        if !Arc::ptr_eq(stream, home) {
+        if !stream.is(home) {
             let role = format_args!("{operation}: operand {operand}");
             ensure!(
                 stream.context() == home.context(),
@@ -317,7 +381,7 @@ impl Executor for Cuda {
                 "{role}: found memory of another CUDA context"
             );
             ensure!(
-                matches!(owner.origin(), Origin::Own(_)),
+                owner.origin() == Origin::Own,
                 WrongDevice,
                 "{role}: found memory that another stream has borrowed"
             );

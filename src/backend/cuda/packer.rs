@@ -6,12 +6,13 @@ use std::sync::Arc;
 
 use cudarc::driver::CudaEvent;
 
+use super::context::InContext;
 use super::driver::Doing;
 use super::launch::Kernel;
 use super::memory::{self, Allocation};
 use super::pinned::Pinned;
 use super::source::Source;
-use super::{Cuda, Device, graph};
+use super::{Cuda, Device};
 use crate::argument::AnyView;
 use crate::backend::{Executor, Packer};
 use crate::error::Result;
@@ -25,7 +26,7 @@ pub(super) struct DevicePacker<T> {
     /// The outgoing and the incoming list, each with its buffer and the values in that.
     sides: [(Allocation, Pinned, usize); 2],
     /// Follows the last kernel that used a buffer.
-    done: CudaEvent,
+    done: InContext<CudaEvent>,
     element: PhantomData<T>,
 }
 
@@ -43,6 +44,7 @@ impl<T: Element> DevicePacker<T> {
         [outgoing, incoming]: [Vec<u32>; 2],
         fields: usize,
     ) -> Result<Self> {
+        gpu.0.stream.enter_to("plan a halo exchange")?;
         let side = |list: Vec<u32>| {
             let len = list.len() * fields;
             Result::Ok((gpu.adopt(list)?, Pinned::zeros(&gpu.0.stream, len * size_of::<T>())?, len))
@@ -52,7 +54,7 @@ impl<T: Element> DevicePacker<T> {
             gpu: gpu.clone(),
             kernel,
             sides: [side(outgoing)?, side(incoming)?],
-            done: gpu.0.stream.record_event(None).doing("creating an event")?,
+            done: gpu.0.stream.mark()?,
             element: PhantomData,
         })
     }
@@ -60,6 +62,7 @@ impl<T: Element> DevicePacker<T> {
 
 impl<T: Element> Packer<T, Device> for DevicePacker<T> {
     fn buffers(&mut self) -> Result<[&mut [T]; 2]> {
+        let _entered = self.gpu.0.stream.enter()?;
         self.done.synchronize().doing("waiting for a halo")?;
         // SAFETY: the stream has finished with them, they are initialised, and `self` is borrowed exclusively.
         Ok(self.sides.each_mut().map(|(_, buffer, len)| unsafe {
@@ -69,7 +72,7 @@ impl<T: Element> Packer<T, Device> for DevicePacker<T> {
 
     #[allow(private_interfaces)]
     unsafe fn run(&mut self, view: &AnyView<Device>, packs: bool) -> Result<()> {
-        graph::refuse_in_capture("exchange a halo")?;
+        self.gpu.refuse_in_any_capture("exchange a halo")?;
         let ((list, buffer, len), stream) = (&self.sides[usize::from(!packs)], &self.gpu.0.stream);
         let (step, stride) = (view.layout.batch[0].stride, view.layout.item_axes()[0].stride);
         let [vectors, buffer] = [view.first, buffer.start].map(|pointer| pointer.addr() as u64);
@@ -92,7 +95,8 @@ impl<T: Element> Packer<T, Device> for DevicePacker<T> {
             &[view.owner][..usize::from(!packs)],
             launch,
         )?;
-        self.done.record(stream).doing("recording an event")
+        let _entered = stream.enter()?;
+        self.done.record(stream.as_cudarc()).doing("recording an event")
     }
 }
 

@@ -2,23 +2,27 @@
 
 use std::sync::Arc;
 
-use cudarc::driver::{CudaStream, result, sys};
+use cudarc::driver::{result, sys};
 
 use super::driver::Doing;
 use super::memory::{self, Allocation};
-use super::{Cuda, graph};
-use crate::error::Result;
+use super::stream::Stream;
+use super::{Cuda, retired};
+use crate::error::{ErrorKind, Result};
 
 /// Bytes that start as zeros, and have the same address on the device. Only one stream uses them.
 pub(super) struct Pinned {
     pub(super) start: *mut u8,
-    stream: Arc<CudaStream>,
+    stream: Arc<Stream>,
 }
 
+// SAFETY: it owns its bytes, which any thread may free.
+unsafe impl Send for Pinned {}
+
 impl Pinned {
-    pub(super) fn zeros(stream: &Arc<CudaStream>, bytes: usize) -> Result<Self> {
+    pub(super) fn zeros(stream: &Arc<Stream>, bytes: usize) -> Result<Self> {
         let what = format_args!("pinning {bytes} bytes of the host");
-        stream.context().bind_to_thread().doing(what)?;
+        let _entered = stream.enter()?;
         // SAFETY: it is filled at once, and freed when it is dropped.
         let start = unsafe {
             let start = result::malloc_host(bytes.max(1), sys::CU_MEMHOSTALLOC_DEVICEMAP)
@@ -33,13 +37,18 @@ impl Pinned {
 
 impl Drop for Pinned {
     fn drop(&mut self) {
-        let (start, stream) = (self.start.expose_provenance(), self.stream.clone());
-        graph::after_captures(move || {
-            // SAFETY: the one stream that used it has finished.
-            let free =
-                |()| unsafe { result::free_host(std::ptr::with_exposed_provenance_mut(start)) };
-            let _ = stream.synchronize().and_then(free);
-        });
+        let _entered = self.stream.enter();
+        match self.stream.synchronize().map_err(|why| why.kind()) {
+            Ok(()) => {
+                // SAFETY: the one stream that used it has finished.
+                let _ = unsafe { result::free_host(self.start.cast()) };
+            }
+            Err(ErrorKind::Capture) => {
+                retired::add(Box::new(Self { start: self.start, stream: self.stream.clone() }));
+            }
+            // The context is lost, and its memory with it.
+            Err(_) => {}
+        }
     }
 }
 
@@ -52,7 +61,6 @@ pub(crate) struct Relay {
 impl Relay {
     /// Its copies are on the stream of `lane`.
     pub(crate) fn new(lane: &Cuda, bytes: usize) -> Result<Self> {
-        graph::refuse_in_capture("stream a batch")?;
         let device = Allocation::zeros(&lane.0.stream, bytes)?;
         Ok(Self { pinned: Pinned::zeros(&lane.0.stream, bytes)?, device })
     }
@@ -71,12 +79,11 @@ impl Relay {
         let (stream, host, device) =
             (&self.pinned.stream, self.pinned.start.cast(), self.device.address());
         memory::in_order(stream, &[], &[&self.device], || {
-            stream.context().bind_to_thread().doing("streaming")?;
             // SAFETY: passed on from the caller, and neither buffer is freed before the stream is done.
             let outcome = unsafe {
                 match to_device {
-                    true => sys::cuMemcpyHtoDAsync_v2(device, host, bytes, stream.cu_stream()),
-                    false => sys::cuMemcpyDtoHAsync_v2(host, device, bytes, stream.cu_stream()),
+                    true => sys::cuMemcpyHtoDAsync_v2(device, host, bytes, stream.raw()),
+                    false => sys::cuMemcpyDtoHAsync_v2(host, device, bytes, stream.raw()),
                 }
             };
             outcome.result().doing("streaming")

@@ -49,7 +49,8 @@ pub unsafe extern "C" fn teamblas_create_cpu(ctx: *mut *mut Context, threads: c_
 }
 
 /// Makes a context that queues on `stream`, a cudaStream_t or CUstream of that device's primary context. A null
-/// stream is the legacy default one; cudaStreamPerThread is refused. The stream must outlive its use here.
+/// stream is the legacy default one; cudaStreamPerThread is refused. The stream must be live during each call that
+/// queues on it or waits for it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn teamblas_create_cuda(
     ctx: *mut *mut Context,
@@ -59,8 +60,9 @@ pub unsafe extern "C" fn teamblas_create_cuda(
     let make = || {
         ensure!(device >= 0, Argument, "expected a device of 0 or more, found {device}");
         #[cfg(feature = "cuda")]
-        // SAFETY: the caller vouches for the stream.
-        return unsafe { on_stream(&crate::Cuda::new(device as usize)?, stream) };
+        // SAFETY: the caller vouches for the stream, and no routine keeps an array or a status.
+        return unsafe { crate::Cuda::new(device as usize)?.moved_to(stream.cast()) }
+            .map(Context::Cuda);
         #[cfg(not(feature = "cuda"))]
         Err(error!(NoDriver, "cannot use stream {stream:p}: this library was built without CUDA"))
     };
@@ -68,23 +70,17 @@ pub unsafe extern "C" fn teamblas_create_cuda(
     unsafe { create("create_cuda", ctx, make) }
 }
 
-/// # Safety
-/// `stream` must be null or live, and of the context of `gpu`.
-#[cfg(feature = "cuda")]
-unsafe fn on_stream(gpu: &crate::Cuda, stream: *mut c_void) -> Result<Context> {
-    // SAFETY: passed on from the caller.
-    gpu.with_stream(unsafe { gpu.stream().context().wrap_borrowed_stream(stream.cast()) })
-        .map(Context::Cuda)
-}
-
-/// Moves a CUDA context to another stream, and keeps its kernels. No other thread may be using the context.
+/// Moves a CUDA context to another stream, and keeps its kernels. It is cheap, and either stream may be in a
+/// capture. No other thread may be using the context.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn teamblas_set_stream(ctx: *mut Context, stream: *mut c_void) -> c_int {
     // SAFETY: the caller vouches for the context and the stream.
-    guarded("set_stream", || match unsafe { ctx.as_ref() } {
+    guarded("set_stream", || match unsafe { ctx.as_mut() } {
         #[cfg(feature = "cuda")]
-        // SAFETY: as above.
-        Some(Context::Cuda(gpu)) => unsafe { on_stream(gpu, stream).map(|moved| *ctx = moved) },
+        Some(Context::Cuda(gpu)) => {
+            // SAFETY: the caller vouches for the stream, and no routine keeps an array or a status.
+            unsafe { gpu.moved_to(stream.cast()) }.map(|moved| *gpu = moved)
+        }
         _ => Err(error!(Argument, "expected a CUDA context for stream {stream:p}")),
     })
 }

@@ -132,7 +132,7 @@ mod on_device {
             let sizes = [info.len(), pivots.extent(1).unwrap_or(0)];
             // SAFETY: the stand-in for a run that did nothing is empty, and the rest are the function's.
             unsafe {
-                let none = View::<u64, _, _>::from_raw(self, std::ptr::null(), [0], [1])?;
+                let none = View::<u32, _, _>::from_raw(self, std::ptr::null(), [0], [1])?;
                 let [codes, run] =
                     factors.status.device_codes()?.unwrap_or([Argument::span(none), 0_u64.into()]);
                 let is_cholesky = i32::from(factors.is_cholesky).into();

@@ -18,7 +18,7 @@ pub const TEAMBLAS_SUCCESS: c_int = 0;
 /// Nothing has been written.
 pub const TEAMBLAS_BAD_ARGUMENT: c_int = 1;
 pub const TEAMBLAS_OUT_OF_MEMORY: c_int = 2;
-/// The driver, the device or NVRTC is missing, or the library was built without CUDA.
+/// The driver, the device or NVRTC is missing or of a version that does not suit, or the library was built without CUDA.
 pub const TEAMBLAS_NO_CUDA: c_int = 3;
 pub const TEAMBLAS_CUDA_ERROR: c_int = 4;
 /// A fault in teamblas itself.
@@ -42,7 +42,7 @@ fn guarded(name: &str, call: impl FnOnce() -> Result<()>) -> c_int {
             let code = match error.kind() {
                 ErrorKind::OutOfMemory => TEAMBLAS_OUT_OF_MEMORY,
                 ErrorKind::NoDriver | ErrorKind::NoDevice | ErrorKind::NoNvrtc => TEAMBLAS_NO_CUDA,
-                ErrorKind::Compile | ErrorKind::Cuda => TEAMBLAS_CUDA_ERROR,
+                ErrorKind::Compile | ErrorKind::Cuda | ErrorKind::Capture => TEAMBLAS_CUDA_ERROR,
                 _ => TEAMBLAS_BAD_ARGUMENT,
             };
             (code, error.to_string())

@@ -101,7 +101,7 @@ impl Compiled {
         let (mut kept, mut own) =
             (self.waiting.lock().unwrap_or_else(PoisonError::into_inner), None);
         // A graph is launched without that lock.
-        let waiting = if graph::is_capturing() { &mut own } else { &mut *kept };
+        let waiting = if graph::is_capturing(&cuda.0.stream)? { &mut own } else { &mut *kept };
         if waiting.as_ref().map_or(0, |&(_, room)| room) < len {
             *waiting = Some((cuda.zeros::<T>(len)?, len));
         }
@@ -195,7 +195,7 @@ fn start(count: usize, codes: Option<&Codes>) -> Signature {
     let mut signature = Signature::new();
     signature.integer("total".into(), count as isize);
     let [address, run] = codes.map_or([0; 2], Codes::words);
-    signature.add("u64*", "codes".into(), address);
+    signature.add("u32*", "codes".into(), address);
     signature.add("u64", "run".into(), run);
     signature
 }

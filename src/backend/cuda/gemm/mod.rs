@@ -99,7 +99,7 @@ impl Plan {
                 let handle =
                     cuda.cublas().ok_or_else(|| error!(Cuda, "CUDA: cuBLAS did not start"))?;
                 // SAFETY: passed on from the caller.
-                unsafe { handle.gemm(call, first, alpha, beta) }
+                unsafe { handle.gemm(&cuda.0.stream, call, first, alpha, beta) }
             }
         }
     }

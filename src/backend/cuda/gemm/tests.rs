@@ -90,6 +90,26 @@ fn nvrtc_compiles_every_family_for_sm_75_sm_80_and_sm_90() {
     }
 }
 
+/// It holds for every NVRTC from 12.0, including those that emit PTX for the newer cards.
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_never_makes_a_system_call_of_the_bulk_copy() {
+    [90, 100, 120, 121].into_par_iter().for_each(|architecture| {
+        let compiler = Compiler::new(architecture).unwrap();
+        let card =
+            Card { architecture, shared_memory: 99 << 10 }.compiled_for(compiler.architecture());
+        let text =
+            choose(&problem(ScalarKind::F64, [3, 4, 5], Layout::Packed, 100), card).2.source.text();
+        let is_bulk = architecture < 120 || compiler.architecture() >= 100;
+        assert_eq!(text.contains("BULK[] = {true, true"), is_bulk, "{compiler}");
+
+        let image = compiler.compile(&text).unwrap_or_else(|error| panic!("{error}"));
+        let has = |mark: &str| image.windows(mark.len()).any(|bytes| bytes == mark.as_bytes());
+        assert!(!has("__cuda_syscall"), "{compiler}");
+        assert!(architecture < 120 || !has("shared::cluster"), "{compiler}");
+    });
+}
+
 #[test]
 fn the_batch_count_never_changes_the_kernel() {
     for (sizes, layout) in FAMILIES {

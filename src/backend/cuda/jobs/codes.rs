@@ -3,13 +3,22 @@
 use std::sync::{Mutex, PoisonError};
 
 use super::super::memory::Allocation;
-use super::super::{Cuda, Device, graph};
+use super::super::{Cuda, graph};
 use crate::backend::{Executor, Failure};
-use crate::error::Result;
-use crate::view::{Memory, host_vec};
+use crate::error::{Result, error};
+
+/// The low bits of a word, which hold a failure's code. `CODE_BITS` in `kernels-cuda/status.cuh` mirrors it.
+const CODE_BITS: u32 = 19;
+const LAST_RUN: u32 = u32::MAX >> CODE_BITS;
+
+// A code is three bits of cause and a position, which is less than the shorter side of an item.
+const _: () = assert!(super::MAX_ENTRIES.isqrt() <= 1 << (CODE_BITS - 3));
+
+/// The most words that one download takes.
+const PIECE: usize = 1 << 18;
 
 /// A word that says whether any item failed, and then one for each item. A word only counts if its high
-/// half is the number of this run, so a buffer is used again without being cleared.
+/// bits are the number of this run, so a buffer serves [`LAST_RUN`] runs without being cleared.
 #[derive(Debug)]
 pub(in crate::backend::cuda) struct Buffer {
     words: Allocation,
@@ -26,22 +35,22 @@ pub(in crate::backend) struct Codes {
     /// Present until it is dropped.
     buffer: Option<Buffer>,
     count: usize,
-    /// A graph writes it again at each launch, so no other run may have it.
+    /// A graph, ours or the application's, clears and writes it at each launch, so no other run may have it.
     is_captured: bool,
 }
 
 impl Codes {
     pub(in crate::backend::cuda) fn new(cuda: &Cuda, count: usize) -> Result<Self> {
-        let is_captured = graph::is_capturing();
+        let is_captured = graph::is_capturing(&cuda.0.stream)?;
         let spare = cuda
             .0
             .spare_codes
             .lock()
             .unwrap_or_else(PoisonError::into_inner)
             .take_if(|_| !is_captured);
-        let buffer = match spare.filter(|spare| spare.room >= count && spare.run < u32::MAX) {
+        let buffer = match spare.filter(|spare| spare.room >= count && spare.run < LAST_RUN) {
             Some(spare) => Buffer { run: spare.run + 1, ..spare },
-            None => Buffer { words: cuda.zeros::<u64>(count + 1)?, room: count, run: 1 },
+            None => Buffer { words: cuda.zeros::<u32>(count + 1)?, room: count, run: 1 },
         };
         Ok(Self { cuda: cuda.clone(), buffer: Some(buffer), count, is_captured })
     }
@@ -61,27 +70,47 @@ impl Codes {
 
     /// The same for a team kernel.
     #[cfg(feature = "capi")]
-    pub(in crate::backend) fn arguments(&self) -> Result<[crate::Argument<'_, Device>; 2]> {
-        Ok([self.buffer().span::<u64>(0, 1 + self.count, false)?, u64::from(self.own().run).into()])
+    pub(in crate::backend) fn arguments(&self) -> Result<[crate::Argument<'_, crate::Device>; 2]> {
+        Ok([self.buffer().span::<u32>(0, 1 + self.count, false)?, u64::from(self.own().run).into()])
+    }
+
+    /// Waits for the run, and gives each failure to `visit` in order of the items. It stops at an error of `visit`.
+    pub(in crate::backend) fn for_each_failure(
+        &self,
+        mut visit: impl FnMut(Failure) -> Result<()>,
+    ) -> Result<()> {
+        let counts = |word: u32| word >> CODE_BITS == self.own().run;
+        let mut any = [0];
+        // SAFETY: the buffer starts with that word.
+        unsafe { self.buffer().download(0, &mut any) }?;
+        if !counts(any[0]) {
+            return Ok(());
+        }
+        let mut words = vec![0; self.count.min(PIECE)];
+        for first in (0..self.count).step_by(PIECE) {
+            let words = &mut words[..PIECE.min(self.count - first)];
+            // SAFETY: after its first word, the buffer has one for each item.
+            unsafe { self.buffer().download(1 + first, words) }?;
+            for (item, &word) in (first..).zip(&*words).filter(|&(_, &word)| counts(word)) {
+                visit(Failure { item, code: word % (1 << CODE_BITS) })?;
+            }
+        }
+        Ok(())
     }
 
     pub(in crate::backend) fn failures(&self) -> Result<Vec<Failure>> {
-        let first = |len: usize| {
-            let mut words = host_vec::<u64>(len)?;
-            words.resize(len, 0);
-            // SAFETY: the buffer has that many words.
-            unsafe { Device::download(self.buffer(), &mut words) }.map(|()| words)
-        };
-        let counts = |word: &u64| word >> 32 == u64::from(self.own().run);
-        let words = if counts(&first(1)?[0]) { first(1 + self.count)? } else { Vec::new() };
-        let failed = words.iter().skip(1).enumerate().filter(|(_, word)| counts(word));
-        Ok(failed.map(|(item, &word)| Failure { item, code: word as u32 }).collect())
+        let mut failures = Vec::new();
+        self.for_each_failure(|failure| {
+            let full = |_| error!(OutOfMemory, "cannot list the failures of {} items", self.count);
+            failures.try_reserve(1).map_err(full).map(|()| failures.push(failure))
+        })?;
+        Ok(failures)
     }
 }
 
 impl Drop for Codes {
     fn drop(&mut self) {
-        if !self.is_captured {
+        if !self.is_captured && self.buffer().outlive_the_call().is_ok() {
             *self.cuda.0.spare_codes.lock().unwrap_or_else(PoisonError::into_inner) =
                 self.buffer.take();
         }
