@@ -187,3 +187,70 @@ fn nalgebra_goes_both_ways() -> Result<()> {
     assert_eq!(data, [1, 2, 3, 0, 5, 6]);
     Ok(())
 }
+
+/// Calls `check` with a view of every small shape under many strides, and with the product of that by ones.
+#[cfg(any(feature = "faer", feature = "nalgebra", feature = "ndarray"))]
+fn for_every_layout(mut check: impl FnMut(View<f64, teamblas::Static<2>>, &[f64])) {
+    let (data, sides) = (Vec::from_iter((0..400).map(f64::from)), [0, 1, 2, 3, 9]);
+    let strides = [-9, -1, 0, 1, 2, 3, 9, 11];
+    for (m, n) in sides.into_iter().flat_map(|m| sides.map(|n| (m, n))) {
+        for steps in strides.into_iter().flat_map(|down| strides.map(|across| [down, across])) {
+            let a = View::strided(&data, 200, [m, n], steps).unwrap();
+            let row_sum = |i| (0..n).map(|j| a.get([i, j]).unwrap()).sum();
+            check(a, &Vec::from_iter((0..m).map(row_sum)));
+        }
+    }
+}
+
+#[cfg(feature = "faer")]
+#[test]
+fn faer_multiplies_every_layout() {
+    for_every_layout(|a, sums| {
+        let a = faer::MatRef::try_from(a).unwrap();
+        assert!((a * faer::Col::<f64>::ones(a.ncols())).iter().eq(sums));
+        assert!((a * faer::Mat::<f64>::ones(a.ncols(), 9)).col(8).iter().eq(sums));
+    });
+}
+
+#[cfg(feature = "ndarray")]
+#[test]
+fn ndarray_multiplies_every_layout() {
+    for_every_layout(|a, sums| {
+        let a = ndarray::ArrayView2::try_from(a).unwrap();
+        assert_eq!(a.dot(&ndarray::Array1::ones(a.ncols())).to_vec(), sums);
+        assert_eq!(a.dot(&ndarray::Array2::ones((a.ncols(), 9))).column(8).to_vec(), sums);
+    });
+}
+
+#[cfg(feature = "nalgebra")]
+#[test]
+fn nalgebra_multiplies_every_layout_that_it_is_given() -> Result<()> {
+    use nalgebra::{DMatrix, DVector};
+
+    for_every_layout(|a, sums| {
+        let ([m, n], [down, across]) =
+            ([0, 1].map(|i| a.extent(i).unwrap()), [0, 1].map(|i| a.stride(i).unwrap()));
+        if !a.is_empty() && (m > 1 && down != 1 || n > 1 && across < m as isize) {
+            return assert_eq!(kind(a.into_nalgebra()), Some(ErrorKind::Strides), "{a:?}");
+        }
+        let theirs = a.into_nalgebra().unwrap();
+        assert_eq!(Vec::from_iter(theirs.iter().copied()), a.t().to_vec().unwrap());
+        assert_eq!((theirs * DVector::repeat(n, 1.0)).as_slice(), sums);
+        assert!((theirs * DMatrix::repeat(n, 9, 1.0)).column(8).iter().eq(sums));
+    });
+
+    let mut a = teamblas::Array::from_vec(Vec::from_iter((1..10).map(f64::from)), [3, 3])?;
+    assert!(a.view().into_nalgebra().unwrap_err().to_string().contains("`.t()`"));
+    let x = DVector::from_vec(vec![1.0, 0.0, -1.0]);
+    assert_eq!(a.view().t().into_nalgebra()?.tr_mul(&x).as_slice(), [-2.0; 3]);
+
+    assert_eq!(kind(a.view_mut().into_nalgebra()), Some(ErrorKind::Strides));
+    assert_eq!(kind(a.strided_mut(0, [3], [3])?.into_nalgebra()), Some(ErrorKind::Strides));
+    a.view_mut().slice(0, 1..)?.t().into_nalgebra()?.column_mut(1).axpy(10.0, &x, 1.0);
+    assert_eq!(a.as_slice(), [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 17.0, 8.0, -1.0]);
+
+    assert_eq!(kind(a.view().batched()?.into_nalgebra()), Some(ErrorKind::BatchCount));
+    let conjugated = View::new(&[teamblas::C64::I], [1])?.conj();
+    assert_eq!(kind(conjugated.into_nalgebra()), Some(ErrorKind::Argument));
+    Ok(())
+}

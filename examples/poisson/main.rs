@@ -6,6 +6,7 @@ mod assemble;
 #[path = "../common/backend.rs"]
 mod backend;
 mod element;
+mod gmsh;
 mod mesh;
 mod solve;
 #[cfg(test)]

@@ -3,11 +3,11 @@
 use std::collections::HashMap;
 use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail, ensure};
-use mshio::error::MshParserErrorKind;
-use mshio::{ElementType, MshParserError};
+use anyhow::{Context, Result, bail, ensure};
+use mshio::ElementType;
 
 use crate::element::Element;
+use crate::gmsh;
 
 const BUNDLED_MESH: &[u8] = include_bytes!("meshes/plate-tet4.msh");
 
@@ -27,22 +27,18 @@ impl Mesh {
     }
 
     pub fn parse(bytes: &[u8]) -> Result<Self> {
-        let data = mshio::parse_msh_bytes(bytes).map_err(|error| explain(bytes, &error))?.data;
+        let data = gmsh::parse(bytes)?;
         let nodes = data.nodes.context("the file has no $Nodes section; is it truncated?")?;
         let elements =
             data.elements.context("the file has no $Elements section; is it truncated?")?;
 
-        // mshio keeps the tags only if they have gaps. Otherwise they count up.
         let (mut points, mut node_of_tag) = (Vec::new(), HashMap::new());
         for block in nodes.node_blocks {
-            let start = points.len();
+            let tags = block.node_tags.context("the file has more than one $Nodes line")?;
+            node_of_tag.extend(tags.into_iter().map(|(tag, i)| (tag, points.len() + i)));
             points.extend(block.nodes.iter().map(|node| [node.x, node.y, node.z]));
-            match block.node_tags {
-                Some(tags) => node_of_tag.extend(tags.into_iter().map(|(tag, i)| (tag, start + i))),
-                None => node_of_tag
-                    .extend((start..points.len()).map(|i| (nodes.min_node_tag + i as u64, i))),
-            }
         }
+        ensure!(node_of_tag.len() == points.len(), "two nodes have the same tag");
 
         let volumes: Vec<_> = elements
             .element_blocks
@@ -97,27 +93,5 @@ impl Mesh {
         let mut sums = vec![0.0; self.points.len()];
         self.cell_nodes.iter().zip(by_cell).for_each(|(&node, value)| sums[node] += value);
         sums
-    }
-}
-
-/// mshio's own message prints the rest of the file in hexadecimal.
-fn explain(bytes: &[u8], error: &MshParserError<&[u8]>) -> anyhow::Error {
-    let last_line = bytes.trim_ascii_end().rsplit(|&byte| byte == b'\n').next().unwrap_or_default();
-    let cause = match error.first_msh_error() {
-        _ if !bytes.starts_with(b"$MeshFormat") => {
-            "not a Gmsh mesh: it does not start with $MeshFormat"
-        }
-        Some(MshParserErrorKind::UnsupportedMshVersion) => {
-            "unsupported format: save it as Gmsh version 4.1"
-        }
-        _ if !last_line.starts_with(b"$End") => "the file is truncated: it ends inside a section",
-        _ => "the file is damaged, truncated or unsupported",
-    };
-    let places: Vec<_> =
-        error.backtrace.iter().rev().filter_map(|(_, kind)| kind.context()).collect();
-    if places.is_empty() {
-        anyhow!(cause)
-    } else {
-        anyhow!("{cause} (reading {})", places.join(", "))
     }
 }

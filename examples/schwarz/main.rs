@@ -9,6 +9,8 @@ mod assemble;
 mod backend;
 #[path = "../poisson/element.rs"]
 mod element;
+#[path = "../poisson/gmsh.rs"]
+mod gmsh;
 mod krylov;
 #[path = "../poisson/mesh.rs"]
 mod mesh;
@@ -66,7 +68,14 @@ struct Solution {
 fn main() -> ExitCode {
     let (universe, _) =
         mpi::initialize_with_threading(Threading::Funneled).expect("MPI starts once");
-    let ranks = Ranks::new(universe.world());
+    // Ending MPI waits for the other ranks, so a panic must skip it. `mpirun` then ends the job.
+    let universe = ManuallyDrop::new(universe);
+    let status = report(&Ranks::new(universe.world()));
+    drop(ManuallyDrop::into_inner(universe));
+    status
+}
+
+fn report(ranks: &Ranks) -> ExitCode {
     let options = match Options::try_parse() {
         Ok(options) => options,
         Err(error) => {
@@ -74,7 +83,7 @@ fn main() -> ExitCode {
             return ExitCode::from(error.exit_code() as u8);
         }
     };
-    match run(&ranks, &options) {
+    match run(ranks, &options) {
         Ok(Solution { answers, iterations }) => {
             ranks.say(format_args!("iterations: {iterations}"));
             let names = ["volume", "stiffness_trace", "integral_u", "max_u"];
@@ -128,7 +137,7 @@ fn solve(exec: &impl Executor, ranks: &Ranks, part: &Part, options: &Options) ->
         Exchange::TwoSided => Transport::TwoSided,
         Exchange::OneSided => Transport::OneSided,
     };
-    // Dropping it is collective, so a rank that fails alone must not.
+    // Dropping a window waits for the other ranks, so a rank that fails alone skips that to report its error.
     let mut halo =
         ManuallyDrop::new(HaloExchange::new(exec, &ranks.world, &part.pattern, transport)?);
     let mut operators =

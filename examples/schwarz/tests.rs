@@ -20,7 +20,7 @@ fn run_on_file(ranks: &Ranks, bytes: &[u8], flags: &str) -> Result<Solution> {
     )
 }
 
-fn both_plates_are_solved(ranks: &Ranks, backend: &str) {
+fn every_mesh_is_solved(ranks: &Ranks, backend: &str) {
     for (bytes, expected) in answers::PLATES {
         let [two_sided, one_sided, plain] =
             ["--exchange two-sided", "--exchange one-sided", "--no-preconditioner"].map(|flags| {
@@ -33,6 +33,10 @@ fn both_plates_are_solved(ranks: &Ranks, backend: &str) {
             two_sided == one_sided && 2 * two_sided <= plain,
             "{two_sided}, {one_sided} and {plain} iterations"
         );
+    }
+    for (bytes, expected) in answers::NUMBERINGS {
+        let solution = run_on_file(ranks, bytes, &format!("--backend {backend}")).unwrap();
+        assert_relative_eq!(solution.answers[..], expected[..], max_relative = 1e-10);
     }
     // No unknown, and then one, so that most ranks own none. That one is the load of 1/8 over a diagonal of 4/3.
     for (side, expected) in
@@ -58,7 +62,7 @@ fn both_plates_are_solved(ranks: &Ranks, backend: &str) {
 #[test]
 fn the_cpu_agrees_with_scikit_fem() {
     on_ranks("tests::the_cpu_agrees_with_scikit_fem", |world| {
-        both_plates_are_solved(&Ranks::new(world), "cpu")
+        every_mesh_is_solved(&Ranks::new(world), "cpu")
     });
 }
 
@@ -66,7 +70,7 @@ fn the_cpu_agrees_with_scikit_fem() {
 #[ignore = "needs a GPU"]
 fn gpu_agrees_with_scikit_fem() {
     on_ranks("tests::gpu_agrees_with_scikit_fem", |world| {
-        both_plates_are_solved(&Ranks::new(world), "cuda")
+        every_mesh_is_solved(&Ranks::new(world), "cuda")
     });
 }
 

@@ -43,7 +43,11 @@ impl<'c, T: Scalar> Item<'c, T> {
         /// 1 where the entries are equal, and otherwise 0.
         pub fn equal(self, other) = Equal(self, other);
         /// `then` where this item is not 0, and `otherwise` where it is. A NaN on the side that is
-        /// not chosen has no effect.
+        /// not chosen does not reach the result.
+        ///
+        /// Both sides are computed for every item, so a solver that fails on the side that is not
+        /// chosen still fails the item. Select the solver's input instead, as in
+        /// `is_regular.select(a, identity).invert()`.
         pub fn select(self, then, otherwise) = Select(self, then, otherwise);
     }
 }

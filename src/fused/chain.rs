@@ -82,13 +82,12 @@ impl<T: Scalar> Chain<T> {
     /// form for a basis matrix.
     #[track_caller]
     pub fn constant(&self, values: &[T], shape: impl AsRef<[usize]>) -> Item<'_, T> {
+        // `as_ref` may answer differently each time, so the shape that is checked must be the one that is kept.
+        let shape = shape.as_ref();
         self.attempt("constant", || {
-            Layout::covering(shape.as_ref(), values.len())?;
-            self.push(
-                shape.as_ref(),
-                Action::Constant(values.iter().map(|value| value.widen()).collect()),
-                Vec::new(),
-            )
+            Layout::covering(shape, values.len())?;
+            let values = values.iter().map(|value| value.widen()).collect();
+            self.push(shape, Action::Constant(values), Vec::new())
         })
     }
 
@@ -215,9 +214,19 @@ impl<T: Scalar> Chain<T> {
         action: Action,
         operands: Vec<Access>,
     ) -> Result<Item<'_, T>> {
-        let layout = packed(shape)?;
+        self.push_unlimited(packed(shape)?, action, operands)
+    }
+
+    /// As `push`, for a packed value that only the crate sees, and that may therefore pass the limit on entries.
+    pub(super) fn push_unlimited(
+        &self,
+        layout: Layout<Dynamic>,
+        action: Action,
+        operands: Vec<Access>,
+    ) -> Result<Item<'_, T>> {
+        let shape = layout.iter().map(|axis| axis.len).collect();
         let step = self.edit(|program| {
-            program.steps.push(Step { shape: shape.to_vec(), action, operands });
+            program.steps.push(Step { shape, action, operands });
             program.steps.len() - 1
         })?;
         Ok(Item { chain: self, step, offset: 0, layout })

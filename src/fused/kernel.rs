@@ -4,8 +4,8 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use crate::argument::Data;
-use crate::backend::program::{Kind, Parameter, Program};
-use crate::error::{Result, ensure, error};
+use crate::backend::program::{Action, Kind, Parameter, Program};
+use crate::error::{Error, ErrorKind, Result, ensure, error};
 use crate::view::{Dynamic, Layout};
 use crate::{Argument, Executor, Scalar, Status};
 
@@ -22,7 +22,7 @@ pub struct FusedKernel<T: Scalar, E: Executor> {
 impl<T: Scalar, E: Executor> FusedKernel<T, E> {
     pub(super) fn new(exec: &E, program: Program) -> Result<Self> {
         Ok(Self {
-            compiled: exec.compile_chain(&program)?,
+            compiled: exec.compile_chain(&program).map_err(|error| with_shape(error, &program))?,
             exec: exec.clone(),
             program,
             scalar: PhantomData,
@@ -141,6 +141,17 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
         }
         argument.owners().try_for_each(|(owner, _)| self.exec.check_owner("run", name, owner))?;
         Ok(Some(items).filter(|items| items.batch_rank > 0 || *kind == Kind::Output))
+    }
+}
+
+/// Adds to a count of bytes the shape that the caller can recognise. A solver's own value is hidden from them.
+fn with_shape(error: Error, program: &Program) -> Error {
+    let visible = program.steps.iter().filter(|step| !matches!(step.action, Action::Routine(_)));
+    match visible.max_by_key(|step| step.len()) {
+        Some(step) if error.kind() == ErrorKind::Scratch => {
+            error.with_hint(format_args!("the chain's largest value has shape {:?}", step.shape))
+        }
+        _ => error,
     }
 }
 

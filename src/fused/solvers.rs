@@ -1,12 +1,13 @@
 //! The solvers as steps of a chain.
 
 use super::Item;
+use super::chain::packed;
 use super::item::ONE_MATRIX;
 use crate::backend::program::{Action, Embedded};
 use crate::backend::routine::{Content, Routine, SLOTS, Slot, Usage};
 use crate::error::{Result, ensure};
 use crate::ops::{Lowered, lowering};
-use crate::view::Axis;
+use crate::view::{Axis, Layout};
 use crate::{Diagonal, Scalar, Side, Transpose, Triangle};
 
 /// One operand of a solver's step.
@@ -304,6 +305,7 @@ impl<'c, T: Scalar> Item<'c, T> {
             let [own, points, other] = [self, weights, b].map(|item| item.shape());
             let agree = (2..=3).contains(&own.len()) && other.get(1..) == own.get(1..) && points == own[1..2];
             ensure!(agree, Shape, "expected shapes [m, p], [p] and [n, p], or [m, p, d], [p] and [n, p, d], found {own:?}, {points:?} and {other:?}");
+            packed(&[own[0], other[0]])?;
             let depth = own[1..].iter().product();
             let weighted = self * weights.reshape(&[own[1], 1][..own.len() - 1]);
             Ok(weighted.reshape([own[0], depth]).matmul(b.reshape([other[0], depth]).t()))
@@ -354,9 +356,13 @@ impl<'c, T: Scalar> Item<'c, T> {
                 len += rows * cols;
             }
             let (routine, slots) = lower("solver", slots)?;
+            // The limit on entries is for each operand and result, and not for all of them together.
+            for part in parts.iter().filter(|part| part.usage != Usage::Absent) {
+                packed(&part.shape)?;
+            }
             // An odd length keeps neighbouring items in different banks of a GPU's shared memory.
-            chain.push(
-                &[len | 1],
+            chain.push_unlimited(
+                Layout::packed(&[len | 1][..])?,
                 Action::Routine(Box::new(Embedded { routine, slots, starts, pieces })),
                 operands,
             )

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 
+use cudarc::driver::sys::{self, CUpointer_attribute, CUstreamCaptureStatus};
 use cudarc::driver::{DevicePtr, DevicePtrMut, DeviceSlice, SyncOnDrop};
 
 use super::raw::checked;
@@ -29,6 +30,9 @@ impl Cuda {
     /// # Errors
     /// If the shape does not cover the buffer, or cudarc would not order its work with ours: it must be of this
     /// executor's stream, or of the same `CudaContext` with event tracking on.
+    /// [`OutOfBounds`](crate::ErrorKind::OutOfBounds), if the buffer's address and length do not lie within one
+    /// allocation that the driver knows. A `DevicePtr` of your own must also keep that memory alive while it is
+    /// borrowed, as it must for cudarc's copies.
     ///
     /// # Example
     /// ```no_run
@@ -93,7 +97,39 @@ impl Cuda {
             checked::<T, Device>(std::ptr::without_provenance_mut(address as usize), layout.len())?
                 .addr();
         let record = InContext::new(self.stream().context(), record);
+        self.check_allocated(address, layout.len().saturating_mul(size_of::<T>()))?;
         Ok(Borrowed { address, layout, owner: self.loan(), _record: record, element: PhantomData })
+    }
+
+    /// Safe code can implement cudarc's traits with any address and length, so the driver is asked too.
+    fn check_allocated(&self, address: usize, bytes: usize) -> Result<()> {
+        let (mut start, mut size) = (0_u64, 0_usize);
+        let mut wanted = [
+            CUpointer_attribute::CU_POINTER_ATTRIBUTE_RANGE_START_ADDR,
+            CUpointer_attribute::CU_POINTER_ATTRIBUTE_RANGE_SIZE,
+        ];
+        let mut outputs = [(&raw mut start).cast(), (&raw mut size).cast()];
+        // SAFETY: each output has its attribute's type. For an unknown address both stay 0.
+        _ = unsafe {
+            sys::cuPointerGetAttributes(
+                2,
+                wanted.as_mut_ptr(),
+                outputs.as_mut_ptr(),
+                address as u64,
+            )
+        };
+        let room = (start as usize).saturating_add(size).saturating_sub(address);
+        // What is allocated during a capture has no memory until the graph is launched.
+        let is_capturing = || {
+            self.stream().capture_status()
+                == Ok(CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_ACTIVE)
+        };
+        ensure!(
+            bytes <= room || is_capturing(),
+            OutOfBounds,
+            "borrow: the buffer claims {bytes} bytes at {address:#x}, but {room} are allocated there"
+        );
+        Ok(())
     }
 }
 
@@ -125,4 +161,39 @@ impl<T, R: Rank, const WRITABLE: bool> fmt::Debug for Borrowed<'_, T, R, WRITABL
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Borrowed").field(&self.layout).finish()
     }
+}
+
+#[test]
+#[ignore = "needs a GPU"]
+fn gpu_refuses_a_buffer_that_misstates_its_memory() {
+    use std::sync::Arc;
+
+    use cudarc::driver::CudaStream;
+
+    struct Claim(Arc<CudaStream>, u64, usize);
+    impl DeviceSlice<f64> for Claim {
+        fn len(&self) -> usize {
+            self.2
+        }
+        fn stream(&self) -> &Arc<CudaStream> {
+            &self.0
+        }
+    }
+    impl DevicePtr<f64> for Claim {
+        fn device_ptr<'a>(&'a self, _: &'a CudaStream) -> (u64, SyncOnDrop<'a>) {
+            (self.1, SyncOnDrop::Sync(None))
+        }
+    }
+
+    let (gpu, on_host) = (Cuda::new(0).unwrap(), [0.0_f64; 4]);
+    let refusal = |address, len| {
+        gpu.borrow(&Claim(gpu.stream().clone(), address, len), [len]).err().map(|e| e.kind())
+    };
+    for len in [4, 1 << 26] {
+        let buffer = gpu.stream().alloc_zeros::<f64>(len).unwrap();
+        let address = buffer.device_ptr(gpu.stream()).0;
+        assert_eq!((refusal(address, len), refusal(address + 8, len - 1)), (None, None));
+        assert_eq!(refusal(address, 1 << 45), Some(crate::ErrorKind::OutOfBounds));
+    }
+    assert_eq!(refusal(on_host.as_ptr().addr() as u64, 4), Some(crate::ErrorKind::OutOfBounds));
 }

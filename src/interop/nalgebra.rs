@@ -1,8 +1,8 @@
 //! Views from and to nalgebra's, and batches of its static matrices.
 
 use nalgebra::{
-    DMatrixView, DMatrixViewMut, Dim, Dyn, Matrix, RawStorage, RawStorageMut, SMatrix, ViewStorage,
-    ViewStorageMut,
+    DMatrixView, DMatrixViewMut, Dim, Dyn, Matrix, RawStorage, RawStorageMut, SMatrix, U1,
+    ViewStorage, ViewStorageMut,
 };
 
 use super::fixed::{FixedItem, Sealed};
@@ -54,6 +54,57 @@ impl<'a, T, M: Dim, N: Dim, S: RawStorageMut<T, M, N>> TryFrom<&'a mut Matrix<T,
     }
 }
 
+impl<'a, T: 'static, R: MatrixRank> View<'a, T, R> {
+    /// This item as a view of nalgebra's, with no copy. The result is like a block of a `DMatrix`, and so is safe
+    /// in all of nalgebra. It needs the feature `nalgebra`.
+    ///
+    /// # Errors
+    /// If the view is a batch or is conjugated. [`Strides`](crate::ErrorKind::Strides), unless the columns are
+    /// contiguous and follow one another without overlap. A row-major item, such as that of an
+    /// [`Array`](crate::Array), is therefore converted as its transpose.
+    ///
+    /// # Example
+    /// ```
+    /// use nalgebra::DVector;
+    /// use teamblas::View;
+    ///
+    /// let (by_rows, x) = (View::new(&[1.0, 2.0, 3.0, 4.0], [2, 2])?, DVector::from_vec(vec![1.0, 0.0]));
+    /// let transposed = by_rows.t().into_nalgebra()?;
+    /// assert_eq!(transposed.tr_mul(&x).as_slice(), [1.0, 3.0]); // This is A times x, with no copy.
+    /// assert_eq!((transposed.transpose() * x).as_slice(), [1.0, 3.0]); // This copies A into a `DMatrix`.
+    /// # Ok::<(), teamblas::Error>(())
+    /// ```
+    pub fn into_nalgebra(self) -> Result<DMatrixView<'a, T>> {
+        refuse_conjugated("nalgebra", &self)?;
+        let (shape, strides) = by_columns(&self.layout)?;
+        // SAFETY: every index addresses an element that is borrowed for 'a.
+        Ok(Matrix::from_data(unsafe { ViewStorage::from_raw_parts(self.first, shape, strides) }))
+    }
+}
+
+impl<'a, T, R: MatrixRank> ViewMut<'a, T, R> {
+    /// As [`View::into_nalgebra`], for writing.
+    pub fn into_nalgebra(self) -> Result<DMatrixViewMut<'a, T>> {
+        let (shape, strides) = by_columns(&self.layout)?;
+        // SAFETY: the indices address distinct elements that are borrowed exclusively for 'a.
+        Ok(Matrix::from_data(unsafe { ViewStorageMut::from_raw_parts(self.first, shape, strides) }))
+    }
+}
+
+/// The shape and the strides of an item that lies as a block of a column-major matrix does.
+fn by_columns(layout: &Layout<impl Rank>) -> Result<((Dyn, Dyn), (U1, Dyn))> {
+    let [rows, cols] = as_matrix("nalgebra", layout)?;
+    let (height, is_empty) = (rows.len as isize, layout.len() == 0);
+    let across = if is_empty || cols.len == 1 { height } else { cols.stride };
+    ensure!(
+        (is_empty || rows.len == 1 || rows.stride == 1) && across >= height,
+        Strides,
+        "to nalgebra: expected contiguous columns that follow one another, found {layout:?}; convert a row-major \
+         item as its transpose, with `.t()`, and copy any other"
+    );
+    Ok(((Dyn(rows.len), Dyn(cols.len)), (U1, Dyn(across as usize))))
+}
+
 /// The shape and the strides. nalgebra's iterators find the end of a column by its stride, so
 /// those that are never used become a packed matrix's.
 fn dynamic(layout: &Layout<impl Rank>) -> Result<[(Dyn, Dyn); 2]> {
@@ -73,6 +124,14 @@ fn dynamic(layout: &Layout<impl Rank>) -> Result<[(Dyn, Dyn); 2]> {
 }
 
 /// For one item that is not conjugated, with strides above 0.
+///
+/// <div class="warning">
+///
+/// Use [`View::into_nalgebra`] instead. When the step from one row to the next is above 1, as in any row-major
+/// matrix, nalgebra 0.35 reads and writes out of bounds in products and in `axpy`
+/// (<https://github.com/dimforge/nalgebra/issues/1616>). Only index, iterate over or copy such a result.
+///
+/// </div>
 impl<'a, T: 'static, R: MatrixRank> TryFrom<View<'a, T, R>> for DMatrixView<'a, T, Dyn, Dyn> {
     type Error = Error;
 
@@ -85,6 +144,14 @@ impl<'a, T: 'static, R: MatrixRank> TryFrom<View<'a, T, R>> for DMatrixView<'a, 
 }
 
 /// For one item with strides above 0.
+///
+/// <div class="warning">
+///
+/// Use [`ViewMut::into_nalgebra`] instead. When the step from one row to the next is above 1, as in any row-major
+/// matrix, nalgebra 0.35 reads and writes out of bounds in products and in `axpy`
+/// (<https://github.com/dimforge/nalgebra/issues/1616>). Only index, iterate over or copy such a result.
+///
+/// </div>
 impl<'a, T, R: MatrixRank> TryFrom<ViewMut<'a, T, R>> for DMatrixViewMut<'a, T, Dyn, Dyn> {
     type Error = Error;
 

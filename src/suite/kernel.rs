@@ -69,12 +69,13 @@ pub struct Counts {
     pub bytes_allocated: usize,
 }
 
-/// A kernel of one size. Its variants must be right for any values in the arrays of `data`.
+/// A kernel of one size. Its variants must be right for any real values in the arrays of `data`. They may rely on
+/// upstream's lists of real zones being those of the grid.
 pub trait Kernel: Sync {
     fn counts(&self) -> Counts;
     /// Upstream's inputs, and its outputs as they start.
     fn data(&self) -> Result<Data>;
-    /// One repetition of upstream's algorithm, in plain loops.
+    /// One repetition in plain loops: upstream's algorithm, or for the INTSC kernels our own.
     fn plain(&self, data: &mut Data);
     fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()>;
     fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()>;

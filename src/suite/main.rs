@@ -8,15 +8,19 @@ mod runner;
 #[cfg(test)]
 mod testing;
 
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    let _mpi = ranks::start();
-    ExitCode::from(match runner::Options::from_command_line() {
+    // Ending MPI waits for the other ranks, so a panic must skip it. `mpirun` then ends the job.
+    let mpi = ManuallyDrop::new(ranks::start());
+    let status = match runner::Options::from_command_line() {
         Ok(options) => runner::run(&options),
         Err(error) => {
             let _ = ranks::is_first().then(|| error.print());
             error.exit_code() as u8
         }
-    })
+    };
+    drop(ManuallyDrop::into_inner(mpi));
+    ExitCode::from(status)
 }

@@ -1,6 +1,7 @@
 //! Running a test on several ranks, by starting its own binary under `mpirun`.
 
 use std::process::Command;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use mpi::topology::SimpleCommunicator;
 
@@ -18,6 +19,10 @@ pub fn mpirun(ranks: usize) -> Command {
         "MCA_mpi_yield_when_idle",
     ];
     command.envs(switches.map(|name| (format!("OMPI_{name}"), "1")));
+    // Jobs that start together race to make and remove a shared folder, so each gets its own.
+    static JOBS: AtomicUsize = AtomicUsize::new(0);
+    let name = format!("teamblas-{}-{}", std::process::id(), JOBS.fetch_add(1, Ordering::Relaxed));
+    command.env("OMPI_MCA_orte_top_session_dir", std::env::temp_dir().join(name));
     command
 }
 

@@ -1,7 +1,10 @@
 //! What fused chains promise besides the right entries.
 
 use rayon::prelude::*;
-use teamblas::{Array, Chain, ErrorKind, Executor, IndexMap, Item, Result, Scratch, gemm};
+use teamblas::{
+    Array, Chain, Diagonal, ErrorKind, Executor, FusedKernel, IndexMap, Item, Result, Scratch,
+    Side, Transpose, Triangle, gemm,
+};
 
 use crate::faults::{array, reals};
 use crate::harness::{Group, add_tests, assert_refused};
@@ -18,6 +21,10 @@ pub fn add<E: Executor>(group: &mut Group<E>) {
         a_shared_matrix_applies_to_a_batch_past_the_cache,
         a_scatter_gives_the_same_bits_every_time,
         large_items_run_or_are_refused_with_their_sizes,
+        the_limit_on_entries_is_for_each_operand_of_a_solver,
+        solvers_run_on_the_largest_values,
+        nine_scalar_fields_invert_a_jacobian_at_each_point,
+        an_unchosen_solver_fails_its_item_unless_its_input_is_chosen,
     );
 }
 
@@ -277,5 +284,131 @@ fn large_items_run_or_are_refused_with_their_sizes(exec: &impl Executor) -> Resu
         gemm(exec, 1.0, x.view().t(), x.view(), 1.0, expected.view_mut())?;
         assert!(y.to_vec()? == expected.to_vec()?);
     }
+    Ok(())
+}
+
+/// `None` if a GPU has too little shared memory for the chain, and names this shape in saying so.
+fn compile_large<E: Executor>(
+    exec: &E,
+    chain: &Chain<f64>,
+    shape: &[usize],
+) -> Result<Option<FusedKernel<f64, E>>> {
+    match chain.compile(exec) {
+        Err(error) if error.kind() == ErrorKind::Scratch => {
+            assert!(error.to_string().contains(&format!("has shape {shape:?}")), "{error}");
+            Ok(None)
+        }
+        kernel => kernel.map(Some),
+    }
+}
+
+fn the_limit_on_entries_is_for_each_operand_of_a_solver(exec: &impl Executor) -> Result<()> {
+    type Step = for<'c> fn(Item<'c, f64>) -> Item<'c, f64>;
+    let steps: [Step; 20] = [
+        |a| a.lu().0,
+        |a| a.lu_no_pivoting(),
+        |a| a.lu_solve(Transpose::No, a.index(0, 0), a),
+        |a| a.lu_solve_no_pivoting(Transpose::No, a),
+        |a| a.solve(a),
+        |a| a.invert(),
+        |a| a.invert_with_determinant().1,
+        |a| a.determinant(),
+        |a| a.cholesky(Triangle::Lower),
+        |a| a.cholesky_solve(Triangle::Lower, a),
+        |a| a.trsm(Side::Left, Triangle::Lower, Diagonal::Unit, a),
+        |a| a.trmm(Side::Left, Triangle::Lower, Diagonal::Unit, a),
+        |a| a.qr().0,
+        |a| a.apply_q(Side::Left, Transpose::No, a.index(0, 0), a),
+        |a| a.least_squares(a),
+        |a| a.eigh(Triangle::Lower).1,
+        |a| a.eigenvalues(Triangle::Lower),
+        |a| a.svd().2,
+        |a| a.singular_values(),
+        |a| a.integrate(a.index(0, 0), a),
+    ];
+    for step in steps {
+        let chain = Chain::new();
+        chain.output("y", step(chain.input("a", [1024, 1024])));
+        compile_large(exec, &chain, &[1024, 1024])?;
+    }
+
+    // A result that is itself too large is named, with the line that asks for it.
+    let (chain, line) = (Chain::<f64>::new(), format!("chains.rs:{}:", line!() + 1));
+    chain.input("a", [1, 1 << 20]).least_squares(chain.input("b", [1, 4]));
+    assert_refused!(chain.compile(exec), Shape, &line, "least_squares", "[1048576, 4]");
+    let (chain, line) = (Chain::<f64>::new(), format!("chains.rs:{}:", line!() + 2));
+    let a = chain.input("a", [2000, 1]);
+    a.integrate(a.index(0, 0), a);
+    assert_refused!(chain.compile(exec), Shape, &line, "integrate", "[2000, 2000]");
+    Ok(())
+}
+
+fn solvers_run_on_the_largest_values(exec: &impl Executor) -> Result<()> {
+    let (chain, len) = (Chain::<f64>::new(), 1 << 20);
+    let x = chain.input("x", [len]);
+    chain.output("y", x.norm() + x.dot(x));
+    if let Some(kernel) = compile_large(exec, &chain, &[len])? {
+        let (x, mut y) =
+            (array(exec, &vec![2; 2 * len], (2, [len])), array(exec, &[0; 2], (2, [])));
+        kernel.run([x.view().into(), y.view_mut().into()])?;
+        assert_eq!(y.to_vec()?, [2048.0 + 4_194_304.0; 2]);
+    }
+
+    // The matrix is the diagonal of 1 to n with its columns turned round by one.
+    let (chain, n) = (Chain::<f64>::new(), 600);
+    chain.output("values", chain.input("a", [n, n]).svd().1);
+    if let Some(kernel) = compile_large(exec, &chain, &[n, n])? {
+        let mut entries = vec![0; n * n];
+        (0..n).for_each(|i| entries[i * n + (i + 1) % n] = i as i32 + 1);
+        let (a, mut values) =
+            (array(exec, &entries, (1, [n, n])), array(exec, &vec![0; n], (1, [n])));
+        kernel.run([a.view().into(), values.view_mut().into()])?;
+        let expected = Vec::from_iter((1..=n).rev().map(|value| value as f64));
+        approx::assert_relative_eq!(values.to_vec()?[..], expected[..], max_relative = 1e-13);
+    }
+    Ok(())
+}
+
+fn an_unchosen_solver_fails_its_item_unless_its_input_is_chosen(
+    exec: &impl Executor,
+) -> Result<()> {
+    for selects_input in [false, true] {
+        let chain = Chain::<f64>::new();
+        let a = chain.input("a", [1, 1]);
+        let safe =
+            if selects_input { a.select(a, 1.0).invert() } else { a.select(a.invert(), 1.0) };
+        chain.output("y", safe);
+        let (a, mut y) = (array(exec, &[4, 0], (2, [1, 1])), array(exec, &[7; 2], (2, [1, 1])));
+        let outcome = chain.compile(exec)?.run([a.view().into(), y.view_mut().into()]);
+        if selects_input {
+            assert_eq!(outcome.and_then(|()| y.to_vec())?, [0.25, 1.0]);
+        } else {
+            assert_refused!(outcome, Numerical);
+        }
+    }
+    Ok(())
+}
+
+/// This is the form that `docs/levels.md` recommends.
+fn nine_scalar_fields_invert_a_jacobian_at_each_point(exec: &impl Executor) -> Result<()> {
+    let (chain, points) = (Chain::<f64>::new(), 2);
+    let jacobians = chain.input("jacobians", [3, 3, points]);
+    let j = |row: usize, col: usize| jacobians.index(0, row % 3).index(0, col % 3);
+    let cofactors: [[_; 3]; 3] = std::array::from_fn(|r| {
+        std::array::from_fn(|c| {
+            j(r + 1, c + 1) * j(r + 2, c + 2) - j(r + 1, c + 2) * j(r + 2, c + 1)
+        })
+    });
+    let determinant =
+        j(0, 0) * cofactors[0][0] + j(0, 1) * cofactors[0][1] + j(0, 2) * cofactors[0][2];
+    let inverse = |row: usize, col: usize| cofactors[col][row] / determinant;
+    chain.output("y", inverse(0, 1));
+
+    // The second point has twice the matrix of the first, whose inverse has the first row (-24, 18, 5).
+    let entries = [1, 2, 3, 0, 1, 4, 5, 6, 0].map(|entry| [entry, 2 * entry]);
+    let x = array(exec, entries.as_flattened(), (1, [3, 3, points]));
+    let mut y = array(exec, &[0; 2], (1, [points]));
+    chain.compile(exec)?.run([x.view().into(), y.view_mut().into()])?;
+    assert_eq!(y.to_vec()?, [18.0, 9.0]);
     Ok(())
 }

@@ -1,22 +1,25 @@
-//! The plain-loop backend. It shares no arithmetic with the others, so that it can check them.
+//! The plain-loop backend. Its products, vector operations and pointwise steps share no arithmetic with the other
+//! backends, so that it can check them. For the solvers and `norm` it calls the CPU's portable code.
 
 mod chain;
+mod products;
 
 use std::fmt;
 
-use super::cpu::Mixed;
 use super::problem::{A, B, C};
 use super::program::Program;
-use super::routine::{Bound, Job};
-use super::{Cpu, Mix, Status};
+use super::routine::{Bound, Job, Slot};
+use super::{Cpu, Mix, Status, cpu};
 use super::{Executor, Gemm, GemmCall};
 use crate::argument::Argument;
 use crate::error::Result;
 use crate::scalar::{C64, Element, Scalar, with_scalar};
 use crate::sealed::Sealed;
-use crate::view::{Host, HostBuffer};
+use crate::view::{Axis, Host, HostBuffer};
 
 /// An executor of plain loops on the calling thread: slow, and easy to trust.
+///
+/// Its solvers and [`norm`](crate::norm) are the portable code of [`Cpu`], so they are no independent check of that.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Reference;
@@ -43,6 +46,14 @@ impl fmt::Display for PlainLoops {
     }
 }
 
+/// A batch of mixed sizes, which may be given to a product or to a solver.
+#[derive(Debug)]
+pub struct Mixed {
+    /// The axes and the offsets of the first three operands of each item.
+    items: Vec<([[Axis; 2]; 3], [usize; 3])>,
+    for_solvers: cpu::Mixed,
+}
+
 impl Sealed for Reference {}
 impl Executor for Reference {
     type Memory = Host;
@@ -51,17 +62,36 @@ impl Executor for Reference {
     type Mixed = Mixed;
 
     unsafe fn run_job(&self, job: &Job, bound: &Bound<Host>) -> Result<Status> {
-        // SAFETY: passed on from the caller.
-        unsafe { Cpu::plain().run_job(job, bound) }
+        if !products::covers(job.routine) {
+            // SAFETY: the CPU reaches the same memory, and asks of a job what this method does.
+            return unsafe { Cpu::plain().run_job(job, bound) };
+        }
+        for item in 0..job.count() {
+            // SAFETY: `bound` comes from live views with the job's layout, and this is one of their items.
+            unsafe { products::run(job, bound.starts, |slot| job.offset(slot, item)) };
+        }
+        Ok(Status::FINE)
     }
 
     fn plan_mixed(&self, mix: Mix) -> Result<Mixed> {
-        Ok(Mixed::new(mix))
+        let items = mix
+            .groups
+            .iter()
+            .flat_map(|group| group.members.iter().map(|member| (group.shape, member.offsets)));
+        Ok(Mixed { items: items.collect(), for_solvers: cpu::Mixed::new(mix) })
     }
 
     unsafe fn run_mixed(&self, mixed: &Mixed, job: &Job, bound: &Bound<Host>) -> Result<Status> {
-        // SAFETY: passed on from the caller.
-        unsafe { Cpu::plain().run_mixed(mixed, job, bound) }
+        if !products::covers(job.routine) {
+            // SAFETY: as in `run_job`, and the CPU's plan is of the same items.
+            return unsafe { Cpu::plain().run_mixed(&mixed.for_solvers, job, bound) };
+        }
+        for (shape, offsets) in &mixed.items {
+            let offset = |slot: &Slot| offsets.get(slot.operand).map_or(0, |&at| at as isize);
+            // SAFETY: the live vectors of `bound` hold each item at its offsets, and alpha and beta are numbers.
+            unsafe { products::run(&job.of_shape(shape), bound.starts, offset) };
+        }
+        Ok(Status::FINE)
     }
 
     fn compile_chain(&self, _: &Program) -> Result<Self::ChainKernel> {

@@ -1,14 +1,18 @@
 //! The halo exchange between MPI ranks.
 
+mod link;
 mod pattern;
+#[cfg(test)]
+mod tests;
 mod transport;
+mod window;
 
 use std::fmt;
 
 use mpi::traits::Communicator;
 
 pub use self::pattern::HaloPattern;
-use self::pattern::{Message, agree};
+use self::pattern::agree;
 use self::transport::Channel;
 pub use self::transport::Transport;
 use crate::argument::AnyView;
@@ -20,6 +24,9 @@ use crate::{Element, Executor, Rank, View, ViewMut};
 ///
 /// One pass gathers what all neighbours need, and one pass scatters what they sent. On CUDA those are kernels
 /// that reach pinned host memory, so any MPI will do. Making and dropping it are collective.
+///
+/// If one rank returns early while its neighbours go on to an exchange, or if a panic unwinds as far as
+/// `MPI_Finalize`, that rank prints the cause and aborts the job, since the others would wait for it for ever.
 ///
 /// ```no_run
 /// use mpi::traits::Communicator;
@@ -55,7 +62,7 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
     /// # Errors
     /// If any rank's pattern names a rank or an index that there is not, receives into an index twice, has a
     /// message of 2 GiB or more, or expects another count than its neighbour sends. **Every rank** then gets the
-    /// same message.
+    /// same message. The same goes for a window that MPI cannot allocate for [`Transport::OneSided`].
     pub fn new(
         exec: &E,
         world: &impl Communicator,
@@ -69,7 +76,7 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
             world,
             matched.and_then(|targets| Ok((targets, exec.packer(lists, pattern.fields)?))),
         )?;
-        let channel = Channel::new(world, transport, messages, targets);
+        let channel = Channel::new(world, transport, messages, targets)?;
         Ok(Self {
             exec: exec.clone(),
             len: pattern.len,
@@ -87,11 +94,13 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
     /// It waits for this rank's neighbours, which must call it too. On CUDA the last pass is only queued.
     ///
     /// # Errors
-    /// If the view has the wrong shape or device. This rank then still answers its neighbours, and those that
-    /// expected values from it fail with [`Mpi`](crate::ErrorKind::Mpi). A rank that fails writes nothing.
+    /// If the view has the wrong shape or device, or CUDA reports a failure. This rank then still answers its
+    /// neighbours, and those that expected values from it fail with [`Mpi`](crate::ErrorKind::Mpi). A rank that
+    /// fails writes nothing.
     pub fn exchange(&mut self, fields: ViewMut<'_, T, impl Rank, E::Memory>) -> Result<()> {
         let packed = self.pack(fields.view());
-        packed.and(self.transfer())?;
+        let transferred = self.transfer();
+        self.channel.noted(packed.and(transferred))?;
         self.unpack(fields)
     }
 
@@ -105,16 +114,23 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
         // SAFETY: the view has been checked, and the pattern was checked against its length.
         let outcome = self.check(&view).and_then(|()| unsafe { self.packer.run(&view, true) });
         self.is_packed = outcome.is_ok();
-        outcome
+        self.channel.noted(outcome)
     }
 
     /// Sends what was last packed, and waits for the neighbours' messages.
     ///
     /// # Errors
-    /// [`Mpi`](crate::ErrorKind::Mpi), if this rank has nothing packed, or one that it receives from has not.
+    /// [`Mpi`](crate::ErrorKind::Mpi), if this rank has nothing packed, or one that it receives from has not. If
+    /// CUDA reports a failure, the neighbours are told before that is returned.
     pub fn transfer(&mut self) -> Result<()> {
-        self.has_arrived = false;
-        let [outgoing, incoming] = self.packer.buffers()?.map(|buffer| {
+        let outcome = self.send_and_receive();
+        self.has_arrived = outcome.is_ok();
+        self.channel.noted(outcome)
+    }
+
+    fn send_and_receive(&mut self) -> Result<()> {
+        let buffers = self.packer.buffers().inspect_err(|_| self.channel.transfer_failure())?;
+        let [outgoing, incoming] = buffers.map(|buffer| {
             // SAFETY: every element type is plain bytes, of which any are valid.
             unsafe {
                 std::slice::from_raw_parts_mut(
@@ -123,17 +139,13 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
                 )
             }
         });
-        let [sent, received] = &self.channel.messages;
-        sent.iter().for_each(|message| outgoing[message.bytes.start] = (!self.is_packed).into());
+        self.channel.mark(outgoing, !self.is_packed);
         self.channel.transfer(outgoing, incoming);
         ensure!(self.is_packed, Mpi, "halo exchange: nothing has been packed");
-        if let Some(Message { rank, .. }) =
-            received.iter().find(|message| incoming[message.bytes.start] != 0)
-        {
-            return Err(error!(Mpi, "halo exchange: the call failed on rank {rank}"));
+        match self.channel.failed_sender(incoming) {
+            Some(rank) => Err(error!(Mpi, "halo exchange: the call failed on rank {rank}")),
+            None => Ok(()),
         }
-        self.has_arrived = true;
-        Ok(())
     }
 
     /// Writes what the last [`transfer`](Self::transfer) brought into `fields`, which need not be what was packed.
@@ -142,10 +154,12 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
     /// If that failed or there was none, or the view has the wrong shape or device. Nothing has then been written.
     pub fn unpack(&mut self, fields: ViewMut<'_, T, impl Rank, E::Memory>) -> Result<()> {
         let view = AnyView::writing(fields);
-        self.check(&view)?;
-        ensure!(self.has_arrived, Mpi, "halo exchange: nothing has arrived");
-        // SAFETY: as in `pack`, and the view is writable.
-        unsafe { self.packer.run(&view, false) }
+        let outcome = self.check(&view).and_then(|()| {
+            ensure!(self.has_arrived, Mpi, "halo exchange: nothing has arrived");
+            // SAFETY: as in `pack`, and the view is writable.
+            unsafe { self.packer.run(&view, false) }
+        });
+        self.channel.noted(outcome)
     }
 
     fn check(&self, AnyView { layout, owner, conjugated, .. }: &AnyView<E::Memory>) -> Result<()> {

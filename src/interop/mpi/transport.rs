@@ -1,14 +1,16 @@
 //! Moving packed messages, by sends and receives or through a window.
 
-use std::mem::{ManuallyDrop, MaybeUninit};
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::sync::Arc;
 
-use mpi::ffi;
-use mpi::raw::AsRaw;
 use mpi::request::{WaitGuard, scope};
-use mpi::topology::{SimpleCommunicator, UserGroup};
-use mpi::traits::{Communicator, Destination, Group, Source};
+use mpi::traits::{Communicator, Destination, Source};
 
+use super::link::Link;
 use super::pattern::Message;
+use super::window::Window;
+use crate::error::Result;
 
 /// How a [`HaloExchange`](crate::HaloExchange) moves its messages. Either way a rank waits only for its neighbours.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -17,25 +19,18 @@ pub enum Transport {
     /// Non-blocking sends and receives.
     #[default]
     TwoSided,
-    /// Each rank puts its messages into its neighbours' windows.
+    /// Each rank puts its messages into its neighbours' windows. With Debian's settings for Open MPI 4, ranks that
+    /// are joined by TCP need `mpirun --mca osc pt2pt` for this.
     OneSided,
 }
 
 pub(super) struct Channel {
-    /// The outgoing and the incoming ones, in the order of their bytes.
+    /// The outgoing and the incoming ones, in the order of their bytes, which is that of their ranks.
     pub(super) messages: [Vec<Message>; 2],
-    /// A communicator that no other messages use, and the window if there is one.
-    handles: ManuallyDrop<(SimpleCommunicator, Option<Window>)>,
-}
-
-struct Window {
-    handle: ffi::MPI_Win,
-    /// Laid out as the incoming buffer.
-    start: *mut u8,
-    /// The ranks that are put to, and those that put here.
-    groups: [UserGroup; 2],
-    /// Where each outgoing message goes in its receiver's window.
-    targets: Vec<usize>,
+    /// For each neighbour, the bytes that are sent to it and those that are received from it. A message goes each
+    /// way even if it is empty, since that tells a neighbour which has left that this rank waits for it.
+    neighbours: BTreeMap<i32, [Range<usize>; 2]>,
+    link: Arc<Link>,
 }
 
 impl Channel {
@@ -45,93 +40,70 @@ impl Channel {
         transport: Transport,
         messages: [Vec<Message>; 2],
         targets: Vec<usize>,
-    ) -> Self {
+    ) -> Result<Self> {
         let world = world.duplicate();
-        let window =
-            (transport == Transport::OneSided).then(|| Window::new(&world, &messages, targets));
-        Self { messages, handles: ManuallyDrop::new((world, window)) }
+        let window = (transport == Transport::OneSided)
+            .then(|| Window::new(&world, &messages, targets))
+            .transpose()?;
+        let mut neighbours = BTreeMap::<_, [Range<usize>; 2]>::new();
+        for (side, messages) in messages.iter().enumerate() {
+            for Message { rank, bytes } in messages {
+                neighbours.entry(*rank).or_default()[side] =
+                    if window.is_some() { 0..0 } else { bytes.clone() };
+            }
+        }
+        Ok(Self { messages, neighbours, link: Link::open(world, window) })
     }
 
     /// The buffers must be those that the messages lie in.
-    pub(super) fn transfer(&self, outgoing: &[u8], mut incoming: &mut [u8]) {
-        let ((world, window), [sent, received]) = (&*self.handles, &self.messages);
-        if let Some(window) = window {
-            return window.transfer(sent, outgoing, incoming);
-        }
+    pub(super) fn transfer(&self, outgoing: &[u8], incoming: &mut [u8]) {
+        let ((world, window), mut rest) = (&*self.link.handles, &mut *incoming);
         scope(|scope| {
-            let receive = |Message { rank, bytes }: &Message| {
+            let receives = self.neighbours.iter().map(|(&rank, [_, bytes])| {
                 let part =
-                    incoming.split_off_mut(..bytes.len()).expect("the messages fill the buffer");
-                WaitGuard::from(world.process_at_rank(*rank).immediate_receive_into(scope, part))
-            };
-            let send = |Message { rank, bytes }: &Message| {
-                WaitGuard::from(
-                    world.process_at_rank(*rank).immediate_send(scope, &outgoing[bytes.clone()]),
-                )
-            };
-            drop(Vec::from_iter(received.iter().map(receive).chain(sent.iter().map(send))));
+                    rest.split_off_mut(..bytes.len()).expect("the buffer holds the messages");
+                WaitGuard::from(world.process_at_rank(rank).immediate_receive_into(scope, part))
+            });
+            let sends = self.neighbours.iter().map(|(&rank, [bytes, _])| {
+                let part = &outgoing[bytes.clone()];
+                WaitGuard::from(world.process_at_rank(rank).immediate_send(scope, part))
+            });
+            drop(Vec::from_iter(receives.chain(sends)));
         });
+        if let Some(window) = window {
+            window.transfer(&self.messages[0], outgoing, incoming);
+        }
+    }
+
+    /// Takes part in a transfer with no buffers, and tells the neighbours that this rank has failed.
+    pub(super) fn transfer_failure(&self) {
+        let [outgoing, incoming] =
+            self.messages.each_ref().map(|side| side.last().map_or(0, |last| last.bytes.end));
+        let mut outgoing = vec![0; outgoing];
+        self.mark(&mut outgoing, true);
+        self.transfer(&outgoing, &mut vec![0; incoming]);
+    }
+
+    /// Says in each outgoing message whether this rank has failed.
+    pub(super) fn mark(&self, outgoing: &mut [u8], has_failed: bool) {
+        self.messages[0].iter().for_each(|sent| outgoing[sent.bytes.start] = has_failed.into());
+    }
+
+    /// The lowest rank whose message says that it has failed.
+    pub(super) fn failed_sender(&self, incoming: &[u8]) -> Option<i32> {
+        let failed = self.messages[1].iter().find(|received| incoming[received.bytes.start] != 0);
+        failed.map(|message| message.rank)
+    }
+
+    /// Passes on the outcome of a call, and keeps it in case this rank then leaves.
+    pub(super) fn noted(&self, outcome: Result<()>) -> Result<()> {
+        self.link.note(outcome.as_ref().err());
+        outcome
     }
 }
 
 impl Drop for Channel {
-    /// Freeing is collective. A rank that panics would wait for the others for ever, instead of ending the job.
     fn drop(&mut self) {
-        if !std::thread::panicking() && !mpi::environment::is_finalized() {
-            // SAFETY: they are not used again.
-            unsafe { ManuallyDrop::drop(&mut self.handles) }
-        }
-    }
-}
-
-impl Window {
-    fn new(world: &SimpleCommunicator, messages: &[Vec<Message>; 2], targets: Vec<usize>) -> Self {
-        let group = |side: &Vec<Message>| {
-            world.group().include(&Vec::from_iter(side.iter().map(|message| message.rank)))
-        };
-        let bytes = messages[1].last().map_or(0, |message| message.bytes.end).max(1);
-        let (mut handle, mut start) = (MaybeUninit::uninit(), std::ptr::null_mut::<u8>());
-        // SAFETY: MPI writes both outputs, or ends the job.
-        let handle = unsafe {
-            let (info, base) = (ffi::RSMPI_INFO_NULL, (&raw mut start).cast());
-            let code = ffi::MPI_Win_allocate(
-                bytes as _,
-                1,
-                info,
-                world.as_raw(),
-                base,
-                handle.as_mut_ptr(),
-            );
-            assert_eq!(code, ffi::MPI_SUCCESS as i32, "MPI could not allocate a window");
-            handle.assume_init()
-        };
-        Self { handle, start, groups: messages.each_ref().map(group), targets }
-    }
-
-    fn transfer(&self, sent: &[Message], outgoing: &[u8], incoming: &mut [u8]) {
-        // SAFETY: the ranks agreed on each message's place and length. Others can only put between `post` and
-        // `wait`, and by then have filled the window. An error on a window ends the job.
-        unsafe {
-            ffi::MPI_Win_post(self.groups[1].as_raw(), 0, self.handle);
-            ffi::MPI_Win_start(self.groups[0].as_raw(), 0, self.handle);
-            for (Message { rank, bytes }, &target) in sent.iter().zip(&self.targets) {
-                let (from, len, byte) = (
-                    outgoing[bytes.clone()].as_ptr().cast(),
-                    bytes.len() as i32,
-                    ffi::RSMPI_UINT8_T,
-                );
-                ffi::MPI_Put(from, len, byte, *rank, target as _, len, byte, self.handle);
-            }
-            ffi::MPI_Win_complete(self.handle);
-            ffi::MPI_Win_wait(self.handle);
-            self.start.copy_to_nonoverlapping(incoming.as_mut_ptr(), incoming.len());
-        }
-    }
-}
-
-impl Drop for Window {
-    fn drop(&mut self) {
-        // SAFETY: no epoch is open, and it is not used again.
-        unsafe { ffi::MPI_Win_free(&mut self.handle) };
+        self.link.close();
     }
 }

@@ -65,6 +65,10 @@ pub fn table(outcomes: &[Outcome], variants: usize, against_llnl: bool) -> Strin
         text +=
             &format!("\n{} over {other}: {mean:.2} as a geometric mean.", outcomes[first].variant);
     }
+    if against_llnl {
+        text += "\nOur algorithms differ from upstream's, and LLNL's times for HALO_PACKING_FUSED and MULTI_REDUCE \
+                 are far above upstream's best. docs/suite.md compares both on one machine.";
+    }
     if variants == 1 && outcomes.iter().any(|outcome| outcome.published().is_none()) {
         text += "\nOne variant ran, so a checksum that upstream has not published was only checked to be finite.";
     }

@@ -1,0 +1,102 @@
+//! The one-sided transport, through a window that the neighbours put their messages into.
+
+use std::ffi::CStr;
+use std::mem::{ManuallyDrop, MaybeUninit};
+
+use mpi::ffi;
+use mpi::raw::AsRaw;
+use mpi::topology::{SimpleCommunicator, UserGroup};
+use mpi::traits::{Communicator, Group};
+
+use super::pattern::{Message, agree};
+use crate::error::{Result, ensure};
+
+pub(super) struct Window {
+    handle: ffi::MPI_Win,
+    /// Laid out as the incoming buffer.
+    start: *mut u8,
+    /// The ranks that are put to, and those that put here.
+    groups: [UserGroup; 2],
+    /// Where each outgoing message goes in its receiver's window.
+    targets: Vec<usize>,
+}
+
+impl Window {
+    /// It is collective, and fails on every rank if it fails on any.
+    pub(super) fn new(
+        world: &SimpleCommunicator,
+        messages: &[Vec<Message>; 2],
+        targets: Vec<usize>,
+    ) -> Result<Self> {
+        let group = |side: &Vec<Message>| {
+            world.group().include(&Vec::from_iter(side.iter().map(|message| message.rank)))
+        };
+        let bytes = messages[1].last().map_or(0, |message| message.bytes.end).max(1);
+        // Freeing is collective, so a window that only some ranks got is left to `MPI_Finalize`.
+        let own = allocate(world, bytes).map(|(handle, start)| {
+            ManuallyDrop::new(Self {
+                handle,
+                start,
+                groups: messages.each_ref().map(group),
+                targets,
+            })
+        });
+        agree(world, own).map(ManuallyDrop::into_inner)
+    }
+
+    pub(super) fn transfer(&self, sent: &[Message], outgoing: &[u8], incoming: &mut [u8]) {
+        // SAFETY: the ranks agreed on each message's place and length. Others can only put between `post` and
+        // `wait`, and by then have filled the window. An error on a window ends the job.
+        unsafe {
+            ffi::MPI_Win_post(self.groups[1].as_raw(), 0, self.handle);
+            ffi::MPI_Win_start(self.groups[0].as_raw(), 0, self.handle);
+            for (Message { rank, bytes }, &target) in sent.iter().zip(&self.targets) {
+                let (from, len, byte) = (
+                    outgoing[bytes.clone()].as_ptr().cast(),
+                    bytes.len() as i32,
+                    ffi::RSMPI_UINT8_T,
+                );
+                ffi::MPI_Put(from, len, byte, *rank, target as _, len, byte, self.handle);
+            }
+            ffi::MPI_Win_complete(self.handle);
+            ffi::MPI_Win_wait(self.handle);
+            self.start.copy_to_nonoverlapping(incoming.as_mut_ptr(), incoming.len());
+        }
+    }
+}
+
+impl Drop for Window {
+    fn drop(&mut self) {
+        // SAFETY: no epoch is open, and it is not used again.
+        unsafe { ffi::MPI_Win_free(&mut self.handle) };
+    }
+}
+
+/// Returns a new window and its memory. Any later error on `world` ends the job.
+fn allocate(world: &SimpleCommunicator, bytes: usize) -> Result<(ffi::MPI_Win, *mut u8)> {
+    let (mut handle, mut start) = (MaybeUninit::uninit(), std::ptr::null_mut::<u8>());
+    // SAFETY: the communicator is live, and both outputs point to values of the types that MPI writes.
+    let code = unsafe {
+        let (world, info, base) = (world.as_raw(), ffi::RSMPI_INFO_NULL, (&raw mut start).cast());
+        ffi::MPI_Comm_set_errhandler(world, ffi::RSMPI_ERRORS_RETURN);
+        let code = ffi::MPI_Win_allocate(bytes as _, 1, info, world, base, handle.as_mut_ptr());
+        ffi::MPI_Comm_set_errhandler(world, ffi::RSMPI_ERRORS_ARE_FATAL);
+        code
+    };
+    ensure!(
+        code == ffi::MPI_SUCCESS as i32,
+        Mpi,
+        "MPI could not allocate a window of {bytes} bytes ({}); use `Transport::TwoSided`, or for Open MPI 4 over \
+         TCP pass `--mca osc pt2pt` to mpirun, which Debian's openmpi-mca-params.conf turns off",
+        describe(code)
+    );
+    // SAFETY: the call succeeded, and so wrote the handle.
+    Ok((unsafe { handle.assume_init() }, start))
+}
+
+fn describe(code: i32) -> String {
+    let (mut text, mut len) = ([0_u8; ffi::MPI_MAX_ERROR_STRING as usize], 0);
+    // SAFETY: the buffer has the length that MPI asks for.
+    unsafe { ffi::MPI_Error_string(code, text.as_mut_ptr().cast(), &mut len) };
+    CStr::from_bytes_until_nul(&text).unwrap_or_default().to_string_lossy().into()
+}
