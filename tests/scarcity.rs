@@ -8,7 +8,8 @@ use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering::SeqCst};
 
 use rayon::prelude::*;
 use teamblas::{
-    Chain, Cpu, ErrorKind, Result, Scratch, View, ViewMut, for_each_team, gemm, invert, parallel_for,
+    Chain, Cpu, ErrorKind, Result, Scratch, View, ViewMut, for_each_team, gemm, invert,
+    parallel_for,
 };
 
 /// Only one test asks for blocks of these sizes, and this many more of them are granted.
@@ -63,7 +64,8 @@ fn the_child_of_a_fork_runs_threaded_calls_and_so_does_its_child() -> Result<()>
         safe fn _exit(status: i32) -> !;
     }
     fn works(cpus: [Cpu; 2], forks: usize) -> bool {
-        let all = [&cpus[0], &cpus[1], &Cpu::new(), &Cpu::new().with_pool(pool(2))].map(threaded_calls_work);
+        let all = [&cpus[0], &cpus[1], &Cpu::new(), &Cpu::new().with_pool(pool(2))]
+            .map(threaded_calls_work);
         let mut status = 0;
         if forks > 0 {
             // SAFETY: the child only runs this function, and leaves without the parent's clean-up.
@@ -85,7 +87,12 @@ fn calls_from_many_jobs_of_a_pool_do_not_pile_up_on_a_stack() {
     let small_stacks = rayon::ThreadPoolBuilder::new().num_threads(2).stack_size(600 << 10);
     small_stacks.build().unwrap().install(|| {
         for cpu in [Cpu::new().with_pool(pool(2)), Cpu::new()] {
-            assert!((0..500).into_par_iter().with_max_len(1).all(|_| threaded_calls_work(&cpu).unwrap()));
+            assert!(
+                (0..500)
+                    .into_par_iter()
+                    .with_max_len(1)
+                    .all(|_| threaded_calls_work(&cpu).unwrap())
+            );
             rayon::scope(|scope| {
                 (0..500).for_each(|_| scope.spawn(|_| assert!(threaded_calls_work(&cpu).unwrap())))
             });
@@ -99,11 +106,14 @@ fn with_no_threads_to_be_had_calls_run_on_the_caller() -> Result<()> {
     /// No thread can get a stack of this size.
     const STACK: &str = "4000000000000000000";
     if std::env::var("RUST_MIN_STACK").as_deref() == Ok(STACK) {
-        assert!(Cpu::new().to_string().ends_with(", 1 thread)") && threaded_calls_work(&Cpu::new())?);
+        assert!(
+            Cpu::new().to_string().ends_with(", 1 thread)") && threaded_calls_work(&Cpu::new())?
+        );
         return Ok(());
     }
     let mut again = Command::new(std::env::current_exe().unwrap());
-    let output = again.args([NAME, "--test-threads=1"]).env("RUST_MIN_STACK", STACK).output().unwrap();
+    let output =
+        again.args([NAME, "--test-threads=1"]).env("RUST_MIN_STACK", STACK).output().unwrap();
     let said = String::from_utf8_lossy(&output.stdout);
     assert!(output.status.success() && said.contains("1 passed"), "{said}");
     Ok(())
@@ -118,14 +128,25 @@ fn workspace_for_one_thread_is_enough_and_for_none_writes_nothing() -> Result<()
     let jobs: [(Job, f64); 3] = [
         (&|a| invert(&cpu, a)?.check(), 0.5),
         (&|a| for_each_team(&cpu, 8, (a, scratch()?), |_, (mut a, _)| a.set([0, 0], 3.0)), 3.0),
-        (&|a| parallel_for(&cpu, 0..8, (a, scratch()?), |_, (mut a, _)| a.set([0, 0], 3.0).unwrap()), 3.0),
+        (
+            &|a| {
+                parallel_for(&cpu, 0..8, (a, scratch()?), |_, (mut a, _)| {
+                    a.set([0, 0], 3.0).unwrap()
+                })
+            },
+            3.0,
+        ),
     ];
     for (job, done) in jobs {
         for (ration, expected) in [(1, done), (0, 2.0)] {
-            let mut a = Vec::from_iter((0..8 * N * N).map(|e| 2.0 * f64::from(e % (N * N) % (N + 1) == 0)));
+            let mut a =
+                Vec::from_iter((0..8 * N * N).map(|e| 2.0 * f64::from(e % (N * N) % (N + 1) == 0)));
             RATION.store(ration, SeqCst);
             let outcome = job(ViewMut::new(&mut a, (8, [N, N]))?);
-            assert_eq!(outcome.err().map(|error| error.kind()), (ration == 0).then_some(ErrorKind::OutOfMemory));
+            assert_eq!(
+                outcome.err().map(|error| error.kind()),
+                (ration == 0).then_some(ErrorKind::OutOfMemory)
+            );
             assert!(a.iter().step_by(N * N).all(|&corner| corner == expected));
         }
     }

@@ -101,7 +101,10 @@ impl Status {
     /// the first.
     pub fn check(&self) -> Result<()> {
         let (mut count, mut first) = (0_usize, None);
-        self.each_failure(|failure| (count, first) = (count + 1, first.or(Some(failure))))?;
+        self.each_failure(|failure| {
+            (count, first) = (count + 1, first.or(Some(failure)));
+            Ok(())
+        })?;
         match first {
             None => Ok(()),
             Some(only) if count == 1 => Err(error!(Numerical, "1 item failed: {only}")),
@@ -117,30 +120,28 @@ impl Status {
     /// [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if there is no room for the list, which
     /// [`check`](Self::check) does not need.
     pub fn failures(&self) -> Result<Vec<Failure>> {
-        let mut count = 0;
-        self.each_failure(|_| count += 1)?;
-        let mut failures = host_vec(count)?;
-        if count > 0 {
-            self.each_failure(|failure| failures.push(failure))?;
-        }
+        let mut failures = Vec::new();
+        self.each_failure(|failure| {
+            let full = |_| error!(OutOfMemory, "cannot list the failed items");
+            failures.try_reserve(1).map_err(full).map(|()| failures.push(failure))
+        })?;
         Ok(failures)
     }
 
-    /// Visits the failures in order.
-    pub(crate) fn each_failure(&self, visit: impl FnMut(Failure)) -> Result<()> {
+    /// Visits the failures in order, and stops at an error of `visit`.
+    pub(crate) fn each_failure(&self, visit: impl FnMut(Failure) -> Result<()>) -> Result<()> {
         match &self.0 {
-            Record::Fine => {}
+            Record::Fine => Ok(()),
             Record::OnHost(codes) => {
                 let codes = codes.as_ref().map_err(Clone::clone)?.iter();
                 let all = codes.map(|code| code.load(Ordering::Relaxed)).enumerate();
                 all.filter(|&(_, code)| code != 0)
                     .map(|(item, code)| Failure { item, code })
-                    .for_each(visit)
+                    .try_for_each(visit)
             }
             #[cfg(feature = "cuda")]
-            Record::OnDevice(codes) => codes.failures()?.into_iter().for_each(visit),
+            Record::OnDevice(codes) => codes.for_each_failure(visit),
         }
-        Ok(())
     }
 }
 

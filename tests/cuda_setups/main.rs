@@ -4,7 +4,7 @@
 
 mod c;
 mod captures;
-#[path = "../suite/harness.rs"]
+#[path = "../common/harness.rs"]
 mod harness;
 #[cfg(target_os = "linux")]
 mod stand_ins;

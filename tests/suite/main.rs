@@ -15,6 +15,7 @@ mod cuda_interop;
 mod cuda_teams;
 mod elementwise;
 mod faults;
+#[path = "../common/harness.rs"]
 mod harness;
 mod netlib;
 mod number;

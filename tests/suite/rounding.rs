@@ -31,8 +31,14 @@ fn on_both_paths<T: Number>(
         let (first, second) = (chain.input("x", [1]), chain.input("y", [1]));
         chain.output("z", formula(first, second));
         chain.output("other", if has_sum { first.sum(0).reshape([1]) } else { first });
-        let (mut z, mut other) = (Array::<T, _, _>::zeros(exec, shape)?, Array::<T, _, _>::zeros(exec, shape)?);
-        chain.compile(exec)?.run([x.view().into(), y.view().into(), z.view_mut().into(), other.view_mut().into()])?;
+        let (mut z, mut other) =
+            (Array::<T, _, _>::zeros(exec, shape)?, Array::<T, _, _>::zeros(exec, shape)?);
+        chain.compile(exec)?.run([
+            x.view().into(),
+            y.view().into(),
+            z.view_mut().into(),
+            other.view_mut().into(),
+        ])?;
         z.to_vec()
     };
     let results = run(false)?;
@@ -53,8 +59,20 @@ fn round_as_written<T: Number>(exec: &impl Executor) -> Result<()> {
 
 /// s (3 + 4i) / t (1 + 2i), for powers of two from the `least` to the `most` that leave those in range.
 fn stay_in_range<T: Number>(exec: &impl Executor, least: i32, most: i32) -> Result<()> {
-    let scaled = |z: C64, exponent: i32| z * 2_f64.powi(exponent / 2) * 2_f64.powi(exponent - exponent / 2);
-    let exponents = [least, least + 30, least / 2 - 8, least / 2, -3, 0, most / 2, most / 2 + 8, most - 1, most];
+    let scaled =
+        |z: C64, exponent: i32| z * 2_f64.powi(exponent / 2) * 2_f64.powi(exponent - exponent / 2);
+    let exponents = [
+        least,
+        least + 30,
+        least / 2 - 8,
+        least / 2,
+        -3,
+        0,
+        most / 2,
+        most / 2 + 8,
+        most - 1,
+        most,
+    ];
     let pairs = exponents.into_iter().flat_map(|s| exponents.map(|t| (s, t)));
     let pairs = Vec::from_iter(pairs.filter(|(s, t)| (s - t).abs() < most - 3));
     let x = Vec::from_iter(pairs.iter().map(|&(s, _)| T::of(scaled(C64::new(3.0, 4.0), s))));

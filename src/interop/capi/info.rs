@@ -63,7 +63,7 @@ impl Conventions for Cpu {
         })?;
         let is_sound =
             |entry: &T| if factors.is_cholesky { entry.widen().re > 0.0 } else { !entry.is_zero() };
-        factors.status.failures()?.iter().try_for_each(|failure| {
+        factors.status.each_failure(|failure| {
             let fault = factors
                 .diagonals
                 .item(failure.item())?

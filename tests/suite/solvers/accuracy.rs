@@ -47,7 +47,9 @@ fn check_shape(subject: &Subject, routine: Routine, shape: [usize; 3]) -> Result
                 faults.push(format!("{family:?}: success with numbers that are not finite"));
             }
             let error = |answer: &Answer| error(lapack, routine, family, item, answer);
-            let Some(reference) = (subject.netlib)(lapack, routine, &item.a, &item.b).filter(is_finite) else {
+            let Some(reference) =
+                (subject.netlib)(lapack, routine, &item.a, &item.b).filter(is_finite)
+            else {
                 continue;
             };
             (theirs, solved) = (worse(theirs, error(&reference)), solved + 1);
@@ -59,9 +61,13 @@ fn check_shape(subject: &Subject, routine: Routine, shape: [usize; 3]) -> Result
         let rounding = shape[0].max(shape[1]) as f64 * subject.epsilon;
         if theirs < if family.span > 0 { BEYOND * rounding } else { 0.1 } {
             compared += solved;
-            faults.extend(failed.map(|failure| format!("{family:?}: {failure:?}, where Netlib succeeds")));
+            faults.extend(
+                failed.map(|failure| format!("{family:?}: {failure:?}, where Netlib succeeds")),
+            );
             if ours.is_nan() || ours > SLACK * (theirs + rounding) {
-                faults.push(format!("{family:?}: an error of {ours:.1e}, and Netlib's is {theirs:.1e}"));
+                faults.push(format!(
+                    "{family:?}: an error of {ours:.1e}, and Netlib's is {theirs:.1e}"
+                ));
             }
         }
     }

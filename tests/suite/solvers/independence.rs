@@ -73,7 +73,8 @@ pub fn solver(subject: &Subject, routine: Routine, n: usize) -> Result<()> {
         [(Layout::Rows, 1), (Layout::Columns, 1), (Layout::BatchFastest, 1), (Layout::Columns, 3)];
     for (layout, cols) in forms.into_iter().take(if subject.is_on_host { 4 } else { 1 }) {
         // A lone item of that layout is contiguous, and sums and products take such items in another order.
-        let is_sum = matches!(routine, Routine::Norm | Routine::Dot | Routine::Integrate | Routine::Gemm);
+        let is_sum =
+            matches!(routine, Routine::Norm | Routine::Dot | Routine::Integrate | Routine::Gemm);
         if is_sum && layout == Layout::BatchFastest {
             continue;
         }

@@ -96,7 +96,8 @@ fn hard_cases<T: Number<Real: Number>, E: Executor>(group: &mut Group<E>, is_sam
         });
         if routine.is_in_lapack() {
             let own = orders.clone();
-            group.add_with_netlib(
+            group.add_needing(
+                lapack::load().map_err(|why| crate::harness::Missing::new("netlib", why)),
                 name(&format!("{lower}_is_as_good_as_netlib")),
                 move |exec: &E| {
                     own.iter()

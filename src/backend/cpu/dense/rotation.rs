@@ -29,7 +29,8 @@ impl<V: Arithmetic, const P: usize> Rotation<V, P> {
         let ratio = (half + (half * half + side.abs2()).sqrt().times_sign_of(half)).reciprocal();
         let secant = (Re::of(1.0) + ratio * ratio * side.abs2()).sqrt();
         let common = ratio / secant.plus(secant, secant);
-        let (sine, half_tangent) = (side.times(common.plus(common, secant)), side.times(common * secant));
+        let (sine, half_tangent) =
+            (side.times(common.plus(common, secant)), side.times(common * secant));
         Self { items, sine, half_tangent, shift: ratio * (side.conj() * gamma).re() }
     }
 
@@ -45,8 +46,16 @@ impl<V: Arithmetic, const P: usize> Rotation<V, P> {
             let (x, y) = (a.get(i, p), a.get(i, q));
             let (s, t) =
                 if let Some(part) = part { (x.times(part), y.times(part)) } else { (x, y) };
-            a.set(i, p, self.items.select(x.minus(self.sine.conj(), t.plus(self.half_tangent, s)), x));
-            a.set(i, q, self.items.select(y.plus(self.sine, s.minus(self.half_tangent.conj(), t)), y));
+            a.set(
+                i,
+                p,
+                self.items.select(x.minus(self.sine.conj(), t.plus(self.half_tangent, s)), x),
+            );
+            a.set(
+                i,
+                q,
+                self.items.select(y.plus(self.sine, s.minus(self.half_tangent.conj(), t)), y),
+            );
         }
     }
 }

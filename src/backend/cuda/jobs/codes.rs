@@ -5,7 +5,7 @@ use std::sync::{Mutex, PoisonError};
 use super::super::memory::Allocation;
 use super::super::{Cuda, graph};
 use crate::backend::{Executor, Failure};
-use crate::error::{Result, error};
+use crate::error::Result;
 
 /// The low bits of a word, which hold a failure's code. `CODE_BITS` in `kernels-cuda/status.cuh` mirrors it.
 const CODE_BITS: u32 = 19;
@@ -96,15 +96,6 @@ impl Codes {
             }
         }
         Ok(())
-    }
-
-    pub(in crate::backend) fn failures(&self) -> Result<Vec<Failure>> {
-        let mut failures = Vec::new();
-        self.for_each_failure(|failure| {
-            let full = |_| error!(OutOfMemory, "cannot list the failures of {} items", self.count);
-            failures.try_reserve(1).map_err(full).map(|()| failures.push(failure))
-        })?;
-        Ok(failures)
     }
 }
 

@@ -67,14 +67,15 @@ impl<S: Clone + Send + 'static> Group<'_, S> {
         self.suite.skipped.extend(skipped);
     }
 
-    /// Adds a test that needs Netlib's LAPACK too.
-    pub fn add_with_netlib(
+    /// Adds a test that needs one thing more than the subject.
+    #[allow(dead_code)] // Not every program that has this harness has such a test.
+    pub fn add_needing<N>(
         &mut self,
+        need: Result<N, Missing>,
         name: impl Display,
         test: impl FnOnce(&S) -> Result<()> + Send + 'static,
     ) {
-        let netlib = crate::solvers::lapack::load().map_err(|why| Missing::new("netlib", why));
-        let subject = self.subject.clone().and_then(|subject| netlib.map(|_| subject));
+        let subject = self.subject.clone().and_then(|subject| need.map(|_| subject));
         self.suite.group(&self.name, subject).add(name, test);
     }
 }
