@@ -82,7 +82,7 @@ __device__ __noinline__ bool orthogonalise_tiny(const U u, const V v, int p, int
   const R cap = fmin(p_unit, q_unit) * POWER<R, 40, 500>, ratio = fmin(p_unit, cap) / fmin(q_unit, cap);
   const R part = fmin(cap / fmax(p_unit, q_unit), R(1));
   const Rotation<typename U::Value> rotation(x * x * ratio, y * y / ratio, gamma);
-  rotation.apply(u, p, q, false, part), rotation.apply(v, p, q, false, part);
+  rotation.apply_to_graded(u, p, q, part), rotation.apply(v, p, q, false, part);
   return true;
 }
 
@@ -125,7 +125,8 @@ __device__ __forceinline__ Status svd(const Team& team, const U& u, const Values
   const R factor = normalise(team, u, scale, POWER<R, 44, 488>, status), negligible = negligible_length(team, u, scale * factor);
   set_identity(team, v);
   const auto exchange_both = [&](int p, int q) { exchange_columns(team, u, p, q), exchange_columns(team, v, p, q); };
-  status.note(sweep(team, u, has_graded_columns(team, u) | has_graded_columns(team, u.t()), values, exchange_both, [&](bool has_pair, int p, int q) {
+  const bool has_graded_rows = has_graded_columns(team, u.t());
+  status.note(sweep(team, u, has_graded_columns(team, u) | has_graded_rows, values, exchange_both, [&](bool has_pair, int p, int q) {
     if (!has_pair) return false;
     const R alpha = re(overlap(u, p, p)), beta = re(overlap(u, q, q));
     const T gamma = overlap(u, p, q);
@@ -133,7 +134,9 @@ __device__ __forceinline__ Status svd(const Team& team, const U& u, const Values
     if (shorter <= fmax(negligible, TINY_LENGTH<R>)) return negligible < TINY_LENGTH<R> && orthogonalise_tiny(u, v, p, q, tolerance, negligible);
     if (!(tolerance * shorter * longer < abs1(gamma))) return false;
     const Rotation<T> rotation(alpha, beta, gamma);
-    rotation.apply(u, p, q), rotation.apply(v, p, q);
+    if (has_graded_rows) rotation.apply_to_graded(u, p, q, 1);
+    else rotation.apply(u, p, q);
+    rotation.apply(v, p, q);
     return true;
   }));
   fill(team, values, [&](int k, int) {

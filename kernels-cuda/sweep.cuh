@@ -38,6 +38,18 @@ struct Rotation {
       a.at(i, q) = mul_add(s, times(mul_add(-conj(h), y, x), part), y);
     }
   }
+
+  // The same to a matrix with graded rows, where an entry that cancels to its own rounding error becomes 0. Left in a
+  // heavy row, that error would outweigh the light rows and steer the next rotations.
+  template <class A>
+  __device__ __forceinline__ void apply_to_graded(const A& a, int p, int q, R part) const {
+    for (int i = 0; i < a.rows; i++) {
+      const R x = abs1(a.at(i, p)), y = abs1(a.at(i, q));
+      apply(a.part(i, 0, 1, a.cols), p, q, false, part);
+      if (abs1(a.at(i, p)) < 4 * EPSILON<R> * x) a.at(i, p) = T{};
+      if (abs1(a.at(i, q)) < 4 * EPSILON<R> * y) a.at(i, q) = T{};
+    }
+  }
 };
 
 // The largest part of column j, by one thread.

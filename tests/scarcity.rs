@@ -71,7 +71,10 @@ fn the_child_of_a_fork_runs_threaded_calls_and_so_does_its_child() -> Result<()>
             // SAFETY: the child only runs this function, and leaves without the parent's clean-up.
             unsafe {
                 match fork() {
-                    0 => (alarm(60), _exit(i32::from(!works(cpus, forks - 1)))).1,
+                    0 => {
+                        alarm(60);
+                        _exit(i32::from(!works(cpus, forks - 1)))
+                    }
                     child => assert_eq!(waitpid(child, &mut status, 0), child),
                 }
             }

@@ -27,8 +27,8 @@ const THROUGH_CUDARC: &[&str] = &[
     "cuEventSynchronize", "cuFuncSetAttribute", "cuGraphDestroy", "cuGraphExecDestroy", "cuGraphInstantiateWithFlags",
     "cuGraphLaunch", "cuGraphRetainUserObject", "cuMemAllocAsync", "cuMemAlloc_v2", "cuMemFreeAsync", "cuMemFreeHost",
     "cuMemFree_v2", "cuMemGetInfo_v2", "cuMemHostAlloc", "cuMemcpyDtoHAsync_v2", "cuMemcpyHtoDAsync_v2",
-    "cuMemsetD8Async", "cuModuleGetFunction", "cuModuleLoadData", "cuModuleUnload", "cuStreamBeginCapture_v2",
-    "cuStreamCreate", "cuStreamDestroy_v2", "cuStreamEndCapture", "cuStreamIsCapturing", "cuStreamSynchronize",
+    "cuMemsetD8Async", "cuModuleGetFunction", "cuModuleLoadData", "cuModuleUnload", "cuPointerGetAttributes",
+    "cuStreamBeginCapture_v2", "cuStreamCreate", "cuStreamDestroy_v2", "cuStreamEndCapture", "cuStreamIsCapturing", "cuStreamSynchronize",
     "cuStreamWaitEvent", "cuThreadExchangeStreamCaptureMode", "cuUserObjectCreate", "cuUserObjectRelease",
 ];
 

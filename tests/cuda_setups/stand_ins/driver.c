@@ -1,6 +1,7 @@
 /* Stands in for the driver of CUDA version VERSION, with two devices of architecture CARD. Its memory is the host's and
  * its kernels do nothing. It counts what it is asked for, and any call in the wrong context or on a destroyed stream. */
 
+#include <malloc.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,6 +68,11 @@ int cuFuncSetAttribute(Handle function) { return use(function); }
 int cuMemAllocAsync(void **memory, size_t bytes, Handle stream) {
   *memory = malloc(bytes), counters[LIVE]++, counters[BYTES] += bytes;
   return use(stream);
+}
+/* It is asked for the start and the size of an allocation. */
+int cuPointerGetAttributes(unsigned count, int *attributes, void **outputs, void *address) {
+  (void)count, (void)attributes;
+  return *(void **)outputs[0] = address, *(size_t *)outputs[1] = malloc_usable_size(address), use(NULL);
 }
 int cuMemFreeAsync(void *memory, Handle stream) { return free(memory), counters[LIVE]--, use(stream); }
 int cuMemsetD8Async(void *memory, unsigned char value, size_t bytes, Handle stream) {

@@ -2,20 +2,20 @@
 //! in the same precision, does not fail where that succeeds, and never reports success with a NaN.
 
 use fastrand::Rng;
-use teamblas::{C64, Diagonal, Result, Triangle};
+use teamblas::{C64, Cause, Diagonal, Result, Triangle};
 
-use super::hard::{Family, Hard, shifted};
+use super::hard::{Family, Hard, Slope, shifted};
 use super::lapack::{self, Lapack};
 use super::matrix::Mat;
 use super::routine::{Answer, Call, Routine, Subject};
 
-/// Two correct algorithms round differently, so a family's worst error may be this many times Netlib's, plus
-/// this many roundings for each row.
+/// Two correct algorithms round differently. So a family's errors, with a rounding for each row added to them, may be
+/// this many times Netlib's as a geometric mean, and the square of this for the worst.
 const SLACK: f64 = 4.0;
 
-/// A graded family on which Netlib's error is more than this many roundings for each row is beyond the algorithm,
-/// as when QR meets its heaviest rows last. What any program makes of it is luck.
-const BEYOND: f64 = 100.0;
+/// A family on which Netlib's error is more than this many roundings for each row is beyond the algorithm, as when
+/// its factors overflow. What any program makes of it is luck.
+const BEYOND: f64 = 20.0;
 
 pub fn check(subject: &Subject, routine: Routine, n: usize) -> Result<()> {
     let shapes = match routine {
@@ -29,7 +29,13 @@ pub fn check(subject: &Subject, routine: Routine, n: usize) -> Result<()> {
 
 fn check_shape(subject: &Subject, routine: Routine, shape: [usize; 3]) -> Result<()> {
     let (lapack, mut rng) = (lapack::load().unwrap(), Rng::with_seed(shape[1] as u64));
-    let (families, members) = (Family::all(subject, routine), (48 / shape[1]).clamp(2, 12));
+    let (mut families, members) = (Family::all(subject, routine), (48 / shape[1]).clamp(2, 12));
+    if matches!(routine, Routine::Qr | Routine::LeastSquares) {
+        // Reflections keep the digits of light rows only if the heavy rows come first.
+        let rows = usize::from(shape[0] < shape[1]);
+        families.retain(|family| matches!(family.slopes[rows], Slope::Flat | Slope::Down));
+    }
+    let rounding = shape[0].max(shape[1]) as f64 * subject.epsilon;
     let each = families.iter().flat_map(|&family| vec![family; members]);
     let items =
         Vec::from_iter(each.map(|family| Hard::new(subject, routine, family, shape, &mut rng)));
@@ -42,6 +48,7 @@ fn check_shape(subject: &Subject, routine: Routine, shape: [usize; 3]) -> Result
         families.iter().zip(items.chunks(members)).zip(outcomes.chunks(members))
     {
         let (mut ours, mut theirs, mut failed, mut solved) = (0.0, 0.0, None, 0);
+        let mut log_ratio = 0.0;
         for (item, outcome) in items.iter().zip(outcomes) {
             if outcome.as_ref().is_ok_and(|answer| !is_finite(answer)) {
                 faults.push(format!("{family:?}: success with numbers that are not finite"));
@@ -52,19 +59,28 @@ fn check_shape(subject: &Subject, routine: Routine, shape: [usize; 3]) -> Result
             else {
                 continue;
             };
-            (theirs, solved) = (worse(theirs, error(&reference)), solved + 1);
-            match outcome {
-                Ok(answer) => ours = worse(ours, error(answer)),
+            let standard = error(&reference);
+            (theirs, solved) = (worse(theirs, standard), solved + 1);
+            match outcome.as_ref().map(error) {
+                Ok(own) => {
+                    ours = worse(ours, own);
+                    log_ratio += ((own + rounding) / (standard + rounding)).ln();
+                }
+                // A complex number whose parts are in range can have a modulus that is not.
+                Err(_) if has_huge_modulus(subject, &reference) => {}
+                // Netlib only reports a rank that is exactly deficient.
+                Err((Cause::RankDeficient, _)) if is_singular(lapack, &item.core(), rounding) => {}
                 Err(failure) => failed = Some(failure),
             }
         }
-        let rounding = shape[0].max(shape[1]) as f64 * subject.epsilon;
-        if theirs < if family.span > 0 { BEYOND * rounding } else { 0.1 } {
+        // Subnormal entries have few digits to begin with.
+        if theirs < if 2 * family.middle < 9 - subject.top { 0.1 } else { BEYOND * rounding } {
             compared += solved;
             faults.extend(
                 failed.map(|failure| format!("{family:?}: {failure:?}, where Netlib succeeds")),
             );
-            if ours.is_nan() || ours > SLACK * (theirs + rounding) {
+            let is_worse = log_ratio > solved as f64 * SLACK.ln();
+            if ours.is_nan() || is_worse || ours > SLACK * SLACK * (theirs + rounding) {
                 faults.push(format!(
                     "{family:?}: an error of {ours:.1e}, and Netlib's is {theirs:.1e}"
                 ));
@@ -84,6 +100,15 @@ fn is_finite(answer: &Answer) -> bool {
     answer.iter().flat_map(|output| &output.data).all(|x| x.is_finite())
 }
 
+fn has_huge_modulus(subject: &Subject, answer: &Answer) -> bool {
+    answer[0].data.iter().any(|&x| shifted(x, -subject.top).norm() >= 2.0)
+}
+
+fn is_singular(lapack: &Lapack, a: &Mat, rounding: f64) -> bool {
+    let values = lapack.singular_values(a).data;
+    values[values.len() - 1].re < BEYOND * rounding * values[0].re
+}
+
 fn worse(one: f64, other: f64) -> f64 {
     if other > one || other.is_nan() { other } else { one }
 }
@@ -100,9 +125,11 @@ fn error(lapack: &Lapack, routine: Routine, family: Family, item: &Hard, answer:
             (0..n).for_each(|k| order.swap(k, answer[1].data[k].re as usize));
             let lower = first.triangle(Triangle::Lower, Diagonal::Unit, 0.0);
             let upper = first.triangle(Triangle::Upper, Diagonal::Stored, 0.0);
-            let product = &lower.map(|i, k, x| shifted(x, rows[order[k]] - rows[order[i]]))
-                * &upper.map(|k, j, x| shifted(x, -rows[order[k]] - cols[j]));
-            (product - &core.map(|i, j, _| core[(order[i], j)])).norm() / size
+            let lower = lower.map(|i, k, x| shifted(x, rows[order[k]] - rows[order[i]]));
+            let upper = upper.map(|k, j, x| shifted(x, -rows[order[k]] - cols[j]));
+            // Where the factors have grown, so has the rounding error of this product.
+            let terms = &lower.map(|_, _, x| x.norm()) * &upper.map(|_, _, x| x.norm());
+            (&lower * &upper - &core.map(|i, j, _| core[(order[i], j)])).norm() / terms.norm()
         }
         Routine::Invert => {
             let inverse = first.map(|i, j, x| shifted(x, cols[i] + rows[j]));

@@ -65,6 +65,8 @@ impl Family {
         ] {
             all.extend([Random, Clustered, NearlyDependent].map(|core| flat(core, exponent)));
         }
+        // Underflow would leave that one exactly dependent.
+        all.retain(|family| family.core != NearlyDependent || 2 * family.middle >= -top - 1);
         let both = [[Down; 2], [Up; 2], [Shuffled; 2]];
         let others = [[Down, Flat], [Up, Flat], [Flat, Down], [Flat, Up], [Flat, Shuffled]];
         for slopes in both.into_iter().chain(others.into_iter().filter(|_| !is_hermitian(routine)))

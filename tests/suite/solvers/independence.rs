@@ -72,10 +72,11 @@ pub fn solver(subject: &Subject, routine: Routine, n: usize) -> Result<()> {
     let forms =
         [(Layout::Rows, 1), (Layout::Columns, 1), (Layout::BatchFastest, 1), (Layout::Columns, 3)];
     for (layout, cols) in forms.into_iter().take(if subject.is_on_host { 4 } else { 1 }) {
-        // A lone item of that layout is contiguous, and sums and products take such items in another order.
+        // A lone item of that layout is contiguous, and sums and products take such items in another order. So
+        // does the solver of an item that is too large for lanes, which is made of products.
         let is_sum =
             matches!(routine, Routine::Norm | Routine::Dot | Routine::Integrate | Routine::Gemm);
-        if is_sum && layout == Layout::BatchFastest {
+        if (is_sum || n > 64) && layout == Layout::BatchFastest {
             continue;
         }
         let [a, b] = assorted(subject, routine, [m, n, cols]);

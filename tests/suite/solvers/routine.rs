@@ -1,6 +1,6 @@
 //! Every routine behind one signature, so that a rule which holds for all of them is written and compiled once.
 
-use teamblas::{C64, Cause, Diagonal, Executor, Result, Side, Status, Transpose, Triangle};
+use teamblas::{C64, Cause, Executor, Result};
 
 use super::case::Case;
 use super::lapack::Lapack;

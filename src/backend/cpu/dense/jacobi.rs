@@ -7,7 +7,7 @@ use super::super::simd::Arithmetic;
 use super::matrix::{Matrix, each_entry};
 use super::number::{Mask, Num, Re, compiled};
 use super::range::{Divisor, largest, rescale};
-use super::rotation::{self, Rotation};
+use super::rotation::{self, Rotation, Thresholds};
 use super::sums::{dot, norm};
 use super::{Context, is_finite, set_identity};
 use crate::backend::Cause;
@@ -193,14 +193,17 @@ pub(super) fn svd<V: Arithmetic, const P: usize>(
     v: Matrix<V, P>,
 ) {
     compiled!(V, {
-        let tolerance = Re::of(Re::<V>::EPSILON * (1.0 + (u.rows() as f64).sqrt()));
+        let cosine = Re::of(Re::<V>::EPSILON * (1.0 + (u.rows() as f64).sqrt()));
         each_entry!(u, |i, j| u.set(i, j, a.get(i, j)));
         let ((size, by_columns), (_, by_rows)) = (survey(u), survey(u.t()));
         let factor = normalise(cx, u, size, Re::power([44, 488]));
         let negligible = negligible_length(u, size * factor);
+        let noise =
+            by_rows.any().then_some(by_rows.select(Re::of(4.0 * Re::<V>::EPSILON), Re::of(0.0)));
+        let small = Thresholds { cosine, negligible, noise };
         set_identity(v);
         sweep!(cx, u.cols(), order_by_size(by_columns | by_rows, values, &[u, v]), |p, q| {
-            rotation::orthogonalise(cx, [u, v], [p, q], tolerance, negligible)
+            rotation::orthogonalise(cx, [u, v], [p, q], small)
         });
         for k in 0..u.cols() {
             values.set(k, 0, norm(cx, u.column(k)));

@@ -36,40 +36,57 @@ impl<V: Arithmetic, const P: usize> Rotation<V, P> {
 
     #[inline(always)]
     pub(super) fn apply(&self, a: Matrix<V, P>, p: usize, q: usize) {
-        self.apply_part(a, [p, q], None)
+        self.apply_with(a, [p, q], None, None)
     }
 
-    /// With the sine multiplied by `part`, even if that product would underflow.
+    /// With the sine multiplied by `part`, even if that product would underflow. An entry that shrinks to less than
+    /// `noise` times itself becomes 0.
     #[inline(always)]
-    fn apply_part(&self, a: Matrix<V, P>, [p, q]: [usize; 2], part: Option<Re<V>>) {
+    fn apply_with(
+        &self,
+        a: Matrix<V, P>,
+        [p, q]: [usize; 2],
+        part: Option<Re<V>>,
+        noise: Option<Re<V>>,
+    ) {
         for i in 0..a.rows() {
             let (x, y) = (a.get(i, p), a.get(i, q));
             let (s, t) =
                 if let Some(part) = part { (x.times(part), y.times(part)) } else { (x, y) };
-            a.set(
-                i,
-                p,
-                self.items.select(x.minus(self.sine.conj(), t.plus(self.half_tangent, s)), x),
-            );
-            a.set(
-                i,
-                q,
-                self.items.select(y.plus(self.sine, s.minus(self.half_tangent.conj(), t)), y),
-            );
+            let mut new_x = x.minus(self.sine.conj(), t.plus(self.half_tangent, s));
+            let mut new_y = y.plus(self.sine, s.minus(self.half_tangent.conj(), t));
+            if let Some(noise) = noise {
+                new_x = new_x.abs1().less(noise * x.abs1()).select(Num::of(0.0), new_x);
+                new_y = new_y.abs1().less(noise * y.abs1()).select(Num::of(0.0), new_y);
+            }
+            a.set(i, p, self.items.select(new_x, x));
+            a.set(i, q, self.items.select(new_y, y));
         }
     }
 }
 
+/// What counts as small in a singular value decomposition.
+#[derive(Clone, Copy)]
+pub(super) struct Thresholds<V> {
+    /// The cosine of an angle that is as good as a right one.
+    pub(super) cosine: Re<V>,
+    /// The length of a column that has no direction.
+    pub(super) negligible: Re<V>,
+    /// For items with graded rows, the part of an entry that is only the rounding error of its cancellation, and 0
+    /// for others. Left in a heavy row, that error would outweigh the light rows and steer the next rotations.
+    pub(super) noise: Option<Re<V>>,
+}
+
 /// Rotates columns `p` and `q` of `u` to right angles, and those of `v` with them. It returns the items that it
-/// rotated: those in which the cosine of the angle was above `tolerance`, and neither length `negligible`.
+/// rotated: those in which the cosine of the angle and both lengths were above their thresholds.
 #[inline(always)]
 pub(super) fn orthogonalise<V: Arithmetic, const P: usize>(
     cx: &Context,
     [u, v]: [Matrix<V, P>; 2],
     [p, q]: [usize; 2],
-    tolerance: Re<V>,
-    negligible: Re<V>,
+    small: Thresholds<V>,
 ) -> Mask<V> {
+    let Thresholds { cosine: tolerance, negligible, noise } = small;
     let (x, y) = (u.column(p), u.column(q));
     let (alpha, beta) = (dot(cx.kernels, x.conj(), x).re(), dot(cx.kernels, y.conj(), y).re());
     let (gamma, lengths) = (dot(cx.kernels, x.conj(), y), [alpha.sqrt(), beta.sqrt()]);
@@ -78,12 +95,15 @@ pub(super) fn orthogonalise<V: Arithmetic, const P: usize>(
         & (tolerance * lengths[0] * lengths[1]).less(gamma.abs1());
     if items.any() {
         let rotation = Rotation::new(items, alpha, beta, gamma);
-        rotation.apply(u, p, q);
+        match noise {
+            None => rotation.apply(u, p, q),
+            Some(_) => rotation.apply_with(u, [p, q], None, noise),
+        }
         rotation.apply(v, p, q);
     }
     let are_tiny = !underflows.less(shorter) & !underflows.less(negligible);
     if are_tiny.any() {
-        return items | orthogonalise_tiny(are_tiny, [u, v], [p, q], tolerance, negligible);
+        return items | orthogonalise_tiny(are_tiny, [u, v], [p, q], small);
     }
     items
 }
@@ -94,8 +114,7 @@ fn orthogonalise_tiny<V: Arithmetic, const P: usize>(
     items: Mask<V>,
     [u, v]: [Matrix<V, P>; 2],
     [p, q]: [usize; 2],
-    tolerance: Re<V>,
-    negligible: Re<V>,
+    Thresholds { cosine: tolerance, negligible, noise }: Thresholds<V>,
 ) -> Mask<V> {
     compiled!(V, {
         let (x, y) = (u.column(p), u.column(q));
@@ -113,8 +132,8 @@ fn orthogonalise_tiny<V: Arithmetic, const P: usize>(
             let ratio = x_unit.min(cap) / y_unit.min(cap);
             let part = (cap / x_unit.max(y_unit)).min(Re::of(1.0));
             let rotation = Rotation::new(items, alpha * ratio, beta / ratio, gamma);
-            rotation.apply_part(u, [p, q], Some(part));
-            rotation.apply_part(v, [p, q], Some(part));
+            rotation.apply_with(u, [p, q], Some(part), noise);
+            rotation.apply_with(v, [p, q], Some(part), None);
         }
         items
     })
