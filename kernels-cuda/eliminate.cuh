@@ -10,7 +10,7 @@ namespace teamblas::detail {
 // Beyond this many columns, code for each step would outgrow the instruction cache. `solvers --backend cuda`.
 constexpr int UNROLLED_COLS = 32;
 
-// Panels are faster where a row takes more bytes than this. `PANEL_ROW_BYTES` in src/backend/cuda/jobs/arrange.rs mirrors it.
+// Panels are faster where a row takes more bytes than this. `PANEL_ROW_BYTES` in src/backend/cuda/routines/arrange.rs mirrors it.
 constexpr int PANEL_ROW_BYTES = 144;
 // The columns of a panel.
 constexpr int PANEL = 8;

@@ -1,7 +1,7 @@
 // The Hermitian eigendecomposition and the SVD, by Jacobi rotations.
 //
 // Every test of smallness is relative to the entries concerned, and never to the whole matrix. That is what gives
-// the small values of a graded matrix their digits. src/backend/cpu/dense/jacobi.rs makes the same tests.
+// the small values of a graded matrix their digits. src/backend/cpu/routines/dense/jacobi.rs makes the same tests.
 #pragma once
 #include "sweep.cuh"
 

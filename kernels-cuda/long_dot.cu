@@ -4,14 +4,14 @@
 using namespace teamblas;
 using T = SCALAR;
 
-// `Operand` in src/backend/cuda/jobs/long_dot.rs mirrors it.
-struct Operand {
+// `LongVector` in src/backend/cuda/routines/long_dot.rs mirrors it.
+struct LongVector {
   T* data;
   i64 outer_step, inner_step, stride;
 };
 
 struct Arguments {
-  Operand x, y, sums;
+  LongVector x, y, sums;
   i64 len, inner_len, blocks_before;
 };
 
@@ -20,7 +20,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) long_dot(const Arguments a
   const Team<THREADS> team(args.blocks_before);
   const i64 pieces = (args.len + PIECE - 1) / PIECE, item = team.index / pieces, piece = team.index % pieces;
   const i64 outer = item / args.inner_len, inner = item % args.inner_len;
-  const auto at = [&](const Operand& v, i64 i) { return v.data + outer * v.outer_step + inner * v.inner_step + i * v.stride; };
+  const auto at = [&](const LongVector& v, i64 i) { return v.data + outer * v.outer_step + inner * v.inner_step + i * v.stride; };
   const T *x = at(args.x, piece * PIECE), *y = at(args.y, piece * PIECE);
   const auto term = [&](int i) {
     const T left = x[i * args.x.stride];

@@ -1,4 +1,4 @@
-// The sizes of numbers, and division that stays in range. src/backend/cpu/dense/range.rs does the same on the host.
+// The sizes of numbers, and division that stays in range. src/backend/cpu/routines/dense/range.rs does the same on the host.
 #pragma once
 #include "scalar.cuh"
 

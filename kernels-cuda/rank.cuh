@@ -1,11 +1,11 @@
 // Finding the first column of a QR factorisation that depends on those before it to within rounding.
-// src/backend/cpu/dense/rank.rs explains the test, and makes the same one on the host.
+// src/backend/cpu/routines/dense/rank.rs explains the test, and makes the same one on the host.
 #pragma once
 #include "block.cuh"
 
 namespace teamblas::detail {
 
-// The most rows of one running sum in a reflection. `LEAF_ROWS` in src/backend/cpu/dense/qr.rs mirrors it.
+// The most rows of one running sum in a reflection. `LEAF_ROWS` in src/backend/cpu/routines/dense/qr.rs mirrors it.
 constexpr int LEAF_ROWS = 64;
 
 // Given the size of a combination's terms from each row down to row k, bounds what the reflections carried to row k.

@@ -7,7 +7,7 @@
 using namespace teamblas;
 using T = SCALAR;
 
-// `Arguments` in src/backend/cuda/jobs/scaling.rs mirrors it. The operands are y, x and alpha.
+// `Arguments` in src/backend/cuda/routines/scaling.rs mirrors it. The operands are y, x and alpha.
 struct Arguments {
   T* first[3];
   struct { u64 len; i64 steps[3]; } loops[4];

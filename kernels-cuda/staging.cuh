@@ -31,13 +31,13 @@ struct Operand {
   }
 };
 
-// The items of one block of a mixed batch, which have one shape. src/backend/cuda/jobs/mixed.rs writes it.
+// The items of one block of a mixed batch, which have one shape. src/backend/cuda/routines/mixed.rs writes it.
 struct Group {
   i64 first_member, count;
   struct { i64 rows, cols, row_stride, col_stride; } shapes[3];
 };
 
-// `Arguments` in src/backend/cuda/jobs/mod.rs mirrors it.
+// `Arguments` in src/backend/cuda/routines/mod.rs mirrors it.
 struct Arguments {
   struct Slot { i64 address, strides[3], step, outer_step; } slots[6];
   i64 blocks_before, blocks, total, inner_len;

@@ -24,7 +24,7 @@ struct [[nodiscard]] Status {
 
 namespace detail {
 
-// The low bits of an entry, which hold a status. `CODE_BITS` in src/backend/cuda/jobs/codes.rs mirrors it.
+// The low bits of an entry, which hold a status. `CODE_BITS` in src/backend/cuda/routines/codes.rs mirrors it.
 constexpr int CODE_BITS = 19;
 
 // An entry belongs to the run whose number is in its high bits, so none has to be cleared.

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 
 use crate::error::Result;
 use crate::scalar::{Element, ElementKind, Number};
-use crate::view::{Dynamic, Layout, Memory, Rank, Shape, View, ViewMut};
+use crate::view::{Axis, Dynamic, Layout, Memory, Rank, Shape, View, ViewMut};
 
 /// Row-major working space that each team has to itself: in cache on the CPU, and in shared memory
 /// on CUDA. It starts each item holding whatever was left there.
@@ -86,21 +86,18 @@ impl<'a, M: Memory> Argument<'a, M> {
 impl<'a, M: Memory> AnyView<'a, M> {
     /// The step from item to item, if there is one step and each item is row-major with no gaps.
     pub(crate) fn packed_item_step(&self) -> Option<isize> {
-        let mut run = 1;
-        for axis in self.layout.item_axes().iter().rev().filter(|axis| axis.len > 1) {
-            (axis.stride == run).then(|| run *= axis.len as isize)?;
-        }
-        match self.layout.batch {
-            [outer, inner] if inner.len == 1 => Some(outer.stride),
-            [outer, inner] => (outer.len == 1
-                || inner.stride.checked_mul(inner.len as isize) == Some(outer.stride))
-            .then_some(inner.stride),
-        }
+        let item = self
+            .layout
+            .item_axes()
+            .iter()
+            .try_fold(Axis::UNIT, |outer, &inner| outer.merge(inner))?;
+        let [outer, inner] = self.layout.batch;
+        outer.merge(inner).map(|batch| batch.stride).filter(|_| item.len == 1 || item.stride == 1)
     }
 
     pub(crate) fn reading<T: Element>(view: View<'a, T, impl Rank, M>) -> Self {
         let View { first, layout, owner, conjugated, .. } = view.into_dynamic();
-        let conjugated = conjugated && T::ELEMENT.name.starts_with('c');
+        let conjugated = conjugated && T::ELEMENT.is_complex;
         Self { first: first.cast_mut().cast(), layout, owner, conjugated, writable: false }
     }
 

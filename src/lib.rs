@@ -16,9 +16,11 @@
 mod argument;
 mod array;
 mod backend;
+mod descriptor;
 mod error;
 mod fused;
 mod interop;
+mod ir;
 mod ops;
 mod reducer;
 mod scalar;
@@ -30,9 +32,10 @@ mod compile_fail;
 
 pub use argument::{Argument, Scratch};
 pub use array::Array;
-pub use backend::{Cause, Cpu, Executor, Failure, Isa, Reference, Schedule, Status};
+pub use backend::{Cpu, Executor, Failure, Isa, Reference, Schedule, Status};
 #[cfg(feature = "cuda")]
 pub use backend::{Cuda, CudaOptions, Device, Graph};
+pub use descriptor::Cause;
 pub use error::{Error, ErrorKind, Result};
 pub use fused::{Chain, FusedKernel, IndexMap, Item, Term};
 pub use interop::FixedItem;

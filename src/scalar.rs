@@ -87,13 +87,14 @@ pub struct ElementKind {
     /// The same in CUDA C++.
     pub(crate) name: &'static str,
     pub(crate) bytes: usize,
+    pub(crate) is_complex: bool,
 }
 
 macro_rules! elements {
     ($($type:ident),+) => {$(
         impl Sealed for $type {}
         impl Element for $type {
-            const ELEMENT: ElementKind = ElementKind { name: stringify!($type), bytes: size_of::<Self>() };
+            const ELEMENT: ElementKind = ElementKind { name: stringify!($type), bytes: size_of::<Self>(), is_complex: false };
         }
     )+};
 }
@@ -223,8 +224,11 @@ macro_rules! real_and_complex {
 
         impl Sealed for Complex<$real> {}
         impl Element for Complex<$real> {
-            const ELEMENT: ElementKind =
-                ElementKind { name: ScalarKind::$complex_kind.name(), bytes: size_of::<Self>() };
+            const ELEMENT: ElementKind = ElementKind {
+                name: ScalarKind::$complex_kind.name(),
+                bytes: size_of::<Self>(),
+                is_complex: true,
+            };
             #[inline]
             fn conjugate(self) -> Self {
                 self.conj()

@@ -3,35 +3,29 @@
 mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
-mod mix;
 #[cfg(feature = "mpi")]
 mod packer;
-mod problem;
-pub(crate) mod program;
 mod reference;
-pub(crate) mod routine;
 mod status;
 
 use std::fmt::{Debug, Display};
 
 pub use cpu::{Cpu, Isa, Schedule};
-pub(crate) use cpu::{Repeated, entrywise};
+pub(crate) use cpu::{Repeated, entrywise, plain};
 #[cfg(feature = "cuda")]
 pub use cuda::{Cuda, CudaOptions, Device, Graph};
 #[cfg(feature = "cuda")]
 pub(crate) use cuda::{InContext, PASS_ENTRIES, PASSES, Relay, TeamLaunch};
-pub(crate) use mix::{Mix, Placed};
 #[cfg(feature = "mpi")]
 pub(crate) use packer::{GAP, Packer};
-pub(crate) use problem::{Gemm, GemmCall, Loop};
 pub use reference::Reference;
 use status::FailureLog;
-pub use status::{Cause, Failure, Status};
+pub use status::{Failure, Status};
 
-use self::program::Program;
-use self::routine::{Bound, Job};
 use crate::argument::Argument;
+use crate::descriptor::{Bound, Gemm, GemmCall, Job, Mix};
 use crate::error::Result;
+use crate::ir::Program;
 use crate::scalar::Element;
 use crate::sealed::Sealed;
 use crate::view::Memory;

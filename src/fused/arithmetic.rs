@@ -3,7 +3,7 @@
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use super::{Chain, Item};
-use crate::backend::program::Op;
+use crate::ir::Op;
 use crate::sealed::Sealed;
 use crate::{C32, C64, Ordered, Scalar};
 

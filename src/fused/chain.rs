@@ -5,8 +5,8 @@ use std::marker::PhantomData;
 use std::panic::Location;
 
 use super::{FusedKernel, Item};
-use crate::backend::program::{Access, Action, Kind, Op, Parameter, Program, Step};
 use crate::error::{Error, Result, ensure};
+use crate::ir::{Access, Action, Kind, Op, Parameter, Program, Step};
 use crate::view::{Dynamic, Layout};
 use crate::{Executor, Scalar};
 

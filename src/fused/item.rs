@@ -6,8 +6,8 @@ use std::ops::RangeBounds;
 use super::Chain;
 use super::chain::packed;
 use crate::Scalar;
-use crate::backend::program::{Access, Action, Op};
 use crate::error::{ErrorKind, Result, ensure};
+use crate::ir::{Access, Action, Op};
 use crate::view::{Axis, Dynamic, Layout};
 
 /// The ways out for a stack of matrices.

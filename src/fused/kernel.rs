@@ -4,8 +4,8 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use crate::argument::Data;
-use crate::backend::program::{Action, Kind, Parameter, Program};
 use crate::error::{Error, ErrorKind, Result, ensure, error};
+use crate::ir::{Action, Kind, Parameter, Program};
 use crate::view::{Dynamic, Layout};
 use crate::{Argument, Executor, Scalar, Status};
 

@@ -3,9 +3,9 @@
 use super::Item;
 use super::chain::packed;
 use super::item::ONE_MATRIX;
-use crate::backend::program::{Action, Embedded};
-use crate::backend::routine::{Content, Routine, SLOTS, Slot, Usage};
+use crate::descriptor::{Content, Routine, SLOTS, Slot, Usage};
 use crate::error::{Result, ensure};
+use crate::ir::{Action, Embedded};
 use crate::ops::{Lowered, lowering};
 use crate::view::{Axis, Layout};
 use crate::{Diagonal, Scalar, Side, Transpose, Triangle};

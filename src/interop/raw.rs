@@ -127,6 +127,6 @@ pub(super) mod host {
             "to {target}: expected one item, found {layout}"
         );
         let role = crate::ops::Role { operation: target, operand: "view" };
-        crate::ops::Operand::new(role, layout, false).map(|matrix| [matrix.rows, matrix.cols])
+        crate::ops::MatrixOperand::new(role, layout, false).map(|matrix| [matrix.rows, matrix.cols])
     }
 }

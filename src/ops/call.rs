@@ -1,53 +1,14 @@
 //! Gathers the operands of a routine from views, checks their batches and runs it.
 
-use super::operand::{Operand, Role};
-use super::product;
-use crate::backend::routine::{Bound, Content, Job, Routine, SLOTS, Slot, Starts, Usage};
-use crate::backend::{Executor, Gemm, GemmCall, Loop, Status};
+use super::coefficient::{Coefficient, Factor};
+use super::lowering::Lowered;
+use super::multiply::run_lowered;
+use super::operand::{MatrixOperand, Role};
+use crate::backend::{Executor, Status};
+use crate::descriptor::{Bound, Content, Gemm, GemmCall, Job, SLOTS, Slot, Starts, Usage};
 use crate::error::{Result, ensure};
 use crate::scalar::{Number, Scalar, ScalarKind};
-use crate::view::{Axis, Dynamic, Layout, Memory, Rank, View, ViewMut};
-
-/// A factor such as alpha: a scalar for all items, or a batch view with one number for each. Sealed.
-///
-/// ```
-/// use teamblas::{Cpu, View, ViewMut, scale};
-///
-/// let (cpu, mut x) = (Cpu::new(), [1.0; 4]);
-/// scale(&cpu, 2.0, ViewMut::new(&mut x, (2, [2]))?)?;
-/// scale(&cpu, View::new(&[1.0, 3.0], (2, []))?, ViewMut::new(&mut x, (2, [2]))?)?;
-/// assert_eq!(x, [2.0, 2.0, 6.0, 6.0]);
-/// # Ok::<(), teamblas::Error>(())
-/// ```
-pub trait Coefficient<T: Number, M: Memory>: Sealed<T> {
-    #[doc(hidden)]
-    fn factor(&self) -> Factor<'_, T, M>;
-}
-
-/// A seal of its own, since every number passes it.
-pub trait Sealed<T> {}
-
-#[allow(missing_debug_implementations)]
-pub enum Factor<'a, T, M: Memory> {
-    Number(&'a T),
-    PerItem(View<'a, T, Dynamic, M>),
-}
-
-impl<T: Number> Sealed<T> for T {}
-impl<T: Number, M: Memory> Coefficient<T, M> for T {
-    #[inline(always)]
-    fn factor(&self) -> Factor<'_, T, M> {
-        Factor::Number(self)
-    }
-}
-
-impl<T: Number, R: Rank, M: Memory> Sealed<T> for View<'_, T, R, M> {}
-impl<T: Number, R: Rank, M: Memory> Coefficient<T, M> for View<'_, T, R, M> {
-    #[inline]
-    fn factor(&self) -> Factor<'_, T, M> {
-        Factor::PerItem(self.into_dynamic())
-    }
-}
+use crate::view::{Axis, Layout, Memory, Rank, View, ViewMut};
 
 /// One operand with its types erased. It borrows its view.
 pub(super) struct Given<'a, M: Memory> {
@@ -57,6 +18,7 @@ pub(super) struct Given<'a, M: Memory> {
     counts: [usize; 2],
     batch_rank: usize,
     item_rank: usize,
+    most_rank: usize,
 }
 
 impl<'a, M: Memory> Given<'a, M> {
@@ -78,6 +40,7 @@ impl<'a, M: Memory> Given<'a, M> {
             counts: batch.map(|axis| axis.len),
             batch_rank: layout.batch_rank,
             item_rank: item.len(),
+            most_rank: 2,
         }
     }
 
@@ -89,6 +52,7 @@ impl<'a, M: Memory> Given<'a, M> {
             counts: [1; 2],
             batch_rank: 0,
             item_rank: 0,
+            most_rank: 2,
         }
     }
 
@@ -131,15 +95,18 @@ impl<'a, M: Memory> Given<'a, M> {
         self
     }
 
-    fn as_operand(&self) -> Operand {
+    /// Lets an item have a third axis, over the dimensions of space.
+    #[inline]
+    pub(super) fn with_dimensions(self) -> Self {
+        Self { most_rank: 3, ..self }
+    }
+
+    fn as_operand(&self) -> MatrixOperand {
         let ([rows, cols, _], Slot { steps, conjugated, .. }) = (self.slot.axes, self.slot);
         let batch = [0, 1].map(|axis| Axis { len: self.counts[axis], stride: steps[axis] });
-        Operand { rows, cols, batch, batch_rank: self.batch_rank, conjugated }
+        MatrixOperand { rows, cols, batch, batch_rank: self.batch_rank, conjugated }
     }
 }
-
-/// The routine for some slots, and the order in which it takes them. One of [`super::lowering`].
-pub(crate) type Lowered = (Routine, [Slot; SLOTS]);
 
 /// Checks all that is not a matter of item sizes, and has `lower` check those.
 #[inline]
@@ -156,8 +123,7 @@ pub(super) fn prepare<'a, E: Executor, const N: usize>(
     let mut slots = [Slot::ABSENT; N];
     for (operand, x) in given.iter().enumerate().filter(|(_, x)| !x.slot.is_absent()) {
         let role = Role { operation, operand: x.slot.name };
-        let (rank, most) =
-            (x.item_rank, if operation == "integrate" && operand < 2 { 3 } else { 2 });
+        let (rank, most) = (x.item_rank, x.most_rank);
         ensure!(
             rank <= most,
             Rank,
@@ -190,9 +156,7 @@ pub(super) fn run<T: Scalar, E: Executor, const N: usize>(
     // SAFETY: the job was checked against the views, which are borrowed.
     unsafe {
         match as_gemm::<T, _>(&job, &bound) {
-            Some((problem, call)) => {
-                product::run_lowered(exec, &problem, &call).map(|()| Status::FINE)
-            }
+            Some((problem, call)) => run_lowered(exec, &problem, &call).map(|()| Status::FINE),
             None => run_checked(exec, &job, &bound),
         }
     }
@@ -221,15 +185,7 @@ unsafe fn as_gemm<'a, T: Scalar, M: Memory>(
     job: &Job,
     bound: &Bound<'a, M>,
 ) -> Option<(Gemm, GemmCall<'a, M>)> {
-    let [a, b, c, alpha, beta, weights] = &job.slots;
-    if job.routine != Routine::Product || alpha.usage != Usage::Number || !weights.is_absent() {
-        return None;
-    }
-    let batch =
-        |axis: usize| Loop { len: job.counts[axis], steps: [a, b, c].map(|x| x.steps[axis]) };
-    let (outer, items) = Gemm::order_batch(batch(0), batch(1));
-    let shared = [a, b].map(|input| job.count() > 1 && input.steps == [0; 2]);
-    let problem = Gemm { outer, items, shared, ..job.product([a.depth()?, b.depth()?]) };
+    let (problem, [a, b, c, alpha, beta, _]) = (job.as_gemm()?, &job.slots);
     // SAFETY: passed on from the caller, and both factors are numbers in host memory.
     let [alpha, beta] =
         [alpha, beta].map(|slot| unsafe { *bound.starts.of(slot).cast::<T>() }.widen());

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::marker::PhantomData;
 
-use super::product::{Operation, Product, ProductPlan};
+use super::operation::Operation;
+use super::product::{Product, ProductPlan};
 use crate::{Coefficient, Executor, MatrixRank, Number, Result, Scalar, View, ViewMut};
 
 pub(crate) const GEMM: Operation = Operation {

@@ -29,8 +29,8 @@ pub fn integrate<T: Scalar, E: Executor>(
     c: ViewMut<'_, T, impl MatrixRank, E::Memory>,
 ) -> Result<()> {
     let given = [
-        Given::read("A", &a),
-        Given::read("B", &b),
+        Given::read("A", &a).with_dimensions(),
+        Given::read("B", &b).with_dimensions(),
         Given::update("C", &c),
         Given::factor::<T>("alpha", &alpha),
         Given::factor::<T>("beta", &beta),

@@ -1,14 +1,16 @@
 //! The size rules of each solver, and how its options become strides. Batches, teams and chains all
 //! come through here.
 
-use super::call::Lowered;
+use super::operation::Operation;
 use super::options::{Diagonal, Side, Transpose, Triangle};
-use super::product::Operation;
-use crate::backend::routine::{Routine, SLOTS, Slot};
+use crate::descriptor::{Routine, SLOTS, Slot};
 use crate::error::{Result, ensure};
 
 /// Pivots are held as `f32` on their way, which counts exactly to here.
 const MAX_SIDE: usize = 1 << 23;
+
+/// The routine for some slots, and the order in which it takes them.
+pub(crate) type Lowered = (Routine, [Slot; SLOTS]);
 
 type Name = &'static str;
 

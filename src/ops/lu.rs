@@ -2,7 +2,7 @@
 
 use super::call::{Given, run};
 use super::lowering;
-use crate::backend::routine::{Content, Routine};
+use crate::descriptor::{Content, Routine};
 use crate::{Executor, MatrixRank, Result, Scalar, Status, Transpose, View, ViewMut};
 
 /// Factorises each m x n item in place as `P A = L U`, with partial pivoting.

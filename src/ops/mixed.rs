@@ -2,24 +2,23 @@
 
 use std::fmt;
 
-use super::call::{Given, Lowered, prepare};
-use super::lowering;
+use super::call::{Given, prepare};
+use super::lowering::{self, Lowered};
 use super::operand::Role;
-use crate::backend::routine::{Content, Job, Routine, Slot, Usage};
-use crate::backend::{Mix, Placed};
+use crate::descriptor::{Content, Job, Mix, Routine, Slot, Usage};
 use crate::error::ensure;
-use crate::view::Axis;
+use crate::view::{Axis, Placed};
 use crate::{Executor, MixedLayout, Result, Scalar, Static, Status, Transpose, View, ViewMut};
 
 /// Three layouts that have been checked against each other, and given to an executor.
-struct Plan<E: Executor> {
+struct MixedPlan<E: Executor> {
     exec: E,
     mixed: E::Mixed,
     spans: [usize; 3],
     count: usize,
 }
 
-impl<E: Executor> Plan<E> {
+impl<E: Executor> MixedPlan<E> {
     /// `check` is given the slots of each item.
     fn new(
         exec: &E,
@@ -111,7 +110,7 @@ impl<E: Executor> Plan<E> {
 /// assert_eq!(y, [5.0, 3.0, 7.0]);
 /// # Ok::<(), teamblas::Error>(())
 /// ```
-pub struct MixedGemm<E: Executor>(Plan<E>);
+pub struct MixedGemm<E: Executor>(MixedPlan<E>);
 
 impl<E: Executor> MixedGemm<E> {
     /// Each item's sizes must agree as for [`gemm`](crate::gemm), and the items of C must lie apart.
@@ -125,7 +124,7 @@ impl<E: Executor> MixedGemm<E> {
                 [a, b.transposed_if(true), c, Slot::ABSENT, Slot::ABSENT],
             )
         };
-        Plan::new(exec, NAME, [("A", a), ("B", &b.t()), ("C", c)], check).map(Self)
+        MixedPlan::new(exec, NAME, [("A", a), ("B", &b.t()), ("C", c)], check).map(Self)
     }
 
     /// `C = alpha * A * B + beta * C` for each item, by the rules of [`gemm`](crate::gemm). Each view is
@@ -167,7 +166,7 @@ impl<E: Executor> MixedGemm<E> {
 /// assert_eq!(b, [0.5, 2.0, 0.5]);
 /// # Ok::<(), teamblas::Error>(())
 /// ```
-pub struct MixedSolver<E: Executor>(Plan<E>);
+pub struct MixedSolver<E: Executor>(MixedPlan<E>);
 
 impl<E: Executor> MixedSolver<E> {
     /// `b` is the layout of the right-hand sides. In both layouts the items must lie apart.
@@ -176,7 +175,7 @@ impl<E: Executor> MixedSolver<E> {
         a.check_writable(Role { operation: NAME, operand: "A" })?;
         b.check_writable(Role { operation: NAME, operand: "B" })?;
         let pivots = MixedLayout::vectors(a.items.iter().map(|item| item.axes[0].len))?;
-        Plan::new(exec, NAME, [("A", a), ("pivots", &pivots), ("B", b)], |slots| {
+        MixedPlan::new(exec, NAME, [("A", a), ("pivots", &pivots), ("B", b)], |slots| {
             lowering::solve(NAME, slots)
         })
         .map(Self)

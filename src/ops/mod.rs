@@ -1,13 +1,16 @@
 //! The batch-level operations: each checks its operands, lowers them and calls the backend.
 
 mod call;
+mod coefficient;
 mod gemm;
 mod gemv;
 mod integrate;
 pub(crate) mod lowering;
 mod lu;
 mod mixed;
+mod multiply;
 mod operand;
+mod operation;
 mod options;
 mod orthogonal;
 mod plain;
@@ -15,7 +18,7 @@ mod product;
 mod triangular;
 mod vectors;
 
-pub use call::Coefficient;
+pub use coefficient::Coefficient;
 pub use gemm::{GemmPlan, gemm};
 pub use gemv::{GemvPlan, gemv};
 pub use integrate::integrate;
@@ -29,9 +32,11 @@ pub use orthogonal::{apply_q, eigenvalues, eigh, least_squares, qr, singular_val
 pub use triangular::{cholesky, cholesky_solve, trmm, trsm};
 pub use vectors::{axpy, copy, dot, norm, rank_one_update, scale};
 pub(crate) use {
-    call::{Factor, Lowered},
+    coefficient::Factor,
     gemm::GEMM,
     gemv::GEMV,
-    operand::{Operand, Role},
-    product::{Key, Operation, Product},
+    lowering::Lowered,
+    operand::{MatrixOperand, Role},
+    operation::Operation,
+    product::{Key, Product},
 };

@@ -19,7 +19,7 @@ impl fmt::Display for Role {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Operand {
+pub(crate) struct MatrixOperand {
     pub(crate) rows: Axis,
     pub(crate) cols: Axis,
     /// Those past `batch_rank` are [`Axis::UNIT`].
@@ -28,7 +28,7 @@ pub(crate) struct Operand {
     pub(crate) conjugated: bool,
 }
 
-impl Operand {
+impl MatrixOperand {
     /// Rank 0 is 1 x 1 and rank 1 is a column. A higher rank than 2 is refused.
     #[inline(always)]
     pub(crate) fn new<R: Rank>(role: Role, layout: &Layout<R>, conjugated: bool) -> Result<Self> {
@@ -99,7 +99,7 @@ impl fmt::Display for Counts {
     }
 }
 
-impl fmt::Display for Operand {
+impl fmt::Display for MatrixOperand {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { rows, cols, .. } = self;
         let axes = self.batch[..self.batch_rank].iter().chain([rows, cols]);

@@ -2,7 +2,7 @@
 
 use super::call::{Given, run};
 use super::lowering;
-use crate::backend::routine::Content;
+use crate::descriptor::Content;
 use crate::{
     Executor, MatrixRank, Result, Scalar, Side, Status, Transpose, Triangle, View, ViewMut,
 };

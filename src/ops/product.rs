@@ -1,29 +1,18 @@
-//! What GEMM and GEMV share: checking, lowering, the BLAS rules for zeros, and kept plans.
+//! What GEMM and GEMV share: lowering their operands, and keeping a plan.
 
-use super::call::{self, Coefficient, Factor, Given};
+use super::call::{self, Given};
+use super::coefficient::{Coefficient, Factor};
 use super::lowering;
-use super::operand::{Operand, Role};
-use crate::backend::{Executor, Gemm, GemmCall, Loop};
-use crate::error::{Error, Result, ensure};
+use super::multiply::{needs_kernel, run_lowered, scale_output};
+use super::operand::MatrixOperand;
+use super::operation::Operation;
+use crate::backend::Executor;
+use crate::descriptor::{Gemm, GemmCall, Loop};
+use crate::error::{Result, ensure};
 use crate::scalar::{C64, Number, ScalarKind, kind_of, widened};
 use crate::view::{Memory, Rank, View, ViewMut};
 
-/// What tells GEMM from GEMV.
-pub(crate) struct Operation {
-    pub(crate) name: &'static str,
-    pub(crate) operands: [&'static str; 3],
-    /// Whether the second input and the output must be single columns.
-    pub(crate) vectors: bool,
-    /// Where the expected sizes of the second input and of the output come from.
-    pub(crate) size_rules: [&'static str; 2],
-}
-
 impl Operation {
-    #[inline(always)]
-    pub(super) fn role(&self, operand: usize) -> Role {
-        Role { operation: self.name, operand: self.operands[operand] }
-    }
-
     #[inline(always)]
     pub(super) fn run<T: Number, E: Executor>(
         &'static self,
@@ -53,31 +42,6 @@ impl Operation {
         // SAFETY: the job was checked against the views, which are borrowed.
         unsafe { call::run_checked(exec, &job, &bound) }.map(drop)
     }
-
-    /// Checks the operands against each other, and gives m, n and k.
-    #[inline(always)]
-    pub(super) fn check(&self, [a, b, c]: &[Operand; 3]) -> Result<[usize; 3]> {
-        let (m, k) = (a.rows.len, a.cols.len);
-        let n = if self.vectors { 1 } else { b.cols.len };
-        let explain = |error| self.explain(error, [a, b, c].map(|operand| operand.batch_rank));
-        b.check_size(self.role(1), k, n, self.size_rules[0]).map_err(explain)?;
-        c.check_size(self.role(2), m, n, self.size_rules[1]).map_err(explain)?;
-        a.check_batch(self.role(0), c)?;
-        b.check_batch(self.role(1), c)?;
-        Ok([m, n, k])
-    }
-
-    /// A wrong size often comes of a batch that was given as one item.
-    #[cold]
-    fn explain(&self, error: Error, batch_ranks: [usize; 3]) -> Error {
-        match batch_ranks.iter().position(|&rank| rank == 0).filter(|_| batch_ranks != [0; 3]) {
-            Some(lone) => error.with_hint(format_args!(
-                "{} has no batch axes, so it is one item",
-                self.operands[lone]
-            )),
-            None => error,
-        }
-    }
 }
 
 /// The operands of one call, with their ranks and scalar type erased. It borrows the views, so its
@@ -85,7 +49,7 @@ impl Operation {
 pub(crate) struct Product<'a, M: Memory> {
     operation: &'static Operation,
     scalar: ScalarKind,
-    operands: [Operand; 3],
+    operands: [MatrixOperand; 3],
     pub(crate) call: GemmCall<'a, M>,
 }
 
@@ -119,9 +83,9 @@ impl<'a, M: Memory> Product<'a, M> {
             operation,
             scalar,
             operands: [
-                Operand::new(operation.role(0), &a.layout, complex && a.conjugated)?,
-                Operand::new(operation.role(1), &b.layout, complex && b.conjugated)?,
-                Operand::new(operation.role(2), &c.layout, false)?,
+                MatrixOperand::new(operation.role(0), &a.layout, complex && a.conjugated)?,
+                MatrixOperand::new(operation.role(1), &b.layout, complex && b.conjugated)?,
+                MatrixOperand::new(operation.role(2), &c.layout, false)?,
             ],
             call: GemmCall {
                 first: [a.first.cast_mut().cast(), b.first.cast_mut().cast(), c.first.cast()],
@@ -142,7 +106,7 @@ impl<'a, M: Memory> Product<'a, M> {
             steps: [a.batch[axis].stride, b.batch[axis].stride, c.batch[axis].stride],
         };
         let (outer, items) = Gemm::order_batch(batch(0), batch(1));
-        let is_shared = |input: &Operand| match outer.len * items.len {
+        let is_shared = |input: &MatrixOperand| match outer.len * items.len {
             1 => input.batch_rank < c.batch_rank,
             _ => input.batch.iter().all(|axis| axis.stride == 0),
         };
@@ -170,8 +134,9 @@ impl<'a, M: Memory> Product<'a, M> {
         let bits = usize::from(self.operation.vectors) << 2
             | usize::from(a.conjugated) << 3
             | usize::from(b.conjugated) << 4;
-        let axes =
-            |x: &Operand| [x.rows.len, x.rows.stride as usize, x.cols.len, x.cols.stride as usize];
+        let axes = |x: &MatrixOperand| {
+            [x.rows.len, x.rows.stride as usize, x.cols.len, x.cols.stride as usize]
+        };
         Key {
             flags: self.scalar as usize | bits,
             axes: [axes(a), axes(b), axes(&self.operands[2])],
@@ -215,81 +180,10 @@ impl<'a, M: Memory> Product<'a, M> {
     }
 }
 
-/// # Safety
-/// `problem` and `call` must come from the same checked views.
-#[inline(always)]
-pub(super) unsafe fn run_lowered<E: Executor>(
-    exec: &E,
-    problem: &Gemm,
-    call: &GemmCall<E::Memory>,
-) -> Result<()> {
-    let multiplies = needs_kernel(problem) && call.alpha != C64::ZERO;
-    // SAFETY: passed on from the caller, and no extent is 0.
-    if multiplies && unsafe { exec.try_gemm_unplanned(problem, call) } {
-        return Ok(());
-    }
-    // Copies, so that the path above can keep the originals in registers.
-    let (problem, call) = (Gemm { ..*problem }, GemmCall { ..*call });
-    // SAFETY: as above.
-    unsafe {
-        if multiplies {
-            multiply(exec, &problem, &call)
-        } else {
-            scale_output(exec, &problem, &call)
-        }
-    }
-}
-
-/// # Safety
-/// `problem` and `call` must come from one checked [`Product`], and no extent may be 0.
-#[inline(never)]
-unsafe fn multiply<E: Executor>(
-    exec: &E,
-    problem: &Gemm,
-    call: &GemmCall<E::Memory>,
-) -> Result<()> {
-    // By reference, since a kernel is too large to move cheaply.
-    match &exec.plan_gemm(problem) {
-        // SAFETY: the kernel was planned for these operands.
-        Ok(kernel) => unsafe { exec.run_gemm(kernel, call) },
-        Err(error) => Err(error.clone()),
-    }
-}
-
-/// `C = beta * C`, reading neither input.
-///
-/// # Safety
-/// `problem` and `call` must come from one checked [`Product`].
-#[cold]
-unsafe fn scale_output<E: Executor>(
-    exec: &E,
-    problem: &Gemm,
-    call: &GemmCall<E::Memory>,
-) -> Result<()> {
-    if is_empty(problem) || call.beta == C64::ONE {
-        return Ok(());
-    }
-    let kernel = exec.plan_gemm(&problem.without_product())?;
-    // An infinite alpha must not meet the empty sum.
-    let call = GemmCall { alpha: C64::ONE, ..*call };
-    // SAFETY: C has the layout that was planned for, and with no depth the inputs are not read.
-    unsafe { exec.run_gemm(&kernel, &call) }
-}
-
-#[inline]
-fn is_empty(problem: &Gemm) -> bool {
-    problem.rows.len == 0 || problem.cols.len == 0 || problem.count() == 0
-}
-
-#[inline]
-fn needs_kernel(problem: &Gemm) -> bool {
-    !is_empty(problem) && problem.depth.len > 0
-}
-
 /// A product that has been checked and given a kernel. Its users fix the scalar type.
 pub(super) struct ProductPlan<E: Executor> {
     exec: E,
-    operands: [Operand; 3],
+    operands: [MatrixOperand; 3],
     problem: Gemm,
     kernel: Option<E::GemmKernel>,
     pub(super) description: String,

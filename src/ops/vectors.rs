@@ -2,7 +2,7 @@
 
 use super::call::{Given, run};
 use super::lowering;
-use crate::backend::routine::{Content, Routine};
+use crate::descriptor::{Content, Routine};
 use crate::{Coefficient, Executor, MatrixRank, Result, Scalar, View, ViewMut};
 
 /// For each item, the sum of the products of corresponding entries. Pass `x.conj()` for a Hermitian

@@ -3,7 +3,7 @@
 use super::Team;
 use crate::backend::entrywise::{BLOCK, Entries, Walk, times};
 use crate::error::{Result, ensure};
-use crate::ops::{Operand, Role};
+use crate::ops::{MatrixOperand, Role};
 use crate::reducer::{Sum, tree};
 use crate::view::{Layout, Rank};
 use crate::{MatrixRank, Scalar, View, ViewMut};
@@ -93,7 +93,7 @@ impl Team {
 }
 
 /// One operand, not yet checked.
-struct Given<T>(&'static str, *mut T, Result<Operand>);
+struct Given<T>(&'static str, *mut T, Result<MatrixOperand>);
 
 impl<T: Scalar> Given<T> {
     #[inline(always)]
@@ -106,7 +106,7 @@ impl<T: Scalar> Given<T> {
         Self(
             name,
             first,
-            Operand::new(Role { operation: "team", operand: name }, layout, conjugated),
+            MatrixOperand::new(Role { operation: "team", operand: name }, layout, conjugated),
         )
     }
 

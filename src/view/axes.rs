@@ -22,6 +22,17 @@ impl Axis {
     pub(crate) fn new(len: usize, stride: isize) -> Self {
         Self { len, stride: if len > 1 { stride } else { 0 } }
     }
+
+    /// One axis that visits what this one does round `inner`, in the same order, if there is one.
+    #[inline]
+    pub(crate) fn merge(self, inner: Self) -> Option<Self> {
+        if inner.len == 1 {
+            return Some(self);
+        }
+        let lines_up =
+            self.len == 1 || inner.stride.checked_mul(inner.len as isize) == Some(self.stride);
+        lines_up.then(|| Self { len: self.len * inner.len, ..inner })
+    }
 }
 
 /// Up to [`MAX_AXES`] axes, held inline.

@@ -232,16 +232,10 @@ impl<R: Rank> Layout<R> {
         for axis in axes.iter_mut().rev() {
             while !run.len.is_multiple_of(axis.len) {
                 let source = sources.next().expect("the element counts agree");
-                if run.len == 1 {
-                    run.stride = source.stride;
-                }
-                ensure!(
-                    run.stride.checked_mul(run.len as isize) == Some(source.stride),
-                    Strides,
-                    "reshape: {self} with strides {:?} cannot become {target} without a copy",
-                    old.strides()
-                );
-                run.len *= source.len;
+                run = source.merge(run).ok_or_else(|| {
+                    let strides = old.strides();
+                    error!(Strides, "reshape: {self} with strides {strides:?} cannot become {target} without a copy")
+                })?;
             }
             axis.stride = run.stride;
             run = Axis::new(run.len / axis.len, run.stride.wrapping_mul(axis.len as isize));

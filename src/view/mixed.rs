@@ -2,8 +2,14 @@
 
 use super::axes::{Axes, Axis};
 use super::validate::{check_bounds, check_nesting};
-use crate::backend::Placed;
 use crate::error::{Result, ensure};
+
+/// Where one item lies in an operand's vector.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Placed {
+    pub(crate) offset: usize,
+    pub(crate) axes: [Axis; 2],
+}
 
 /// Where the items of a variable-size batch lie in one vector, for [`MixedGemm`](crate::MixedGemm) and
 /// [`MixedSolver`](crate::MixedSolver).

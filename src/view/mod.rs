@@ -20,6 +20,7 @@ pub(crate) use layout::Layout;
 pub use memory::{Host, Memory};
 pub(crate) use memory::{HostBuffer, host_vec};
 pub use mixed::MixedLayout;
+pub(crate) use mixed::Placed;
 pub use rank::{Dynamic, MatrixRank, PositiveRank, Rank, Static};
 pub use read::View;
 pub use shape::Shape;

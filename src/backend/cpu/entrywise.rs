@@ -2,8 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::kernel::{self, Geometry, Sweep};
-use super::plan::Operands;
+use super::gemm::kernel::{self, Geometry, Operands, Sweep};
 use super::{Cpu, Isa};
 use crate::reducer::{Sum, tree};
 use crate::scalar::{C64, Scalar, ScalarKind, with_scalar};
@@ -92,10 +91,7 @@ impl<T: Scalar, const N: usize> Walk<T, N> {
         let sides = operands.map(|x| (x.axes[usize::from(by_rows)], x.axes[usize::from(!by_rows)]));
         let first = operands.map(|x| x.first.cast());
         let (mut len, mut lines) = (sides[0].0.len, sides[0].1.len);
-        if sides
-            .iter()
-            .all(|(along, between)| between.stride == along.stride.wrapping_mul(len as isize))
-        {
+        if sides.iter().all(|&(along, between)| len > 1 && between.merge(along).is_some()) {
             (len, lines) = (len * lines, 1);
         }
         let line = Run {

@@ -1,39 +1,33 @@
 //! The CPU backend: our SIMD kernels for small items, faer for large ones, Rayon over the batch.
 
-mod dense;
+mod chain;
 pub(crate) mod entrywise;
-mod fused;
+mod gemm;
 mod isa;
-mod jobs;
-mod kernel;
-mod large;
 mod limits;
 #[cfg(feature = "mpi")]
 mod packer;
-#[cfg(target_arch = "x86_64")]
-mod permuted;
-mod plan;
 mod pool;
-mod repeated;
+mod routines;
 mod simd;
-mod single;
 mod threads;
-mod tiling;
+mod workspace;
 
 use std::fmt;
 use std::sync::Arc;
 
+use self::gemm::{kernel::Operands, plan::CpuGemmPlan, single};
+pub(crate) use gemm::{plain, repeated::Repeated};
 pub use isa::Isa;
 use rayon::ThreadPool;
-pub(crate) use repeated::Repeated;
 pub use threads::Schedule;
 
-pub(super) use self::jobs::Mixed;
-use super::program::Program;
-use super::routine::{Bound, Job};
-use super::{Executor, Gemm, GemmCall, Mix, Status};
+pub(super) use self::routines::Mixed;
+use super::{Executor, Status};
 use crate::argument::Argument;
+use crate::descriptor::{Bound, Gemm, GemmCall, Job, Mix};
 use crate::error::{Result, ensure};
+use crate::ir::Program;
 use crate::scalar::{Element, with_scalar};
 use crate::sealed::Sealed;
 use crate::view::{Host, HostBuffer};
@@ -123,13 +117,13 @@ impl fmt::Display for Cpu {
 impl Sealed for Cpu {}
 impl Executor for Cpu {
     type Memory = Host;
-    type GemmKernel = plan::Plan;
-    type ChainKernel = fused::Compiled;
+    type GemmKernel = CpuGemmPlan;
+    type ChainKernel = chain::Compiled;
     type Mixed = Mixed;
 
     unsafe fn run_job(&self, job: &Job, bound: &Bound<Host>) -> Result<Status> {
         // SAFETY: passed on from the caller.
-        unsafe { jobs::run(self, job, bound.starts) }
+        unsafe { routines::run(self, job, bound.starts) }
     }
 
     fn plan_mixed(&self, mix: Mix) -> Result<Mixed> {
@@ -142,7 +136,7 @@ impl Executor for Cpu {
     }
 
     fn compile_chain(&self, program: &Program) -> Result<Self::ChainKernel> {
-        Ok(fused::Compiled::new(self.isa, program))
+        Ok(chain::Compiled::new(self.isa, program))
     }
 
     unsafe fn run_chain(
@@ -182,20 +176,20 @@ impl Executor for Cpu {
     }
 
     #[inline]
-    fn plan_gemm(&self, problem: &Gemm) -> Result<plan::Plan> {
-        Ok(plan::Plan::new(self.isa, problem))
+    fn plan_gemm(&self, problem: &Gemm) -> Result<CpuGemmPlan> {
+        Ok(CpuGemmPlan::new(self.isa, problem))
     }
 
     #[inline]
-    unsafe fn run_gemm(&self, kernel: &plan::Plan, call: &GemmCall<Host>) -> Result<()> {
+    unsafe fn run_gemm(&self, kernel: &CpuGemmPlan, call: &GemmCall<Host>) -> Result<()> {
         // SAFETY: passed on from the caller.
-        unsafe { kernel.run(self, plan::Operands::of(call)) };
+        unsafe { kernel.run(self, Operands::of(call)) };
         Ok(())
     }
 
     #[inline(always)]
     unsafe fn try_gemm_unplanned(&self, problem: &Gemm, call: &GemmCall<Host>) -> bool {
         // SAFETY: passed on from the caller.
-        unsafe { single::try_run(self.isa, problem, plan::Operands::of(call)) }
+        unsafe { single::try_run(self.isa, problem, Operands::of(call)) }
     }
 }

@@ -12,8 +12,7 @@ use super::driver::Driver;
 use super::graph;
 use super::library::{self, Version, functions};
 use super::stream::Stream;
-use crate::backend::problem::{A, B, C};
-use crate::backend::{Gemm, Loop};
+use crate::descriptor::{A, B, C, Gemm, Loop};
 use crate::error::{Result, error};
 use crate::scalar::{C32, C64, Scalar, ScalarKind};
 
@@ -151,12 +150,12 @@ impl Drop for Handle {
 pub(super) struct Call {
     scalar: ScalarKind,
     sizes: [i32; 3],
-    operands: [Operand; 3],
+    operands: [CublasMatrix; 3],
     count: i32,
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Operand {
+struct CublasMatrix {
     operation: cublasOperation_t,
     leading: i32,
     stride: i64,
@@ -189,7 +188,7 @@ impl Call {
                 (_, false) => (cublasOperation_t::CUBLAS_OP_T, leading(cols, rows)?),
                 (_, true) => (cublasOperation_t::CUBLAS_OP_C, leading(cols, rows)?),
             };
-            (items.steps[x] >= 0).then_some(Operand {
+            (items.steps[x] >= 0).then_some(CublasMatrix {
                 operation,
                 leading,
                 stride: items.steps[x] as i64,

@@ -2,10 +2,10 @@
 
 use rayon::prelude::*;
 
+use super::chain::elementwise::{self, Variant};
+use super::chain::{Form, source_for};
 use super::compiler::Compiler;
 use super::driver::Card;
-use super::fused::elementwise::{self, Variant};
-use super::fused::{Form, source_for};
 use super::source::Source;
 use super::team::{PASSES, TeamLaunch, wrap};
 use crate::argument::Data;
@@ -37,7 +37,7 @@ fn team_kernel(
 }
 
 fn every_operation<T: Scalar>(card: Card, size: usize) -> Result<Source> {
-    let source = include_str!("../../../tests/suite/operations.cu");
+    let source = include_str!("../../../tests/conformance/operations.cu");
     let array = || Array::<T, _>::zeros(&Cpu::new(), (2, [17, 17]));
     let (a, mut c, scratch) = (array()?, array()?, Scratch::<T, _>::new([17, 17])?);
     team_kernel(
@@ -50,7 +50,7 @@ fn every_operation<T: Scalar>(card: Card, size: usize) -> Result<Source> {
 }
 
 fn every_solver<T: Scalar>(card: Card, size: usize) -> Result<Source> {
-    let (cpu, source) = (Cpu::new(), include_str!("../../../tests/suite/solvers/solvers.cu"));
+    let (cpu, source) = (Cpu::new(), include_str!("../../../tests/conformance/solvers/solvers.cu"));
     let (a, mut results) =
         (Array::<T, _>::zeros(&cpu, (2, [5, 5]))?, Array::<T, _>::zeros(&cpu, (2, [16, 5, 5]))?);
     let mut failed = Array::<u32, _>::zeros(&cpu, (2, []))?;

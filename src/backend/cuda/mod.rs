@@ -1,16 +1,15 @@
 //! The CUDA backend: kernels from `kernels-cuda/`, specialised through NVRTC and cached.
 
+mod chain;
 mod compiler;
 mod context;
 mod cublas;
 mod disk_cache;
 mod driver;
-mod fused;
 mod gemm;
 #[cfg(test)]
 mod generated_tests;
 mod graph;
-mod jobs;
 mod kernel;
 mod launch;
 mod library;
@@ -20,6 +19,7 @@ mod nvrtc;
 mod packer;
 mod pinned;
 mod retired;
+mod routines;
 mod signature;
 mod source;
 mod stream;
@@ -32,9 +32,9 @@ use std::sync::{Arc, OnceLock};
 pub(crate) use context::InContext;
 use cudarc::driver::{CudaContext, CudaStream};
 pub use graph::Graph;
-pub(super) use jobs::Codes;
 pub use memory::Device;
 pub(crate) use pinned::Relay;
+pub(super) use routines::Codes;
 pub(crate) use team::{PASS_ENTRIES, PASSES, TeamLaunch};
 
 use self::compiler::Compiler;
@@ -43,11 +43,11 @@ use self::driver::{Card, Doing, Driver};
 use self::kernel::{Cache, Kernels};
 use self::memory::{Allocation, Origin};
 use self::stream::Stream;
-use super::program::Program;
-use super::routine::{Bound, Job};
-use super::{Executor, Gemm, GemmCall, Mix, Status};
+use super::{Executor, Status};
 use crate::argument::Argument;
+use crate::descriptor::{Bound, Gemm, GemmCall, Job, Mix};
 use crate::error::{Result, ensure, error};
+use crate::ir::Program;
 use crate::scalar::{Element, with_scalar};
 use crate::sealed::Sealed;
 
@@ -76,7 +76,7 @@ struct Queue {
     gpu: Arc<Gpu>,
     stream: Arc<Stream>,
     cublas: Arc<Cublas>,
-    spare_codes: jobs::Spare,
+    spare_codes: routines::Spare,
     /// The owner of all views of raw addresses.
     raw: Allocation,
 }
@@ -98,8 +98,8 @@ struct Gpu {
     /// The private stream that they all have aside.
     aside: Arc<Stream>,
     kernels: Kernels,
-    gemm_plans: Cache<Gemm, gemm::Plan>,
-    job_plans: Cache<jobs::Shape, jobs::Plan>,
+    gemm_plans: Cache<Gemm, gemm::CudaGemmPlan>,
+    job_plans: Cache<routines::Shape, routines::RoutinePlan>,
 }
 
 impl Gpu {
@@ -266,7 +266,7 @@ impl Cuda {
             gpu,
             stream,
             cublas,
-            spare_codes: jobs::Spare::default(),
+            spare_codes: routines::Spare::default(),
         })))
     }
 
@@ -315,22 +315,22 @@ impl fmt::Debug for Cuda {
 impl Sealed for Cuda {}
 impl Executor for Cuda {
     type Memory = Device;
-    type GemmKernel = gemm::Plan;
-    type ChainKernel = fused::Compiled;
-    type Mixed = jobs::Mixed;
+    type GemmKernel = gemm::CudaGemmPlan;
+    type ChainKernel = chain::Compiled;
+    type Mixed = routines::Mixed;
 
     unsafe fn run_job(&self, job: &Job, bound: &Bound<Device>) -> Result<Status> {
         // SAFETY: passed on from the caller.
-        unsafe { jobs::run(self, job, bound) }
+        unsafe { routines::run(self, job, bound) }
     }
 
-    fn plan_mixed(&self, mix: Mix) -> Result<jobs::Mixed> {
-        jobs::Mixed::new(self, mix)
+    fn plan_mixed(&self, mix: Mix) -> Result<routines::Mixed> {
+        routines::Mixed::new(self, mix)
     }
 
     unsafe fn run_mixed(
         &self,
-        mixed: &jobs::Mixed,
+        mixed: &routines::Mixed,
         job: &Job,
         bound: &Bound<Device>,
     ) -> Result<Status> {
@@ -339,7 +339,7 @@ impl Executor for Cuda {
     }
 
     fn compile_chain(&self, program: &Program) -> Result<Self::ChainKernel> {
-        fused::Compiled::new(self, program)
+        chain::Compiled::new(self, program)
     }
 
     unsafe fn run_chain(
@@ -410,11 +410,11 @@ impl Executor for Cuda {
         Ok(Box::new(packer::DevicePacker::new(self, lists, fields)?))
     }
 
-    fn plan_gemm(&self, problem: &Gemm) -> Result<gemm::Plan> {
-        self.0.gpu.gemm_plans.get_or_make(problem, || gemm::Plan::new(self, problem))
+    fn plan_gemm(&self, problem: &Gemm) -> Result<gemm::CudaGemmPlan> {
+        self.0.gpu.gemm_plans.get_or_make(problem, || gemm::CudaGemmPlan::new(self, problem))
     }
 
-    unsafe fn run_gemm(&self, plan: &gemm::Plan, call: &GemmCall<Device>) -> Result<()> {
+    unsafe fn run_gemm(&self, plan: &gemm::CudaGemmPlan, call: &GemmCall<Device>) -> Result<()> {
         let [a, b, c] = call.owners;
         // SAFETY: passed on from the caller.
         memory::in_order(&self.0.stream, &[a, b], &[c], || unsafe { plan.run(self, call) })

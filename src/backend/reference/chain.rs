@@ -1,10 +1,10 @@
 //! A fused chain, one item and one entry at a time.
 
 use crate::argument::{AnyView, Argument, Data};
-use crate::backend::program::{Access, Action, Op, Program};
-use crate::backend::routine::Bound;
 use crate::backend::{Cpu, Executor, FailureLog, Status};
+use crate::descriptor::Bound;
 use crate::error::Result;
+use crate::ir::{Access, Action, Op, Program};
 use crate::scalar::{C64, Scalar, quotient};
 use crate::view::Host;
 

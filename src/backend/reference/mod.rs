@@ -6,13 +6,11 @@ mod products;
 
 use std::fmt;
 
-use super::problem::{A, B, C};
-use super::program::Program;
-use super::routine::{Bound, Job, Slot};
-use super::{Cpu, Mix, Status, cpu};
-use super::{Executor, Gemm, GemmCall};
+use super::{Cpu, Executor, Status, cpu};
 use crate::argument::Argument;
+use crate::descriptor::{A, B, Bound, C, Gemm, GemmCall, Job, Mix, Slot};
 use crate::error::Result;
+use crate::ir::Program;
 use crate::scalar::{C64, Element, Scalar, with_scalar};
 use crate::sealed::Sealed;
 use crate::view::{Axis, Host, HostBuffer};

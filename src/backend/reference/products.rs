@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::backend::routine::{Job, Routine, Slot, Starts};
+use crate::descriptor::{Job, Routine, Slot, Starts};
 use crate::scalar::{Scalar, with_scalar};
 
 /// Whether [`run`] has loops for this routine.

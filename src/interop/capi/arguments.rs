@@ -78,7 +78,7 @@ pub(super) struct Batch<'a, E> {
 }
 
 /// An operand whose integers have been checked.
-pub(super) struct Operand<'a, T, E> {
+pub(super) struct CallerOperand<'a, T, E> {
     exec: &'a E,
     name: &'static str,
     first: *mut T,
@@ -101,7 +101,7 @@ impl<'a, E: Executor> Batch<'a, E> {
         name: &'static str,
         (first, leading, step): Given<*const T>,
         extents: [usize; 2],
-    ) -> Result<Operand<'a, T, E>> {
+    ) -> Result<CallerOperand<'a, T, E>> {
         let leading = at_least(
             extents[usize::from(self.is_row_major)].max(1),
             format_args!("ld{name}"),
@@ -122,7 +122,7 @@ impl<'a, E: Executor> Batch<'a, E> {
         name: &'static str,
         (lowest, increment, step): Given<*const T>,
         len: usize,
-    ) -> Result<Operand<'a, T, E>> {
+    ) -> Result<CallerOperand<'a, T, E>> {
         let stride = isize::try_from(increment).ok().filter(|&stride| stride != 0);
         let stride = stride.ok_or_else(|| {
             error!(Argument, "inc{name}: expected an increment other than {increment}")
@@ -143,9 +143,9 @@ impl<'a, E: Executor> Batch<'a, E> {
         step: i64,
         extents: [usize; 2],
         [down, across]: [isize; 2],
-    ) -> Result<Operand<'a, T, E>> {
+    ) -> Result<CallerOperand<'a, T, E>> {
         let step = at_least(0, format_args!("stride_{name}"), step)? as isize;
-        Ok(Operand {
+        Ok(CallerOperand {
             exec: self.exec,
             name,
             first: first.cast_mut(),
@@ -155,7 +155,7 @@ impl<'a, E: Executor> Batch<'a, E> {
     }
 }
 
-impl<'a, T: Element, E: Executor> Operand<'a, T, E> {
+impl<'a, T: Element, E: Executor> CallerOperand<'a, T, E> {
     /// For an input that a zero alpha leaves unread, and that may then be null.
     pub(super) fn unread_if(self, is_unread: bool) -> Self {
         let stand_in = std::ptr::without_provenance_mut(size_of::<T>());

@@ -5,7 +5,7 @@
 
 use std::ffi::{c_int, c_void};
 
-use super::context::Context;
+use super::context::{Context};
 use super::{blas, lapack, run};
 use crate::{C32, C64};
 

@@ -2,10 +2,9 @@
 
 use super::tile::{Tile, WARP};
 use super::{Choice, is_batch_fastest, is_column_major, limits};
-use crate::backend::Gemm;
 use crate::backend::cuda::driver::Card;
 use crate::backend::cuda::source::Source;
-use crate::backend::problem::{A, B, C};
+use crate::descriptor::{A, B, C, Gemm};
 use crate::scalar::ScalarKind;
 
 pub(super) const TILED: &str = "gemm_tiled";

@@ -20,8 +20,7 @@ use super::driver::Card;
 use super::launch::Kernel;
 use super::source::Source;
 use super::{Cuda, Device, cublas};
-use crate::backend::problem::{A, B};
-use crate::backend::{Gemm, GemmCall, Loop};
+use crate::descriptor::{A, B, Gemm, GemmCall, Loop};
 use crate::error::{Result, error};
 use crate::scalar::C64;
 
@@ -54,14 +53,14 @@ enum Method {
 
 /// A batch of products with its kernel loaded.
 #[derive(Clone, Debug)]
-pub struct Plan {
+pub struct CudaGemmPlan {
     /// Whether A and B have changed places.
     transposed: bool,
     problem: Gemm,
     method: Method,
 }
 
-impl Plan {
+impl CudaGemmPlan {
     pub(super) fn new(cuda: &Cuda, original: &Gemm) -> Result<Self> {
         let gpu = &cuda.0.gpu;
         let (transposed, problem, choice) = choose(original, gpu.card);
@@ -105,7 +104,7 @@ impl Plan {
     }
 }
 
-impl fmt::Display for Plan {
+impl fmt::Display for CudaGemmPlan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let scalar = self.problem.scalar.name();
         match &self.method {

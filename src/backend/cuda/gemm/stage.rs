@@ -1,8 +1,8 @@
 //! How one operand of `kernels-cuda/gemm_staged.cu` lies in shared memory, and how it gets there.
 
 use super::{is_batch_fastest, is_column_major, is_shared, limits};
-use crate::backend::Gemm;
 use crate::backend::cuda::driver::Card;
+use crate::descriptor::Gemm;
 
 /// The widest copy, in bytes.
 const CHUNK: usize = 16;

@@ -5,10 +5,9 @@ use super::families::define_product;
 use super::stage::{LINE, Stage};
 use super::tile::{Tile, WARP};
 use super::{Choice, is_shared, limits};
-use crate::backend::Gemm;
 use crate::backend::cuda::driver::Card;
 use crate::backend::cuda::source::Source;
-use crate::backend::problem::{A, B, C};
+use crate::descriptor::{A, B, C, Gemm};
 
 /// Whether the items share A, and are so narrow that they are best multiplied as one wide product.
 pub(super) fn is_side_by_side(problem: &Gemm, card: Card) -> bool {

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::*;
 use crate::backend::cuda::compiler::Compiler;
-use crate::backend::problem::C;
+use crate::descriptor::C;
 use crate::scalar::ScalarKind;
 
 const SCALARS: [ScalarKind; 4] =

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::super::library::Version;
+use crate::backend::cuda::library::Version;
 
 /// The environment variable that says where NVRTC is.
 pub(in crate::backend::cuda) const SETTING: &str = "TEAMBLAS_NVRTC";

@@ -1,0 +1,13 @@
+//! Products on the CPU. `plan.rs` rearranges the loops of a batch until a kernel fits, `tiling.rs` covers an item
+//! with the tiles of `kernel/`, and `large.rs` hands large items to faer.
+
+mod cache;
+pub(super) mod kernel;
+mod large;
+#[cfg(target_arch = "x86_64")]
+mod permuted;
+pub(crate) mod plain;
+pub(super) mod plan;
+pub(super) mod repeated;
+pub(super) mod single;
+mod tiling;

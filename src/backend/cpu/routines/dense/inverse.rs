@@ -1,0 +1,153 @@
+//! Inverses and determinants: by cofactors up to 3 x 3, and by LU wherever those would be inaccurate.
+
+#![allow(clippy::needless_range_loop)] // Index loops over constants are what unrolls reliably.
+
+use super::matrix::{Matrix, each_entry};
+use super::number::{Mask, Num, Re, compiled};
+use super::{Context, lu, set_identity};
+use crate::backend::cpu::simd::{Arithmetic, MOST_ITEMS};
+use crate::scalar::C64;
+
+struct Cofactors<V: Arithmetic, const P: usize> {
+    entries: [[Num<V, P>; 3]; 3],
+    determinant: Num<V, P>,
+    /// False if the terms of the determinant cancel, or any product could leave the range.
+    are_accurate: Mask<V>,
+}
+
+impl<V: Arithmetic, const P: usize> Cofactors<V, P> {
+    #[inline(always)]
+    fn new(a: Matrix<V, P>) -> Self {
+        // A smaller matrix is the corner of an identity.
+        let (mut at, mut size) =
+            ([[Num::of(0.0); 3]; 3], Re::of(if a.rows() > 3 { f64::INFINITY } else { 0.0 }));
+        for i in 0..3 {
+            for j in 0..3 {
+                at[i][j] = if i < a.rows() && j < a.cols() {
+                    a.get(i, j)
+                } else {
+                    Num::of(f64::from(i == j))
+                };
+                size = size + at[i][j].abs1();
+            }
+        }
+        let (mut entries, mut determinant, mut terms) =
+            (at, Num::of(0.0), Re::of(Re::<V>::SAFE.powi(-2)));
+        for i in 0..3 {
+            for j in 0..3 {
+                let (next, last) = (at[(i + 1) % 3], at[(i + 2) % 3]);
+                let (plus, minus) =
+                    (next[(j + 1) % 3] * last[(j + 2) % 3], next[(j + 2) % 3] * last[(j + 1) % 3]);
+                entries[i][j] = plus - minus;
+                if i == 0 {
+                    determinant = determinant.plus(at[0][j], entries[0][j]);
+                    terms = terms.plus(at[0][j].abs1(), plus.abs1() + minus.abs1());
+                }
+            }
+        }
+        let are_accurate =
+            size.less(Re::of(Re::<V>::SAFE)) & terms.less(Re::of(32.0) * determinant.abs1());
+        Self { entries, determinant, are_accurate }
+    }
+}
+
+/// `output` has no rows if the determinant is not wanted.
+pub(super) fn invert<V: Arithmetic, const P: usize>(
+    cx: &Context,
+    a: Matrix<V, P>,
+    output: Matrix<V, P>,
+    work: Matrix<V, P>,
+    pivots: Matrix<V, 1>,
+) {
+    compiled!(V, {
+        let Cofactors { entries, mut determinant, are_accurate } = Cofactors::new(a);
+        if !are_accurate.all() {
+            // Solving with the transpose makes the same residual small as LAPACK does: that on the left.
+            each_entry!(a, |i, j| work.set(i, j, a.get(i, j)));
+            lu::factor(cx, work, pivots);
+            set_identity(a);
+            lu::solve(cx, true, work, pivots, a.t());
+            if output.rows() > 0 {
+                determinant = are_accurate.select(determinant, product_of_pivots(work, pivots));
+            }
+        }
+        if are_accurate.any() {
+            let inverse = determinant.reciprocal();
+            for i in 0..3 {
+                for j in 0..3 {
+                    if i < a.rows() && j < a.cols() {
+                        a.set(i, j, are_accurate.select(entries[j][i] * inverse, a.get(i, j)));
+                    }
+                }
+            }
+        }
+        each_entry!(output, |i, j| output.set(i, j, determinant));
+        cx.check_finite(output);
+    })
+}
+
+pub(super) fn determinant<V: Arithmetic, const P: usize>(
+    cx: &Context,
+    a: Matrix<V, P>,
+    output: Matrix<V, P>,
+    work: Matrix<V, P>,
+    pivots: Matrix<V, 1>,
+) {
+    compiled!(V, {
+        let Cofactors { mut determinant, are_accurate, .. } = Cofactors::new(a);
+        if !are_accurate.all() {
+            each_entry!(a, |i, j| work.set(i, j, a.get(i, j)));
+            // A singular item is no failure here.
+            lu::factor(&Context::new(cx.kernels, false), work, pivots);
+            determinant = are_accurate.select(determinant, product_of_pivots(work, pivots));
+        }
+        output.set(0, 0, determinant);
+        cx.check_finite(output);
+    })
+}
+
+fn product_of_pivots<V: Arithmetic, const P: usize>(
+    factors: Matrix<V, P>,
+    pivots: Matrix<V, 1>,
+) -> Num<V, P> {
+    compiled!(V, {
+        let mut products = [Wide { fraction: C64::ONE, exponent: 0 }; MOST_ITEMS];
+        for k in 0..factors.rows() {
+            let stayed = pivots.get(k, 0).equal(Re::of(k as f64));
+            let pivots = stayed.select(factors.get(k, k), -factors.get(k, k)).to_scalars();
+            for lane in 0..V::LANES {
+                products[lane].multiply(pivots[lane]);
+            }
+        }
+        Num::from_scalars(products.map(Wide::value))
+    })
+}
+
+/// A product whose exponent is kept apart, so that only the result can overflow.
+#[derive(Clone, Copy)]
+struct Wide {
+    fraction: C64,
+    exponent: i64,
+}
+
+impl Wide {
+    fn multiply(&mut self, factor: C64) {
+        let product = self.fraction * self.split(factor);
+        self.fraction = self.split(product);
+    }
+
+    fn split(&mut self, x: C64) -> C64 {
+        let exponent = ((x.re.abs().max(x.im.abs()).to_bits() >> 52) as i64 - 1023).min(1022);
+        self.exponent += exponent;
+        x * power_of_two(-exponent)
+    }
+
+    fn value(self) -> C64 {
+        let half = (self.exponent / 2).clamp(-1022, 1022);
+        self.fraction * power_of_two(half) * power_of_two((self.exponent - half).clamp(-1022, 1023))
+    }
+}
+
+fn power_of_two(exponent: i64) -> f64 {
+    f64::from_bits(((exponent + 1023) as u64) << 52)
+}

@@ -1,0 +1,196 @@
+//! One chain of a recipe: where it runs, and what its parameters stand for.
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use teamblas::{Argument, Chain, Executor, FusedKernel, Item, Memory, Result};
+
+use super::{Field, Number, Record};
+use crate::common::Data;
+
+/// The points of a pass. The last of three axes lies within an item.
+#[derive(Clone, Copy)]
+pub struct Domain {
+    extents: [usize; 3],
+    rank: usize,
+    place: Place,
+}
+
+/// Where the points are in an array.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Place {
+    pub offset: usize,
+    pub strides: [usize; 3],
+    /// How far it moves from one run of the pass to the next, and after how many runs it starts again.
+    pub moves: [usize; 2],
+}
+
+impl Place {
+    /// From the start of an array, in every run.
+    pub const fn along(strides: [usize; 3]) -> Self {
+        Self { offset: 0, strides, moves: [0, 1] }
+    }
+}
+
+impl Domain {
+    /// Part of a row-major grid of two or three axes, each but the first of length `side`.
+    pub fn grid<const N: usize>(side: usize, ranges: [Range<usize>; N]) -> Self {
+        let (mut extents, mut place) = ([1; 3], Place::along([0; 3]));
+        for (axis, range) in ranges.iter().enumerate() {
+            (extents[axis], place.strides[axis]) = (range.len(), side.pow((N - 1 - axis) as u32));
+            place.offset += range.start * place.strides[axis];
+        }
+        Self { extents, rank: N.max(2), place }
+    }
+
+    fn item(&self) -> &[usize] {
+        &self.extents[2..self.rank]
+    }
+}
+
+impl From<Range<usize>> for Domain {
+    fn from(range: Range<usize>) -> Self {
+        Self::grid(0, [range])
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Binding {
+    Number(usize),
+    Read(usize, Place),
+    Write(usize),
+}
+
+/// Records a chain on the entries of one point.
+pub struct Pass<'c> {
+    chain: &'c Chain<f64>,
+    domain: Domain,
+    /// One for each parameter, with its value if that can be used again.
+    bindings: RefCell<Vec<(Binding, Option<Item<'c, f64>>)>>,
+}
+
+impl<'c> Pass<'c> {
+    fn declare(&self, binding: Binding, declare: impl FnOnce() -> Item<'c, f64>) -> Item<'c, f64> {
+        let mut bindings = self.bindings.borrow_mut();
+        let known = bindings.iter().find_map(|&(other, item)| item.filter(|_| other == binding));
+        known.unwrap_or_else(|| {
+            let item = declare();
+            bindings.push((binding, Some(item)));
+            item
+        })
+    }
+
+    pub fn numbers<const N: usize>(&self, numbers: [Number; N]) -> [Item<'c, f64>; N] {
+        numbers.map(|Number(id)| self.declare(Binding::Number(id), || self.chain.scalar("number")))
+    }
+
+    /// The point's place in a domain of one axis.
+    pub fn position(&self) -> Item<'c, f64> {
+        self.chain.position()
+    }
+
+    pub fn read<const N: usize>(&self, fields: [Field; N]) -> [Item<'c, f64>; N] {
+        fields.map(|field| self.at(field, 0))
+    }
+
+    /// The entry that is `shift` after the point's own.
+    pub fn at(&self, field: Field, shift: isize) -> Item<'c, f64> {
+        self.from(
+            field,
+            Place {
+                offset: self.domain.place.offset.wrapping_add_signed(shift),
+                ..self.domain.place
+            },
+        )
+    }
+
+    pub fn from(&self, field: Field, place: Place) -> Item<'c, f64> {
+        self.declare(Binding::Read(field.id, place), || {
+            self.chain.input("input", self.domain.item())
+        })
+    }
+
+    pub fn write(&self, field: Field, value: Item<'c, f64>) {
+        self.bindings.borrow_mut().push((Binding::Write(field.id), None));
+        self.chain.output("output", value);
+    }
+
+    pub fn update(&self, field: Field, new: impl FnOnce(Item<'c, f64>) -> Item<'c, f64>) {
+        self.bindings.borrow_mut().push((Binding::Write(field.id), None));
+        self.chain.update("update", self.domain.item(), new);
+    }
+}
+
+pub(super) struct CompiledPass<E: Executor> {
+    kernel: FusedKernel<f64, E>,
+    domain: Domain,
+    bindings: Vec<Binding>,
+}
+
+impl<E: Executor> CompiledPass<E> {
+    /// `None` if the domain is empty. That of a batch must be the whole of its arrays.
+    pub(super) fn new(
+        exec: &E,
+        mut domain: Domain,
+        record: &Record,
+        batch: usize,
+    ) -> Result<Option<Self>> {
+        if domain.extents.contains(&0) {
+            return Ok(None);
+        }
+        domain.extents[0] *= batch;
+        let chain = Chain::new();
+        let pass = Pass { chain: &chain, domain, bindings: RefCell::default() };
+        record(&pass);
+        let bindings = pass.bindings.take().into_iter().map(|(binding, _)| binding).collect();
+        Ok(Some(Self { kernel: chain.compile(exec)?, domain, bindings }))
+    }
+
+    /// `runs` counts the earlier ones.
+    pub(super) fn run(&self, data: &mut Data<E::Memory>, runs: usize) -> Result<()> {
+        let arguments = arguments(&self.domain, &self.bindings, data, runs)?;
+        self.kernel.run(Vec::from_iter(arguments.into_iter().flatten()))
+    }
+}
+
+fn arguments<'a, M: Memory>(
+    domain: &Domain,
+    bindings: &[Binding],
+    data: &'a mut Data<M>,
+    runs: usize,
+) -> Result<Vec<Option<Argument<'a, M>>>> {
+    let shape = (domain.extents[0], domain.extents[1], domain.item());
+    let strides = |place: Place| place.strides.map(|stride| stride as isize);
+    let number = |binding: &Binding| {
+        if let Binding::Number(id) = *binding { Some(data.scalars[id].into()) } else { None }
+    };
+    let mut arguments = Vec::from_iter(bindings.iter().map(number));
+    for (id, array) in data.reals.iter_mut().enumerate() {
+        if let Some(at) = bindings.iter().position(|binding| *binding == Binding::Write(id)) {
+            arguments[at] = Some(
+                array
+                    .strided_mut(domain.place.offset, shape, &strides(domain.place)[..domain.rank])?
+                    .into(),
+            );
+            continue;
+        }
+        let array = &*array;
+        for (argument, binding) in arguments.iter_mut().zip(bindings) {
+            if let Binding::Read(own, place @ Place { offset, moves: [step, period], .. }) =
+                *binding
+                && own == id
+            {
+                *argument = Some(
+                    array
+                        .strided(
+                            offset + runs % period * step,
+                            shape,
+                            &strides(place)[..domain.rank],
+                        )?
+                        .into(),
+                );
+            }
+        }
+    }
+    Ok(arguments)
+}
