@@ -142,8 +142,9 @@ fn workspace_for_one_thread_is_enough_and_for_none_writes_nothing() -> Result<()
     ];
     for (job, done) in jobs {
         for (ration, expected) in [(1, done), (0, 2.0)] {
-            let mut a =
-                Vec::from_iter((0..8 * N * N).map(|e| 2.0 * f64::from(e % (N * N) % (N + 1) == 0)));
+            let mut a = Vec::from_iter(
+                (0..8 * N * N).map(|e| 2.0 * f64::from((e % (N * N)).is_multiple_of(N + 1))),
+            );
             RATION.store(ration, SeqCst);
             let outcome = job(ViewMut::new(&mut a, (8, [N, N]))?);
             assert_eq!(

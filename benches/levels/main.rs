@@ -4,9 +4,11 @@
 #[path = "../../examples/common/basis.rs"]
 #[allow(dead_code)]
 mod basis;
+mod compiling;
 #[path = "../../examples/matrix_free/operators.rs"]
 mod operators;
 mod plain;
+mod pointwise;
 #[path = "../compare/race.rs"]
 mod race;
 #[path = "../../examples/matrix_free/separate.rs"]
@@ -17,13 +19,19 @@ use basis::Basis;
 use clap::{Parser, ValueEnum};
 use operators::Operator;
 use race::{check_agreement, race, random, runner};
-use teamblas::{Array, Chain, Cpu, Executor, for_each_team, gemm};
+use teamblas::{Array, Chain, Cpu, Executor, Isa, for_each_team, gemm};
 
 /// Times the levels on one CPU core or on a GPU.
 #[derive(Parser)]
 struct Options {
     #[arg(long, value_enum, default_value = "cpu")]
     backend: Backend,
+    /// Use AVX2 on a processor that has AVX-512
+    #[arg(long)]
+    avx2: bool,
+    /// The tables to print
+    #[arg(value_enum, default_values = ["operators", "pointwise", "compiling", "closures"])]
+    tables: Vec<Table>,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
@@ -34,6 +42,15 @@ enum Backend {
     Cpu,
     #[cfg(feature = "cuda")]
     Cuda,
+}
+
+/// The last two are for the CPU alone.
+#[derive(Clone, Copy, ValueEnum)]
+enum Table {
+    Operators,
+    Pointwise,
+    Compiling,
+    Closures,
 }
 
 type Plain = fn(Operator, &Basis, &[f64], &[f64], &mut [f64]);
@@ -48,14 +65,27 @@ const ORDERS: [(usize, Plain); 5] = [
 ];
 
 fn main() -> Result<()> {
-    match Options::parse().backend {
+    let Options { backend, avx2, tables, .. } = Options::parse();
+    match backend {
         Backend::Cpu => {
             rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
-            operators(&Cpu::new(), 192 << 20, false)?;
-            closures(&Cpu::new())
+            let cpu = &if avx2 { Cpu::new().with_isa(Isa::Avx2)? } else { Cpu::new() };
+            tables.iter().try_for_each(|table| match table {
+                Table::Operators => operators(cpu, 192 << 20, false),
+                Table::Pointwise => pointwise::run(cpu, &[512 << 10, 192 << 20]),
+                Table::Compiling => compiling::run(cpu),
+                Table::Closures => closures(cpu),
+            })
         }
         #[cfg(feature = "cuda")]
-        Backend::Cuda => operators(&teamblas::Cuda::new(0)?, 768 << 20, true),
+        Backend::Cuda => {
+            let gpu = &teamblas::Cuda::new(0)?;
+            tables.iter().try_for_each(|table| match table {
+                Table::Operators => operators(gpu, 768 << 20, true),
+                Table::Pointwise => pointwise::run(gpu, &[768 << 20]),
+                Table::Compiling | Table::Closures => Ok(()),
+            })
+        }
     }
 }
 

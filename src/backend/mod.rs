@@ -3,6 +3,7 @@
 mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
+mod entry_loops;
 #[cfg(feature = "mpi")]
 mod packer;
 mod reference;
@@ -25,7 +26,7 @@ pub use status::{Failure, Status};
 use crate::argument::Argument;
 use crate::descriptor::{Bound, Gemm, GemmCall, Job, Mix};
 use crate::error::Result;
-use crate::ir::Program;
+use crate::ir::ChainGraph;
 use crate::scalar::Element;
 use crate::sealed::Sealed;
 use crate::view::Memory;
@@ -98,16 +99,16 @@ pub trait Executor: Sealed + Clone + Debug + Display + Send + Sync + 'static {
     ) -> Result<Status>;
 
     #[doc(hidden)]
-    fn compile_chain(&self, program: &Program) -> Result<Self::ChainKernel>;
+    fn compile_chain(&self, graph: &ChainGraph) -> Result<Self::ChainKernel>;
 
     /// # Safety
-    /// `kernel` must be what this executor compiled from `program`. The arguments must have been
+    /// `kernel` must be what this executor compiled from `graph`. The arguments must have been
     /// checked against its parameters for `count` items, which is not 0, and nothing else may be using
     /// those that are writable.
     #[doc(hidden)]
     unsafe fn run_chain(
         &self,
-        program: &Program,
+        graph: &ChainGraph,
         kernel: &Self::ChainKernel,
         count: usize,
         arguments: &[Argument<Self::Memory>],

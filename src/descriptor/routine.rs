@@ -111,7 +111,6 @@ impl Routine {
     }
 
     /// Whether it can fail on an item.
-    #[cfg(feature = "cuda")]
     pub(crate) fn can_fail(self) -> bool {
         use Routine::*;
         !matches!(self, Trmm { .. } | ApplyQ { .. } | Dot | Norm | Axpy | Scale | Copy | Product)

@@ -26,14 +26,14 @@ impl<'c, T: Scalar> Term<'c, T> for T {
     }
 }
 
-/// Defines methods that record `$op` on the operands listed.
+/// Defines methods that record `$op` on the operands listed, through a method of the chain.
 macro_rules! steps {
-    ($($(#[$doc:meta])* $access:vis fn $name:ident($this:ident $(, $other:ident)*) = $op:ident($($operand:ident),+);)+) => {$(
+    ($($(#[$doc:meta])* $access:vis fn $name:ident($this:ident $(, $other:ident)*) = $record:ident $op:ident($($operand:ident),+);)+) => {$(
         $(#[$doc])*
         #[track_caller]
         $access fn $name($this $(, $other: impl Term<'c, T>)*) -> Self {
             $(let $other = $other.into_item($this.chain);)*
-            $this.chain.attempt(stringify!($name), || $this.chain.map(Op::$op, &[$($operand),+]))
+            $this.chain.attempt(stringify!($name), || $this.chain.$record(Op::$op, &[$($operand),+]))
         }
     )+};
 }
@@ -41,14 +41,23 @@ macro_rules! steps {
 impl<'c, T: Scalar> Item<'c, T> {
     steps! {
         /// 1 where the entries are equal, and otherwise 0.
-        pub fn equal(self, other) = Equal(self, other);
-        /// `then` where this item is not 0, and `otherwise` where it is. A NaN on the side that is
-        /// not chosen does not reach the result.
-        ///
-        /// Both sides are computed for every item, so a solver that fails on the side that is not
-        /// chosen still fails the item. Select the solver's input instead, as in
-        /// `is_regular.select(a, identity).invert()`.
-        pub fn select(self, then, otherwise) = Select(self, then, otherwise);
+        pub fn equal(self, other) = compare Equal(self, other);
+    }
+
+    /// `then` where this item is not 0, and `otherwise` where it is. A NaN on the side that is
+    /// not chosen does not reach the result.
+    ///
+    /// Both sides are computed for every item, so a solver that fails on the side that is not
+    /// chosen still fails the item. Select the solver's input instead, as in
+    /// `is_regular.select(a, identity).invert()`.
+    #[track_caller]
+    pub fn select(self, then: impl Term<'c, T>, otherwise: impl Term<'c, T>) -> Self {
+        let chain = self.chain;
+        let (then, otherwise, zero) =
+            (then.into_item(chain), otherwise.into_item(chain), T::ZERO.into_item(chain));
+        chain.attempt("select", || {
+            chain.map(Op::Select, &[chain.map(Op::Equal, &[self, zero])?, otherwise, then])
+        })
     }
 }
 
@@ -56,31 +65,43 @@ impl<'c, T: Scalar> Item<'c, T> {
 impl<'c, T: Scalar + Ordered> Item<'c, T> {
     steps! {
         /// 1 where this item is less, and otherwise 0.
-        pub fn less(self, other) = Less(self, other);
+        pub fn less(self, other) = compare Less(self, other);
         /// 1 where this item is less or equal, and otherwise 0.
-        pub fn less_or_equal(self, other) = LessOrEqual(self, other);
+        pub fn less_or_equal(self, other) = compare LessOrEqual(self, other);
         /// 1 where this item is greater, and otherwise 0.
-        pub fn greater(self, other) = Less(other, self);
+        pub fn greater(self, other) = compare Less(other, self);
         /// 1 where this item is greater or equal, and otherwise 0.
-        pub fn greater_or_equal(self, other) = LessOrEqual(other, self);
+        pub fn greater_or_equal(self, other) = compare LessOrEqual(other, self);
         /// The lesser of each pair of entries, or NaN if either is.
-        pub fn min(self, other) = Min(self, other);
+        pub fn min(self, other) = map Min(self, other);
         /// The greater of each pair of entries, or NaN if either is.
-        pub fn max(self, other) = Max(self, other);
+        pub fn max(self, other) = map Max(self, other);
         /// The magnitude of each entry.
-        pub fn abs(self) = Abs(self);
+        pub fn abs(self) = map Abs(self);
         /// The square root of each entry.
-        pub fn sqrt(self) = Sqrt(self);
-        /// e to the power of each entry.
-        pub fn exp(self) = Exp(self);
-        /// The natural logarithm of each entry.
-        pub fn ln(self) = Ln(self);
+        pub fn sqrt(self) = map Sqrt(self);
+        /// `self * factor + addend`, rounded once. Written with `*` and `+`, it rounds twice.
+        ///
+        /// ```
+        /// use teamblas::{Chain, Cpu, ViewMut};
+        ///
+        /// let (chain, mut x) = (Chain::<f64>::new(), [0.1]);
+        /// chain.update("x", [], |x| x.mul_add(10.0, -1.0));
+        /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (1, []))?.into()])?;
+        /// assert_eq!(x, [0.1_f64.mul_add(10.0, -1.0)]);
+        /// # Ok::<(), teamblas::Error>(())
+        /// ```
+        pub fn mul_add(self, factor, addend) = map MulAdd(self, factor, addend);
+        /// e to the power of each entry, within 2 units in the last place.
+        pub fn exp(self) = map Exp(self);
+        /// The natural logarithm of each entry, within 2 units in the last place.
+        pub fn ln(self) = map Ln(self);
     }
 }
 
 impl<T: Scalar> Neg for Item<'_, T> {
     type Output = Self;
-    steps! { fn neg(self) = Negate(self); }
+    steps! { fn neg(self) = map Negate(self); }
 }
 
 macro_rules! operators {

@@ -6,7 +6,7 @@ use std::panic::Location;
 
 use super::{FusedKernel, Item};
 use crate::error::{Error, Result, ensure};
-use crate::ir::{Access, Action, Kind, Op, Parameter, Program, Step};
+use crate::ir::{Access, Action, ChainGraph, Kind, Literal, Op, Parameter, Port, Step, passes};
 use crate::view::{Dynamic, Layout};
 use crate::{Executor, Scalar};
 
@@ -21,7 +21,7 @@ const MAX_ENTRIES: usize = 1 << 20;
 ///
 /// No step returns a `Result`. The first fault is kept, with the file and line of the step that made
 /// it, and [`compile`](Self::compile) returns it. A value has at most 6 axes and 2^20 entries, and no
-/// extent of 0.
+/// extent of 0. A chain has at most 131,072 steps, where a number counts as one and a comparison as four.
 ///
 /// ```
 /// use teamblas::{Array, Chain, Cpu};
@@ -41,15 +41,15 @@ const MAX_ENTRIES: usize = 1 << 20;
 /// ```
 #[derive(Debug)]
 pub struct Chain<T: Scalar> {
-    program: RefCell<Result<Program>>,
+    graph: RefCell<Result<ChainGraph>>,
     scalar: PhantomData<T>,
 }
 
 impl<T: Scalar> Chain<T> {
     /// A chain of no steps.
     pub fn new() -> Self {
-        let program = Program { scalar: T::KIND, parameters: Vec::new(), steps: Vec::new() };
-        Self { program: RefCell::new(Ok(program)), scalar: PhantomData }
+        let graph = ChainGraph::new(T::KIND, Vec::new());
+        Self { graph: RefCell::new(Ok(graph)), scalar: PhantomData }
     }
 
     /// Declares a batch with items of this shape. Its argument is a view, which all items share if
@@ -86,7 +86,7 @@ impl<T: Scalar> Chain<T> {
         let shape = shape.as_ref();
         self.attempt("constant", || {
             Layout::covering(shape, values.len())?;
-            let values = values.iter().map(|value| value.widen()).collect();
+            let values = values.iter().map(|value| Literal::new(value.widen())).collect();
             self.push(shape, Action::Constant(values), Vec::new())
         })
     }
@@ -95,7 +95,7 @@ impl<T: Scalar> Chain<T> {
     /// in row-major order. In `f32` it is exact up to 2^24.
     #[track_caller]
     pub fn position(&self) -> Item<'_, T> {
-        self.attempt("position", || self.push(&[], Action::Position, Vec::new()))
+        self.attempt("position", || self.push(&[], Action::Load(Port::Position), Vec::new()))
     }
 
     /// Declares a batch that receives `value`. Its argument is a writable view.
@@ -142,7 +142,7 @@ impl<T: Scalar> Chain<T> {
         shape: &[usize],
         new: impl FnOnce(Item<'c, T>) -> Result<Item<'c, T>>,
     ) {
-        let parameter = self.edit(|program| program.parameters.len()).unwrap_or(0);
+        let parameter = self.edit(|graph| graph.parameters.len()).unwrap_or(0);
         let value = new(self.load(step, name, Kind::Output, shape));
         self.attempt(step, || {
             let found = value.clone()?.shape();
@@ -174,16 +174,16 @@ impl<T: Scalar> Chain<T> {
     /// Compiles the steps so far for `exec`.
     ///
     /// # Errors
-    /// The first fault in recording, or that there is no output. On CUDA,
-    /// [`Scratch`](crate::ErrorKind::Scratch) if the values of one item do not fit in shared memory.
+    /// The first fault in recording, or that there is no output. [`Scratch`](crate::ErrorKind::Scratch) if the
+    /// values that one item needs at once take more than 1 GiB.
     pub fn compile<E: Executor>(&self, exec: &E) -> Result<FusedKernel<T, E>> {
-        FusedKernel::new(exec, self.program()?)
+        FusedKernel::new(exec, self.graph()?)
     }
 
-    pub(crate) fn program(&self) -> Result<Program> {
-        let program = self.program.borrow().clone()?.simplified();
-        ensure!(!program.steps.is_empty(), Argument, "compile: the chain has no output");
-        Ok(program)
+    pub(crate) fn graph(&self) -> Result<ChainGraph> {
+        let graph = passes::prune(self.graph.borrow().as_ref().map_err(Error::clone)?);
+        ensure!(!graph.steps.is_empty(), Argument, "compile: the chain has no output");
+        Ok(graph)
     }
 
     /// Records a step unless an earlier one failed. A failed one stands for a scalar.
@@ -194,9 +194,9 @@ impl<T: Scalar> Chain<T> {
         record: impl FnOnce() -> Result<Item<'c, T>>,
     ) -> Item<'c, T> {
         let place = Location::caller();
-        let is_sound = self.program.borrow().is_ok();
+        let is_sound = self.graph.borrow().is_ok();
         let keep = |error: Error| {
-            _ = self.program.replace(Err(error.within(format_args!("{place}: {step}"))))
+            _ = self.graph.replace(Err(error.within(format_args!("{place}: {step}"))))
         };
         let item = is_sound.then(record).and_then(|outcome| outcome.map_err(keep).ok());
         item.unwrap_or_else(|| Item {
@@ -225,10 +225,16 @@ impl<T: Scalar> Chain<T> {
         operands: Vec<Access>,
     ) -> Result<Item<'_, T>> {
         let shape = layout.iter().map(|axis| axis.len).collect();
-        let step = self.edit(|program| {
-            program.steps.push(Step { shape, action, operands });
-            program.steps.len() - 1
+        let step = self.edit(|graph| {
+            graph.steps.push(Step::new(shape, action, operands));
+            graph.steps.len() - 1
         })?;
+        ensure!(
+            step < passes::MAX_STEPS,
+            Argument,
+            "expected a chain of at most {} steps",
+            passes::MAX_STEPS
+        );
         Ok(Item { chain: self, step, offset: 0, layout })
     }
 
@@ -251,10 +257,20 @@ impl<T: Scalar> Chain<T> {
         self.push(&shape, Action::Map(op), operands.iter().map(access).collect::<Result<_>>()?)
     }
 
+    /// A comparison, which gives 1 where it holds and otherwise 0.
+    pub(super) fn compare(&self, op: Op, operands: &[Item<T>]) -> Result<Item<'_, T>> {
+        let [one, zero] = [T::ONE, T::ZERO].map(|number| self.constant(&[number], []));
+        self.map(Op::Select, &[self.map(op, operands)?, one, zero])
+    }
+
     #[track_caller]
     fn load(&self, step: &str, name: &str, kind: Kind, shape: &[usize]) -> Item<'_, T> {
         self.attempt(step, || {
-            self.push(shape, Action::Load(self.declare(name, kind, shape)?), Vec::new())
+            self.push(
+                shape,
+                Action::Load(Port::Argument(self.declare(name, kind, shape)?)),
+                Vec::new(),
+            )
         })
     }
 
@@ -266,23 +282,19 @@ impl<T: Scalar> Chain<T> {
     }
 
     fn store(&self, parameter: usize, value: Item<T>) -> Result<Item<'_, T>> {
-        let (shape, mut access) = (value.shape(), value.access(self, value.strides())?);
-        if !access.is_in_order(&shape) || self.edit(|program| program.is_shared(value.step))? {
-            let copy = self.map(Op::Copy, &[value])?;
-            access = copy.access(self, copy.strides())?;
-        }
-        self.push(&shape, Action::Store(parameter), vec![access])
+        let access = value.access(self, value.strides())?;
+        self.push(&value.shape(), Action::Store(Port::Argument(parameter)), vec![access])
     }
 
     fn declare(&self, name: &str, kind: Kind, shape: &[usize]) -> Result<usize> {
-        self.edit(|program| {
-            program.parameters.push(Parameter { name: name.into(), kind, shape: shape.to_vec() });
-            program.parameters.len() - 1
+        self.edit(|graph| {
+            graph.parameters.push(Parameter { name: name.into(), kind, shape: shape.to_vec() });
+            graph.parameters.len() - 1
         })
     }
 
-    fn edit<R>(&self, edit: impl FnOnce(&mut Program) -> R) -> Result<R> {
-        self.program.borrow_mut().as_mut().map(edit).map_err(|error| error.clone())
+    fn edit<R>(&self, edit: impl FnOnce(&mut ChainGraph) -> R) -> Result<R> {
+        self.graph.borrow_mut().as_mut().map(edit).map_err(|error| error.clone())
     }
 }
 

@@ -5,26 +5,27 @@ use std::marker::PhantomData;
 
 use crate::argument::Data;
 use crate::error::{Error, ErrorKind, Result, ensure, error};
-use crate::ir::{Action, Kind, Parameter, Program};
+use crate::ir::{Action, ChainGraph, Kind, Parameter};
 use crate::view::{Dynamic, Layout};
 use crate::{Argument, Executor, Scalar, Status};
 
 /// A [`Chain`](crate::Chain) compiled for one executor. It runs on any batch count and layout.
 ///
-/// It prints as what it runs: on CUDA, the source of its kernel for row-major arguments with no gaps.
+/// It prints as what it runs. On the CPU that is a line that says whether it is machine code or interpreted, to which
+/// `{:#}` adds its loops. On CUDA it is the source of its kernel for row-major arguments with no gaps.
 pub struct FusedKernel<T: Scalar, E: Executor> {
     exec: E,
-    program: Program,
+    graph: ChainGraph,
     compiled: E::ChainKernel,
     scalar: PhantomData<T>,
 }
 
 impl<T: Scalar, E: Executor> FusedKernel<T, E> {
-    pub(super) fn new(exec: &E, program: Program) -> Result<Self> {
+    pub(super) fn new(exec: &E, graph: ChainGraph) -> Result<Self> {
         Ok(Self {
-            compiled: exec.compile_chain(&program).map_err(|error| with_shape(error, &program))?,
+            compiled: exec.compile_chain(&graph).map_err(|error| with_shape(error, &graph))?,
             exec: exec.clone(),
-            program,
+            graph,
             scalar: PhantomData,
         })
     }
@@ -48,7 +49,7 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
         &self,
         mut arguments: impl AsMut<[Argument<'a, E::Memory>]>,
     ) -> Result<Status> {
-        let (arguments, parameters) = (&*arguments.as_mut(), &self.program.parameters);
+        let (arguments, parameters) = (&*arguments.as_mut(), &self.graph.parameters);
         let names = || parameters.iter().map(|parameter| &parameter.name).collect::<Vec<_>>();
         ensure!(
             arguments.len() == parameters.len(),
@@ -79,9 +80,7 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
         match batch.map_or(0, |(_, layout)| layout.batch[0].len * layout.batch[1].len) {
             0 => Ok(Status::FINE),
             // SAFETY: the arguments have been checked, and the outputs among them are borrowed exclusively.
-            count => unsafe {
-                self.exec.run_chain(&self.program, &self.compiled, count, arguments)
-            },
+            count => unsafe { self.exec.run_chain(&self.graph, &self.compiled, count, arguments) },
         }
     }
 
@@ -145,8 +144,8 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
 }
 
 /// Adds to a count of bytes the shape that the caller can recognise. A solver's own value is hidden from them.
-fn with_shape(error: Error, program: &Program) -> Error {
-    let visible = program.steps.iter().filter(|step| !matches!(step.action, Action::Routine(_)));
+fn with_shape(error: Error, graph: &ChainGraph) -> Error {
+    let visible = graph.steps.iter().filter(|step| !matches!(step.action, Action::Call(_)));
     match visible.max_by_key(|step| step.len()) {
         Some(step) if error.kind() == ErrorKind::Scratch => {
             error.with_hint(format_args!("the chain's largest value has shape {:?}", step.shape))
@@ -165,7 +164,7 @@ impl<T: Scalar, E: Executor> fmt::Debug for FusedKernel<T, E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("FusedKernel")
             .field("exec", &self.exec)
-            .field("parameters", &self.program.parameters)
+            .field("parameters", &self.graph.parameters)
             .finish()
     }
 }

@@ -5,7 +5,7 @@ use super::chain::packed;
 use super::item::ONE_MATRIX;
 use crate::descriptor::{Content, Routine, SLOTS, Slot, Usage};
 use crate::error::{Result, ensure};
-use crate::ir::{Action, Embedded};
+use crate::ir::{Action, Call};
 use crate::ops::{Lowered, lowering};
 use crate::view::{Axis, Layout};
 use crate::{Diagonal, Scalar, Side, Transpose, Triangle};
@@ -295,7 +295,12 @@ impl<'c, T: Scalar> Item<'c, T> {
     #[track_caller]
     pub fn dot(self, other: Self) -> Self {
         let parts = [Part::read("x", self), Part::read("y", other), Part::write(&[])];
-        self.solver("dot", parts, |name, slots| lowering::pair(name, Routine::Dot, slots))[2]
+        self.chain.attempt("dot", || {
+            let slots = [parts[0].slot(0)?, parts[1].slot(1)?, parts[2].slot(2)?];
+            let len = lowering::pair("solver", Routine::Dot, slots)?.1[0].len();
+            other.access(self.chain, Vec::new())?;
+            Ok(self.reshape([1, len]).matmul(other.reshape([len])).reshape([]))
+        })
     }
 
     /// `self * diag(weights) * bᵀ`, where both have the axes (function, point) or (function, point, dimension).
@@ -360,10 +365,9 @@ impl<'c, T: Scalar> Item<'c, T> {
             for part in parts.iter().filter(|part| part.usage != Usage::Absent) {
                 packed(&part.shape)?;
             }
-            // An odd length keeps neighbouring items in different banks of a GPU's shared memory.
             chain.push_unlimited(
-                Layout::packed(&[len | 1][..])?,
-                Action::Routine(Box::new(Embedded { routine, slots, starts, pieces })),
+                Layout::packed(&[len + 1][..])?,
+                Action::Call(Box::new(Call { routine, slots, starts, pieces })),
                 operands,
             )
         });

@@ -2,8 +2,8 @@
 
 use rayon::prelude::*;
 use teamblas::{
-    Array, Chain, Diagonal, ErrorKind, Executor, FusedKernel, IndexMap, Item, Result, Scratch,
-    Side, Transpose, Triangle, gemm,
+    Array, Chain, Diagonal, Executor, IndexMap, Item, Result, Scratch, Side, Transpose, Triangle,
+    gemm,
 };
 
 use crate::faults::{array, reals};
@@ -20,7 +20,7 @@ pub fn add<E: Executor>(group: &mut Group<E>) {
         nan_passes_through_min_and_max_but_not_select,
         a_shared_matrix_applies_to_a_batch_past_the_cache,
         a_scatter_gives_the_same_bits_every_time,
-        large_items_run_or_are_refused_with_their_sizes,
+        items_run_that_outgrow_lanes_and_shared_memory,
         the_limit_on_entries_is_for_each_operand_of_a_solver,
         solvers_run_on_the_largest_values,
         nine_scalar_fields_invert_a_jacobian_at_each_point,
@@ -261,23 +261,12 @@ fn a_scatter_gives_the_same_bits_every_time(exec: &impl Executor) -> Result<()> 
 }
 
 /// Both are too large to go one per lane on the CPU, and the second for shared memory.
-fn large_items_run_or_are_refused_with_their_sizes(exec: &impl Executor) -> Result<()> {
+fn items_run_that_outgrow_lanes_and_shared_memory(exec: &impl Executor) -> Result<()> {
     for n in [90, 150] {
         let chain = Chain::<f64>::new();
         let x = chain.input("x", [n, n]);
         chain.add_to("y", x.t().matmul(x));
-        let kernel = match chain.compile(exec) {
-            Err(error) if n == 150 && error.kind() == ErrorKind::Scratch => {
-                assert!(
-                    error
-                        .to_string()
-                        .contains("needs 540000 bytes of shared memory, and the limit is"),
-                    "{error}"
-                );
-                continue;
-            }
-            kernel => kernel?,
-        };
+        let kernel = chain.compile(exec)?;
         let x = array(exec, &(0..3 * n * n).map(|i| i as i32 % 7).collect::<Vec<_>>(), (3, [n, n]));
         let [mut y, mut expected] = [(); 2].map(|()| array(exec, &vec![1; 3 * n * n], (3, [n, n])));
         kernel.run([x.view().into(), y.view_mut().into()])?;
@@ -285,21 +274,6 @@ fn large_items_run_or_are_refused_with_their_sizes(exec: &impl Executor) -> Resu
         assert!(y.to_vec()? == expected.to_vec()?);
     }
     Ok(())
-}
-
-/// `None` if a GPU has too little shared memory for the chain, and names this shape in saying so.
-fn compile_large<E: Executor>(
-    exec: &E,
-    chain: &Chain<f64>,
-    shape: &[usize],
-) -> Result<Option<FusedKernel<f64, E>>> {
-    match chain.compile(exec) {
-        Err(error) if error.kind() == ErrorKind::Scratch => {
-            assert!(error.to_string().contains(&format!("has shape {shape:?}")), "{error}");
-            Ok(None)
-        }
-        kernel => kernel.map(Some),
-    }
 }
 
 fn the_limit_on_entries_is_for_each_operand_of_a_solver(exec: &impl Executor) -> Result<()> {
@@ -329,7 +303,7 @@ fn the_limit_on_entries_is_for_each_operand_of_a_solver(exec: &impl Executor) ->
     for step in steps {
         let chain = Chain::new();
         chain.output("y", step(chain.input("a", [1024, 1024])));
-        compile_large(exec, &chain, &[1024, 1024])?;
+        chain.compile(exec)?;
     }
 
     // A result that is itself too large is named, with the line that asks for it.
@@ -347,25 +321,21 @@ fn solvers_run_on_the_largest_values(exec: &impl Executor) -> Result<()> {
     let (chain, len) = (Chain::<f64>::new(), 1 << 20);
     let x = chain.input("x", [len]);
     chain.output("y", x.norm() + x.dot(x));
-    if let Some(kernel) = compile_large(exec, &chain, &[len])? {
-        let (x, mut y) =
-            (array(exec, &vec![2; 2 * len], (2, [len])), array(exec, &[0; 2], (2, [])));
-        kernel.run([x.view().into(), y.view_mut().into()])?;
-        assert_eq!(y.to_vec()?, [2048.0 + 4_194_304.0; 2]);
-    }
+    let kernel = chain.compile(exec)?;
+    let (x, mut y) = (array(exec, &vec![2; 2 * len], (2, [len])), array(exec, &[0; 2], (2, [])));
+    kernel.run([x.view().into(), y.view_mut().into()])?;
+    assert_eq!(y.to_vec()?, [2048.0 + 4_194_304.0; 2]);
 
     // The matrix is the diagonal of 1 to n with its columns turned round by one.
     let (chain, n) = (Chain::<f64>::new(), 600);
     chain.output("values", chain.input("a", [n, n]).svd().1);
-    if let Some(kernel) = compile_large(exec, &chain, &[n, n])? {
-        let mut entries = vec![0; n * n];
-        (0..n).for_each(|i| entries[i * n + (i + 1) % n] = i as i32 + 1);
-        let (a, mut values) =
-            (array(exec, &entries, (1, [n, n])), array(exec, &vec![0; n], (1, [n])));
-        kernel.run([a.view().into(), values.view_mut().into()])?;
-        let expected = Vec::from_iter((1..=n).rev().map(|value| value as f64));
-        approx::assert_relative_eq!(values.to_vec()?[..], expected[..], max_relative = 1e-13);
-    }
+    let kernel = chain.compile(exec)?;
+    let mut entries = vec![0; n * n];
+    (0..n).for_each(|i| entries[i * n + (i + 1) % n] = i as i32 + 1);
+    let (a, mut values) = (array(exec, &entries, (1, [n, n])), array(exec, &vec![0; n], (1, [n])));
+    kernel.run([a.view().into(), values.view_mut().into()])?;
+    let expected = Vec::from_iter((1..=n).rev().map(|value| value as f64));
+    approx::assert_relative_eq!(values.to_vec()?[..], expected[..], max_relative = 1e-13);
     Ok(())
 }
 

@@ -18,12 +18,12 @@ use crate::placement::Layout::*;
 use crate::sweeps::varied;
 
 pub fn add(mut group: Group<Cuda>) {
-    group.add("f32::every_family", every_family::<f32>);
-    group.add("f64::every_family", every_family::<f64>);
-    group.add("c32::every_family", every_family::<C32>);
-    group.add("c64::every_family", every_family::<C64>);
-    group.add("f32::every_alignment", every_alignment::<f32>);
-    group.add("f64::every_alignment", every_alignment::<f64>);
+    group.add("f32::every_family_of_kernels_is_chosen_and_right", every_family::<f32>);
+    group.add("f64::every_family_of_kernels_is_chosen_and_right", every_family::<f64>);
+    group.add("c32::every_family_of_kernels_is_chosen_and_right", every_family::<C32>);
+    group.add("c64::every_family_of_kernels_is_chosen_and_right", every_family::<C64>);
+    group.add("f32::every_alignment_is_right", every_alignment::<f32>);
+    group.add("f64::every_alignment_is_right", every_alignment::<f64>);
     add_tests!(group:
         a_kernel_waits_for_the_one_before,
         results_repeat_bit_for_bit,

@@ -10,19 +10,19 @@ use crate::number::Number;
 
 pub fn add<E: Executor>(group: &mut Group<E>, most_cases: usize) {
     let seeds = most_cases.min(600) as u64 / 4;
-    group.add("f64::elementwise_chains", move |exec| {
+    group.add("f64::entrywise_chains_are_right_in_any_layout", move |exec| {
         (0..seeds).into_par_iter().try_for_each(|seed| in_random_layouts::<f64>(exec, seed))
     });
-    group.add("f32::elementwise_chains", move |exec| {
+    group.add("f32::entrywise_chains_are_right_in_any_layout", move |exec| {
         (0..seeds / 3)
             .into_par_iter()
             .try_for_each(|seed| in_random_layouts::<f32>(exec, 1000 + seed))
     });
-    group.add("c32::elementwise_chains", move |exec| {
+    group.add("c32::entrywise_chains_are_right_in_any_layout", move |exec| {
         (seeds..2 * seeds).into_par_iter().try_for_each(|seed| in_random_layouts::<C32>(exec, seed))
     });
-    group.add("f64::elementwise_long_dots", long_dots::<f64>);
-    group.add("c32::elementwise_long_dots", long_dots::<C32>);
+    group.add("f64::long_dots_are_exact", long_dots::<f64>);
+    group.add("c32::long_dots_are_exact", long_dots::<C32>);
     add_tests!(group: elementwise_steps_work_beside_a_contraction, elementwise_steps_take_their_operands_in_any_order);
 }
 

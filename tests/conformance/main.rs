@@ -15,8 +15,12 @@ mod cuda_interop;
 mod cuda_teams;
 mod elementwise;
 mod faults;
+#[cfg(target_os = "linux")]
+mod generated_code;
 #[path = "../common/harness.rs"]
 mod harness;
+mod long_chains;
+mod maths;
 mod netlib;
 mod number;
 mod placement;
@@ -25,6 +29,8 @@ mod rounding;
 mod solvers;
 mod sweeps;
 mod teams;
+
+use std::any::TypeId;
 
 use harness::{Group, Missing, Suite};
 use teamblas::{C32, C64, Cpu, Executor, Isa, Reference};
@@ -42,6 +48,8 @@ fn main() {
         every_backend(suite.group(isa, cpu.clone()), usize::MAX);
         teams::add(suite.group(isa, cpu.clone()));
         solvers::add_cpu(suite.group(isa, cpu.clone()));
+        #[cfg(target_os = "linux")]
+        generated_code::add(suite.group(isa, cpu.clone()));
         cpu::add(suite.group(isa, cpu));
     }
     #[cfg(feature = "cuda")]
@@ -72,13 +80,16 @@ fn every_backend<E: Executor>(mut group: Group<E>, most_cases: usize) {
     sweeps::add::<f64, E>(&mut group, most_cases);
     sweeps::add::<C32, E>(&mut group, most_cases);
     sweeps::add::<C64, E>(&mut group, most_cases);
-    random_chains::add::<f32, E>(&mut group, most_cases);
-    random_chains::add::<f64, E>(&mut group, most_cases);
-    random_chains::add::<C32, E>(&mut group, most_cases);
-    random_chains::add::<C64, E>(&mut group, most_cases);
+    let is_reference = TypeId::of::<E>() == TypeId::of::<Reference>();
+    random_chains::add::<f32, E>(&mut group, is_reference);
+    random_chains::add::<f64, E>(&mut group, is_reference);
+    random_chains::add::<C32, E>(&mut group, is_reference);
+    random_chains::add::<C64, E>(&mut group, is_reference);
     solvers::add(&mut group, most_cases < usize::MAX);
     chains::add(&mut group);
     elementwise::add(&mut group, most_cases);
+    long_chains::add(&mut group);
+    maths::add(&mut group);
     rounding::add(&mut group);
     faults::add(&mut group);
     bad_input::add(&mut group);

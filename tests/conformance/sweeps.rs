@@ -25,7 +25,7 @@ pub fn add<T: Number, E: Executor>(group: &mut Group<E>, most_cases: usize) {
         ("random_strides", random_strides),
     ];
     for (name, sweep) in sweeps {
-        group.add(format!("{}::{name}", T::NAME), move |exec| {
+        group.add(format!("{}::products_are_right_for_{name}", T::NAME), move |exec| {
             let mut rng = Rng::with_seed(T::PREFIX.into());
             let mut cases = sweep(&mut rng);
             rng.shuffle(&mut cases);

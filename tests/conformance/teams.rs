@@ -14,10 +14,10 @@ use crate::placement::{Layout, Placement};
 pub const SIZES: [usize; 7] = [1, 2, 3, 32, 33, 64, 256];
 
 pub fn add(mut group: Group<Cpu>) {
-    group.add("f32::team_operations_on_random_views", random_views::<f32>);
-    group.add("f64::team_operations_on_random_views", random_views::<f64>);
-    group.add("c32::team_operations_on_random_views", random_views::<C32>);
-    group.add("c64::team_operations_on_random_views", random_views::<C64>);
+    group.add("f32::team_operations_are_right_on_random_views", random_views::<f32>);
+    group.add("f64::team_operations_are_right_on_random_views", random_views::<f64>);
+    group.add("c32::team_operations_are_right_on_random_views", random_views::<C32>);
+    group.add("c64::team_operations_are_right_on_random_views", random_views::<C64>);
     add_tests!(group:
         a_team_sees_its_own_results,
         a_team_gives_the_bits_of_the_batch_call_for_every_size,

@@ -61,6 +61,15 @@ impl Isa {
         work()
     }
 
+    /// The bytes of a vector. Portable code takes as many at a time as the widest.
+    pub(super) fn vector_bytes(self) -> usize {
+        match self {
+            Self::Avx512 | Self::Portable => 64,
+            Self::Avx2 => 32,
+            Self::Neon => 16,
+        }
+    }
+
     pub(super) fn best() -> Self {
         let by_speed = [Self::Avx512, Self::Avx2, Self::Neon];
         by_speed.into_iter().find(|isa| isa.is_supported()).unwrap_or(Self::Portable)

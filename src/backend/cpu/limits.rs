@@ -69,18 +69,28 @@ pub(super) const TASKS_PER_THREAD: usize = 16;
 pub(super) const TEAM_CYCLES: usize = 50_000;
 pub(super) const SHARED_COLS: usize = 24;
 
-/// A chain takes as many vectors of items at a time as keep its scratch within this. If one vector
-/// of them needs more than `BLOCK_BYTES_MOST`, it takes one item at a time. `levels`.
-pub(super) const BLOCK_BYTES: usize = 32 << 10;
+/// A chain takes as many vectors of items at a time as keep its scratch within this, up to `BLOCK_LANES` items. If one
+/// vector of them needs more than `BLOCK_BYTES_MOST`, it takes one item at a time. `levels`.
+pub(super) const BLOCK_BYTES: usize = 16 << 10;
+pub(super) const BLOCK_LANES: usize = 128;
 pub(super) const BLOCK_BYTES_MOST: usize = 768 << 10;
 
-/// An elementwise chain takes this many entries at a time, if its arguments have runs of at least
-/// `ELEMENTWISE_RUN` entries. `teamblas-suite -k Lcals Stream`.
-pub(super) const PIECE: usize = 1024;
-pub(super) const ELEMENTWISE_RUN: usize = 24;
+/// A chain that needs more scratch than this for one item is refused. Generated code has 32-bit displacements.
+pub(super) const SCRATCH_BYTES_MOST: usize = 1 << 30;
 
-/// A run of a chain that is less work than this is taken to be in the cache.
-pub(super) const PREFETCH_CYCLES: usize = 200_000;
+/// Starting a block costs about this many instructions for each argument.
+pub(super) const BLOCK_OVERHEAD: usize = 24;
+
+/// One turn of a chain's loops computes at most this many entries of a value. `levels`.
+pub(super) const UNROLLED_ENTRIES: usize = 12;
+
+/// A chain prefetches the next block, or this far ahead if that is further. `levels`.
+pub(super) const CHAIN_PREFETCH_BYTES: usize = 8 << 10;
+
+/// An entrywise chain takes this many entries at a time, if its arguments have runs of at least
+/// `ENTRYWISE_RUN` entries. `teamblas-suite -k Lcals Stream`.
+pub(super) const PIECE: usize = 1024;
+pub(super) const ENTRYWISE_RUN: usize = 24;
 
 /// Solvers take one item in each lane while a vector of items, with its workspace, is within this.
 /// `solvers`.

@@ -27,8 +27,8 @@ use super::{Executor, Status};
 use crate::argument::Argument;
 use crate::descriptor::{Bound, Gemm, GemmCall, Job, Mix};
 use crate::error::{Result, ensure};
-use crate::ir::Program;
-use crate::scalar::{Element, with_scalar};
+use crate::ir::ChainGraph;
+use crate::scalar::Element;
 use crate::sealed::Sealed;
 use crate::view::{Host, HostBuffer};
 
@@ -118,7 +118,7 @@ impl Sealed for Cpu {}
 impl Executor for Cpu {
     type Memory = Host;
     type GemmKernel = CpuGemmPlan;
-    type ChainKernel = chain::Compiled;
+    type ChainKernel = chain::CpuChain;
     type Mixed = Mixed;
 
     unsafe fn run_job(&self, job: &Job, bound: &Bound<Host>) -> Result<Status> {
@@ -135,19 +135,19 @@ impl Executor for Cpu {
         unsafe { mixed.run(self, job, bound.starts) }
     }
 
-    fn compile_chain(&self, program: &Program) -> Result<Self::ChainKernel> {
-        Ok(chain::Compiled::new(self.isa, program))
+    fn compile_chain(&self, graph: &ChainGraph) -> Result<Self::ChainKernel> {
+        chain::CpuChain::new(self.isa, graph)
     }
 
     unsafe fn run_chain(
         &self,
-        program: &Program,
+        graph: &ChainGraph,
         kernel: &Self::ChainKernel,
         count: usize,
         arguments: &[Argument<Host>],
     ) -> Result<Status> {
-        // SAFETY: passed on from the caller, and `T` is the program's scalar type.
-        with_scalar!(program.scalar, T => unsafe { kernel.run::<T>(self, program, count, arguments) })
+        // SAFETY: the caller vouches that this executor compiled it of this graph, and for the arguments.
+        unsafe { kernel.run(self, graph, count, arguments) }
     }
 
     fn adopt<T: Element>(&self, values: Vec<T>) -> Result<HostBuffer<T>> {

@@ -20,11 +20,14 @@ pub(super) fn open(ordinal: usize) -> Result<Arc<CudaContext>> {
         NoDevice,
         "CUDA: there is no device {ordinal}; the driver found {count}"
     );
+    // cudarc makes the new context current in place of the thread's, so that gets a copy to take its place. The CUDA
+    // runtime takes a thread with no context to be on device 0. So leaving that one current changes nothing for its
+    // users, and it lets a program go on to call the driver.
     let mut caller = Entered::as_it_is().doing("opening the device")?;
-    // The CUDA runtime takes a thread with no context to be on device 0. So leaving that one current changes
-    // nothing for its users, and it lets a program go on to call the driver.
-    caller.is_switched = ordinal > 0 || !caller.context.is_null();
+    let current = result::ctx::get_current().doing("opening the device")?;
+    let is_kept = current.is_some_and(|current| caller.push(current).is_ok());
     let context = CudaContext::new(ordinal).doing("opening the device")?;
+    caller.pushed = (is_kept || ordinal > 0).then_some(context.cu_ctx());
     // SAFETY: `memory::in_order` orders every use of an allocation, at less cost per launch.
     unsafe { context.disable_event_tracking() };
     Ok(context)
@@ -35,39 +38,43 @@ pub(super) fn open(ordinal: usize) -> Result<Arc<CudaContext>> {
 /// It also puts the thread in the relaxed mode of capture. In the usual mode, allocating, loading a kernel or
 /// waiting for any stream would spoil a capture that the application has under way, even on another thread.
 pub(crate) struct Entered {
-    /// The caller's context and mode.
-    context: CUcontext,
+    /// The caller's mode.
     mode: CUstreamCaptureMode,
-    is_switched: bool,
+    /// What lies above the caller's context on the thread's stack. That one stays on the stack, since another thread
+    /// may destroy it meanwhile, and its handle could then not be made current again.
+    pushed: Option<CUcontext>,
 }
 
 impl Entered {
     pub(super) fn new(context: &CudaContext) -> Result<Self, DriverError> {
         let mut entered = Self::as_it_is()?;
-        if entered.context != context.cu_ctx() {
-            // SAFETY: the context is live.
-            unsafe { result::ctx::set_current(context.cu_ctx()) }?;
-            entered.is_switched = true;
+        if result::ctx::get_current()? != Some(context.cu_ctx()) {
+            entered.push(context.cu_ctx())?;
         }
         Ok(entered)
     }
 
     fn as_it_is() -> Result<Self, DriverError> {
-        let context = result::ctx::get_current()?.unwrap_or(ptr::null_mut());
         let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
         // SAFETY: it swaps one value with the thread's.
         unsafe { sys::cuThreadExchangeStreamCaptureMode(&mut mode) }.result()?;
-        Ok(Self { context, mode, is_switched: false })
+        Ok(Self { mode, pushed: None })
+    }
+
+    fn push(&mut self, context: CUcontext) -> Result<(), DriverError> {
+        // SAFETY: the context is live, or else current, which keeps its handle valid.
+        unsafe { sys::cuCtxPushCurrent_v2(context) }.result().map(|()| self.pushed = Some(context))
     }
 }
 
 impl Drop for Entered {
     fn drop(&mut self) {
-        // SAFETY: both are what the thread had. These can only fail once the driver has shut down.
+        // SAFETY: these write one value each, and can only fail once the driver has shut down.
         unsafe {
             let _ = sys::cuThreadExchangeStreamCaptureMode(&mut self.mode);
-            if self.is_switched {
-                let _ = result::ctx::set_current(self.context);
+            // Destroying a context takes it off the stack.
+            if self.pushed.is_some() && result::ctx::get_current() == Ok(self.pushed) {
+                let _ = sys::cuCtxPopCurrent_v2(&mut ptr::null_mut());
             }
         }
     }

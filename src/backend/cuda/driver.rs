@@ -22,7 +22,8 @@ const TO_START: [&str; 3] = ["cuInit", "cuDeviceGetCount", "cuDriverGetVersion"]
 /// All others that this backend reaches through cudarc, which would panic on one that is missing.
 #[rustfmt::skip]
 const THROUGH_CUDARC: &[&str] = &[
-    "cuCtxGetCurrent", "cuCtxSetCurrent", "cuDeviceGet", "cuDeviceGetAttribute", "cuDeviceGetName",
+    "cuCtxGetCurrent", "cuCtxPopCurrent_v2", "cuCtxPushCurrent_v2", "cuCtxSetCurrent",
+    "cuDeviceGet", "cuDeviceGetAttribute", "cuDeviceGetName",
     "cuDevicePrimaryCtxRelease_v2", "cuDevicePrimaryCtxRetain", "cuEventCreate", "cuEventDestroy_v2", "cuEventRecord",
     "cuEventSynchronize", "cuFuncSetAttribute", "cuGraphDestroy", "cuGraphExecDestroy", "cuGraphInstantiateWithFlags",
     "cuGraphLaunch", "cuGraphRetainUserObject", "cuMemAllocAsync", "cuMemAlloc_v2", "cuMemFreeAsync", "cuMemFreeHost",

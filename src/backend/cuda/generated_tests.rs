@@ -1,17 +1,13 @@
-//! What can be checked of team kernels and fused chains without a GPU.
+//! What can be checked of team kernels without a GPU.
 
 use rayon::prelude::*;
 
-use super::chain::elementwise::{self, Variant};
-use super::chain::{Form, source_for};
 use super::compiler::Compiler;
 use super::driver::Card;
 use super::source::Source;
 use super::team::{PASSES, TeamLaunch, wrap};
 use crate::argument::Data;
-use crate::{
-    Argument, Array, C32, C64, Chain, Cpu, Element, ErrorKind, Host, Result, Scalar, Scratch,
-};
+use crate::{Argument, Array, C32, C64, Cpu, Element, ErrorKind, Host, Result, Scalar, Scratch};
 
 pub(super) const CARDS: [Card; 2] = [
     Card { architecture: 80, shared_memory: 163 << 10 },
@@ -68,38 +64,9 @@ fn every_solver<T: Scalar>(card: Card, size: usize) -> Result<Source> {
 
 #[test]
 #[ignore = "needs NVRTC"]
-fn nvrtc_compiles_solvers_on_teams_and_in_chains() -> Result<()> {
-    let chain = Chain::<C32>::new();
-    let (a, b) = (chain.input("a", [9, 9]), chain.shared("b", [9]));
-    chain.output("x", a.solve(b * a.slice(0, ..3).singular_values().norm()));
-    let sources = [
-        every_solver::<f64>(CARDS[1], 3)?,
-        every_solver::<C32>(CARDS[1], 64)?,
-        source_for(&chain.program()?, CARDS[1], Form::default())?,
-    ];
+fn nvrtc_compiles_solvers_on_teams() -> Result<()> {
+    let sources = [every_solver::<f64>(CARDS[1], 3)?, every_solver::<C32>(CARDS[1], 64)?];
     sources.par_iter().for_each(|source| compile(CARDS[1], source));
-    Ok(())
-}
-
-#[test]
-#[ignore = "needs NVRTC"]
-fn nvrtc_compiles_elementwise_chains() -> Result<()> {
-    let chain = Chain::<C32>::new();
-    chain.update("y", [3], |y| {
-        y * chain.scalar("a") + chain.input("x", []) / chain.position() - C32::I
-    });
-    let program = chain.program()?;
-    for loops in [1, 4] {
-        let variant = Variant {
-            loops,
-            streams: vec![(0, false), (1, true), (2, false), (0, false)],
-            known: vec![[Some(1), None, None, Some(0)], [None; 4], [Some(0); 4]],
-        };
-        compile(
-            CARDS[1],
-            &elementwise::source(&program, &program.elementwise().unwrap(), &variant),
-        );
-    }
     Ok(())
 }
 
@@ -120,26 +87,10 @@ fn pass<T: Element>(card: Card, function: &str, spans: usize) -> Result<Source> 
     )
 }
 
-fn every_step<T: Scalar>(chain: &Chain<T>) -> crate::Item<'_, T> {
-    let (u, b, s) = (chain.gather("u", [3, 4]), chain.shared("b", [5, 3]), chain.scalar("s"));
-    let v = u.contract(0, b).matmul(chain.constant(&[T::ONE / T::ZERO; 8], [4, 2]));
-    let v = v.equal(s).select(-v / s, chain.input("w", [5, 1]) * v + T::ONE)
-        - chain.constant(&[T::ONE; 2], [2]);
-    chain.add_to("sums", v.sum(0).sum(0) + chain.position());
-    chain.scatter_add("fixed", v.t());
-    chain.scatter_add_atomic("atomic", v);
-    v
-}
-
 #[test]
 #[ignore = "needs NVRTC"]
-fn nvrtc_compiles_the_device_header_and_every_step_of_a_chain() -> Result<()> {
-    let (real, complex) = (Chain::<f32>::new(), Chain::<C64>::new());
-    let v = every_step(&real);
-    real.output("rest", v.abs().sqrt().exp().ln().min(v.less(1.0)).max(v.less_or_equal(1.0)));
-    every_step(&complex);
+fn nvrtc_compiles_the_device_header() -> Result<()> {
     for card in CARDS {
-        let unusual = Form { strided: true, conjugated: true };
         let sources = [
             every_operation::<f64>(card, 64)?,
             every_operation::<f32>(card, 1)?,
@@ -148,8 +99,6 @@ fn nvrtc_compiles_the_device_header_and_every_step_of_a_chain() -> Result<()> {
             pass::<u8>(card, "reduce_pass<Max>", 2)?,
             pass::<f64>(card, "scan_pass<Min, Scan::exclusive>", 3)?,
             pass::<u32>(card, "scatter_pass", 4)?,
-            source_for(&real.program()?, card, Form::default())?,
-            source_for(&complex.program()?, card, unusual)?,
         ];
         sources.par_iter().for_each(|source| compile(card, source));
     }
@@ -177,20 +126,5 @@ fn nvrtc_refuses_a_wrong_shape_at_the_line_of_the_call() -> Result<()> {
             "{log}"
         );
     }
-    Ok(())
-}
-
-#[test]
-fn a_long_chain_needs_no_more_shared_memory_than_a_short_one() -> Result<()> {
-    let shared_bytes = |steps| {
-        let chain = Chain::<f64>::new();
-        let basis = chain.constant(&[0.5; 256], [16, 16]);
-        chain.output(
-            "y",
-            (0..steps).fold(chain.input("x", [16; 3]), |x, step| x.contract(step % 2, basis)),
-        );
-        source_for(&chain.program()?, CARDS[1], Form::default()).map(|source| source.shared_bytes)
-    };
-    assert_eq!([shared_bytes(2)?, shared_bytes(30)?], [2 * 4096 * 8; 2]);
     Ok(())
 }

@@ -47,7 +47,7 @@ use super::{Executor, Status};
 use crate::argument::Argument;
 use crate::descriptor::{Bound, Gemm, GemmCall, Job, Mix};
 use crate::error::{Result, ensure, error};
-use crate::ir::Program;
+use crate::ir::ChainGraph;
 use crate::scalar::{Element, with_scalar};
 use crate::sealed::Sealed;
 
@@ -316,7 +316,7 @@ impl Sealed for Cuda {}
 impl Executor for Cuda {
     type Memory = Device;
     type GemmKernel = gemm::CudaGemmPlan;
-    type ChainKernel = chain::Compiled;
+    type ChainKernel = chain::CudaChain;
     type Mixed = routines::Mixed;
 
     unsafe fn run_job(&self, job: &Job, bound: &Bound<Device>) -> Result<Status> {
@@ -338,19 +338,19 @@ impl Executor for Cuda {
         unsafe { mixed.run(self, job, bound) }
     }
 
-    fn compile_chain(&self, program: &Program) -> Result<Self::ChainKernel> {
-        chain::Compiled::new(self, program)
+    fn compile_chain(&self, graph: &ChainGraph) -> Result<Self::ChainKernel> {
+        chain::CudaChain::new(self, graph)
     }
 
     unsafe fn run_chain(
         &self,
-        program: &Program,
+        graph: &ChainGraph,
         kernel: &Self::ChainKernel,
         count: usize,
         arguments: &[Argument<Device>],
     ) -> Result<Status> {
-        // SAFETY: passed on from the caller, and `T` is the program's scalar type.
-        with_scalar!(program.scalar, T => unsafe { kernel.run::<T>(self, program, count, arguments) })
+        // SAFETY: passed on from the caller, and `T` is the graph's scalar type.
+        with_scalar!(graph.scalar, T => unsafe { kernel.run::<T>(self, graph, count, arguments) })
     }
 
     fn synchronize(&self) -> Result<()> {

@@ -14,9 +14,9 @@ macro_rules! embed {
 pub(super) const FILES: &[(&str, &str)] = embed!(
     "block.cuh",
     "bulk.cuh",
+    "chain.cuh",
     "copy.cuh",
     "eliminate.cuh",
-    "fused.cuh",
     "gemm_across.cu",
     "gemm_args.cuh",
     "gemm_scale.cu",

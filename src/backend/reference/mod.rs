@@ -10,7 +10,7 @@ use super::{Cpu, Executor, Status, cpu};
 use crate::argument::Argument;
 use crate::descriptor::{A, B, Bound, C, Gemm, GemmCall, Job, Mix, Slot};
 use crate::error::Result;
-use crate::ir::Program;
+use crate::ir::ChainGraph;
 use crate::scalar::{C64, Element, Scalar, with_scalar};
 use crate::sealed::Sealed;
 use crate::view::{Axis, Host, HostBuffer};
@@ -92,19 +92,19 @@ impl Executor for Reference {
         Ok(Status::FINE)
     }
 
-    fn compile_chain(&self, _: &Program) -> Result<Self::ChainKernel> {
+    fn compile_chain(&self, _: &ChainGraph) -> Result<Self::ChainKernel> {
         Ok("reference: one entry at a time")
     }
 
     unsafe fn run_chain(
         &self,
-        program: &Program,
+        graph: &ChainGraph,
         _: &Self::ChainKernel,
         count: usize,
         arguments: &[Argument<Host>],
     ) -> Result<Status> {
-        // SAFETY: passed on from the caller, and `T` is the program's scalar type.
-        with_scalar!(program.scalar, T => unsafe { chain::run::<T>(program, count, arguments) })
+        // SAFETY: passed on from the caller, and `T` is the graph's scalar type.
+        with_scalar!(graph.scalar, T => unsafe { chain::run::<T>(graph, count, arguments) })
     }
 
     fn host(&self) -> Option<Cpu> {

@@ -103,7 +103,7 @@ fn scaled<T: Scalar>(factor: T, value: impl FnOnce() -> T) -> T {
 }
 
 /// Adds by halves, which keeps long sums accurate.
-fn sum<T: Scalar>(range: Range<usize>, term: &impl Fn(usize) -> T) -> T {
+pub(super) fn sum<T: Scalar>(range: Range<usize>, term: &impl Fn(usize) -> T) -> T {
     let middle = range.start + range.len() / 2;
     match range.len() {
         0 => T::ZERO,

@@ -219,8 +219,12 @@ pub fn subnormal_systems(subject: &Subject) -> Result<()> {
 
 /// With no floor under the small values, rounding errors could be rotated for ever.
 pub fn deficient_items_converge(subject: &Subject) -> Result<()> {
+    deficient_items_of(subject, &[3, 18, 70])
+}
+
+pub fn deficient_items_of(subject: &Subject, orders: &[usize]) -> Result<()> {
     let mut rng = Rng::with_seed(1);
-    for n in [3, 18, 70].into_iter().filter(|&n| n <= super::largest_order()) {
+    for n in orders.iter().copied().filter(|&n| n <= super::largest_order()) {
         let (random, mut a) = (subject.random(&mut rng, n, n), Vec::new());
         for span in [0, 20, subject.top / 2] {
             let grade = |i: usize| -span * i as i32 / n as i32;

@@ -12,7 +12,7 @@ use crate::harness::{Group, add_tests, assert_refused};
 pub fn add(group: &mut Group<impl Executor>) {
     add_tests!(group:
         lu_pivots_and_reports_singular_items,
-        qr_of_a_tall_matrix,
+        qr_of_a_tall_matrix_gives_the_known_r,
         pivots_from_the_caller_are_checked,
         ties_go_to_the_first_row,
         extreme_entries_do_not_overflow,
@@ -64,7 +64,7 @@ pub fn assert_is_r_of_tall(factors: &[f64]) {
     }
 }
 
-fn qr_of_a_tall_matrix(exec: &impl Executor) -> Result<()> {
+fn qr_of_a_tall_matrix_gives_the_known_r(exec: &impl Executor) -> Result<()> {
     let (mut a, mut tau) =
         (Array::from_slice(exec, &TALL.repeat(5), (5, [3, 2]))?, Array::zeros(exec, (5, [2]))?);
     qr(exec, a.view_mut(), tau.view_mut())?.check()?;

@@ -47,24 +47,39 @@ pub fn add<E: Executor>(group: &mut Group<E>, is_sampled: bool) {
 }
 
 pub fn add_cpu(mut group: Group<teamblas::Cpu>) {
-    group.add("f32::solvers::one_right_hand_side", substitution::solves::<f32>);
-    group.add("f64::solvers::one_right_hand_side", substitution::solves::<f64>);
-    group.add("f32::solvers::a_flaw_anywhere", substitution::reports_a_flaw_anywhere::<f32>);
-    group.add("f64::solvers::a_flaw_anywhere", substitution::reports_a_flaw_anywhere::<f64>);
-    group.add("solvers::qr_on_teams", levels::qr_on_teams_of_every_size);
+    group.add(
+        "f32::solvers::one_right_hand_side_is_solved_at_every_order",
+        substitution::solves::<f32>,
+    );
+    group.add(
+        "f64::solvers::one_right_hand_side_is_solved_at_every_order",
+        substitution::solves::<f64>,
+    );
+    group.add(
+        "f32::solvers::a_flaw_anywhere_is_reported",
+        substitution::reports_a_flaw_anywhere::<f32>,
+    );
+    group.add(
+        "f64::solvers::a_flaw_anywhere_is_reported",
+        substitution::reports_a_flaw_anywhere::<f64>,
+    );
+    group.add("solvers::qr_is_right_on_teams_of_every_size", levels::qr_on_teams_of_every_size);
 }
 
 #[cfg(feature = "cuda")]
 pub fn add_cuda(mut group: Group<teamblas::Cuda>) {
-    group.add("solvers::qr_on_teams", levels::cuda::qr_on_teams_of_every_size);
-    group.add("f32::solvers::on_teams", levels::cuda::kernels_agree::<f32>);
-    group.add("f64::solvers::on_teams", levels::cuda::kernels_agree::<f64>);
-    group.add("c32::solvers::on_teams", levels::cuda::kernels_agree::<C32>);
-    group.add("c64::solvers::on_teams", levels::cuda::kernels_agree::<C64>);
-    group.add("f32::solvers::lu_by_panels", lu_by_panels::<f32>);
-    group.add("f64::solvers::lu_by_panels", lu_by_panels::<f64>);
-    group.add("c32::solvers::lu_by_panels", lu_by_panels::<C32>);
-    group.add("c64::solvers::lu_by_panels", lu_by_panels::<C64>);
+    group.add(
+        "solvers::qr_is_right_on_teams_of_every_size",
+        levels::cuda::qr_on_teams_of_every_size,
+    );
+    group.add("f32::solvers::team_kernels_agree_with_the_cpu", levels::cuda::kernels_agree::<f32>);
+    group.add("f64::solvers::team_kernels_agree_with_the_cpu", levels::cuda::kernels_agree::<f64>);
+    group.add("c32::solvers::team_kernels_agree_with_the_cpu", levels::cuda::kernels_agree::<C32>);
+    group.add("c64::solvers::team_kernels_agree_with_the_cpu", levels::cuda::kernels_agree::<C64>);
+    group.add("f32::solvers::lu_by_panels_has_a_small_residual", lu_by_panels::<f32>);
+    group.add("f64::solvers::lu_by_panels_has_a_small_residual", lu_by_panels::<f64>);
+    group.add("c32::solvers::lu_by_panels_has_a_small_residual", lu_by_panels::<C32>);
+    group.add("c64::solvers::lu_by_panels_has_a_small_residual", lu_by_panels::<C64>);
 }
 
 /// Teams of one warp and of several, with a narrow last panel and without, on tall and wide items.
@@ -106,6 +121,30 @@ fn hard_cases<T: Number<Real: Number>, E: Executor>(group: &mut Group<E>, is_sam
             );
         }
     }
+    // A chain has formulas of its own for these, up to order 4.
+    let small = Vec::from_iter(orders.iter().copied().filter(|&n| n <= 4));
+    for routine in Routine::ALL.into_iter().filter(|routine| routine.is_in_lapack()) {
+        let (own, netlib) = (
+            small.clone(),
+            lapack::load().map_err(|why| crate::harness::Missing::new("netlib", why)),
+        );
+        group.add_needing(
+            netlib,
+            name(&format!("{routine:?}_in_a_chain_is_as_good_as_netlib").to_lowercase()),
+            move |exec: &E| {
+                own.iter()
+                    .try_for_each(|&n| accuracy::check(&Subject::in_chains::<T>(exec), routine, n))
+            },
+        );
+    }
+    group.add(name("subnormal_systems_are_solved_exactly_in_chains"), |exec: &E| {
+        accuracy::subnormal_systems(&Subject::in_chains::<T>(exec))
+    });
+    group.add(name("small_deficient_items_are_handled_in_chains"), |exec: &E| {
+        let subject = Subject::in_chains::<T>(exec);
+        accuracy::deficient_items_of(&subject, &[3])
+            .and_then(|()| rank::dependent_columns_of(&subject, &[4]))
+    });
     type Check = fn(&Subject) -> Result<()>;
     let checks: [(&str, Check); _] = [
         ("subnormal_systems_are_solved_exactly", accuracy::subnormal_systems),
@@ -146,7 +185,7 @@ fn sweeps<T: Number<Real: Number>, E: Executor>(group: &mut Group<E>, sizes: Vec
     let name = |test: &str| format!("{}::solvers::{test}", T::NAME);
     for (test, check) in checks {
         let sizes = sizes.clone();
-        group.add(name(test), move |exec: &E| {
+        group.add(name(&format!("{test}_is_right_at_each_size")), move |exec: &E| {
             // Each executor and scalar type draws other layouts and options.
             let words = format!("{}{test}{}", exec.to_string().split(',').next().unwrap(), T::NAME);
             let seed =
@@ -158,8 +197,8 @@ fn sweeps<T: Number<Real: Number>, E: Executor>(group: &mut Group<E>, sizes: Vec
                 .try_for_each(|(n, seed)| check(&Case::new(exec, n, seed)))
         });
     }
-    group.add(name("dots_of_whole_numbers"), products::dots_are_exact::<T>);
-    group.add(name("mixed_products"), mixed::multiplies::<T>);
-    group.add(name("mixed_lu"), mixed::solves::<T>);
-    group.add(name("in_chains"), levels::chains_agree::<T>);
+    group.add(name("dots_of_whole_numbers_are_exact"), products::dots_are_exact::<T>);
+    group.add(name("mixed_products_are_right"), mixed::multiplies::<T>);
+    group.add(name("mixed_systems_are_solved"), mixed::solves::<T>);
+    group.add(name("chains_agree_with_teams"), levels::chains_agree::<T>);
 }

@@ -9,14 +9,18 @@ use super::routine::{Call, Routine, Subject};
 
 /// Rows from a few to more than any running sum could add up.
 fn lengths(subject: &Subject) -> Vec<usize> {
-    let longest = if subject.top == 127 { 300_000 } else { 5000 };
+    let longest = if subject.top == 127 && subject.is_on_host { 300_000 } else { 5000 };
     [4, 9, 64, 1000, longest].into_iter().filter(|&m| m / 8 <= super::largest_order()).collect()
 }
 
 /// In each matrix three of four columns are dependent. It must be found at the last of those, tall or wide.
 pub fn dependent_columns(subject: &Subject) -> Result<()> {
+    dependent_columns_of(subject, &lengths(subject))
+}
+
+pub fn dependent_columns_of(subject: &Subject, lengths: &[usize]) -> Result<()> {
     let mut rng = Rng::with_seed(3);
-    for m in lengths(subject) {
+    for &m in lengths {
         let (mut a, mut expected) = (Vec::new(), Vec::new());
         for item in 0..(20_000 / m).clamp(5, 500) {
             let (random, constant) = (subject.random(&mut rng, m, 3), C64::from(0.1 + rng.f64()));

@@ -119,6 +119,11 @@ impl<'a> Subject<'a> {
         }
     }
 
+    /// The same with each routine as a step of a chain.
+    pub fn in_chains<T: Number<Real: Number>>(exec: &'a impl Executor) -> Self {
+        Self { runner: Box::new(move |call| run_in_chain::<T>(exec, call)), ..Self::new::<T>(exec) }
+    }
+
     pub fn run(&self, call: Call) -> Result<Vec<Outcome>> {
         (self.runner)(call)
     }
@@ -219,5 +224,51 @@ fn run<T: Number<Real: Number>>(exec: &impl Executor, call: Call) -> Result<Vec<
             outcomes[failure.item()] = Err((failure.cause(), failure.position()));
         }
     }
+    Ok(outcomes)
+}
+
+fn run_in_chain<T: Number>(
+    exec: &impl Executor,
+    Call { routine, layout, a, b, .. }: Call,
+) -> Result<Vec<Outcome>> {
+    use teamblas::{Argument, Chain, Diagonal, Side, Transpose, Triangle};
+    let (case, chain) = (Case::<T, _>::of_count(exec, a.len(), layout), Chain::<T>::new());
+    let [x, y] = [a, b].map(|items| chain.input("input", [items[0].rows, items[0].cols]));
+    let results = match routine {
+        Routine::Lu => Vec::from(<[_; 2]>::from(x.lu())),
+        Routine::LuSolve => vec![x.lu().0.lu_solve(Transpose::No, x.lu().1, y)],
+        Routine::Solve => vec![x.solve(y)],
+        Routine::Invert => vec![x.invert()],
+        Routine::Determinant => vec![x.determinant()],
+        Routine::Cholesky => vec![x.cholesky(Triangle::Lower)],
+        Routine::CholeskySolve => {
+            vec![x.cholesky(Triangle::Lower).cholesky_solve(Triangle::Lower, y)]
+        }
+        Routine::Trsm => vec![x.trsm(Side::Left, Triangle::Upper, Diagonal::Stored, y)],
+        Routine::Qr => Vec::from(<[_; 2]>::from(x.qr())),
+        Routine::LeastSquares => vec![x.least_squares(y.slice(0, ..a[0].rows))],
+        Routine::Eigh => Vec::from(<[_; 2]>::from(x.eigh(Triangle::Lower))),
+        Routine::Svd => vec![x.svd().1, x.svd().0, x.svd().2],
+        _ => unreachable!("LAPACK has no {routine:?} to compare with"),
+    };
+    let output = |result: &teamblas::Item<T>| {
+        let [rows, cols] = [0, 1].map(|axis| result.shape().get(axis).copied().unwrap_or(1));
+        chain.output("result", result.reshape([rows, cols]));
+        case.output::<T>(rows, cols)
+    };
+    let (inputs, mut outputs) =
+        ([a, b].map(|items| case.batch::<T>(items)), Vec::from_iter(results.iter().map(output)));
+    let arguments = inputs
+        .iter()
+        .map(|x| Argument::from(x.view()))
+        .chain(outputs.iter_mut().map(|x| x.view_mut().into()));
+    let failures = chain.compile(exec)?.run_with_status(Vec::from_iter(arguments))?.failures()?;
+    let outputs = Vec::from_iter(outputs.iter().map(|output| output.items()));
+    let mut outcomes = Vec::from_iter(
+        case.items().map(|item| Ok(outputs.iter().map(|all| all[item].clone()).collect())),
+    );
+    failures
+        .iter()
+        .for_each(|failure| outcomes[failure.item()] = Err((failure.cause(), failure.position())));
     Ok(outcomes)
 }

@@ -13,7 +13,8 @@ long stand_in_count(int counter) { return counters[counter]; }
 
 /* A context is its device's number plus 1. Every other handle points to its context, or to 0 once it is destroyed. */
 typedef intptr_t Context, *Handle;
-static _Thread_local Context current;
+static _Thread_local Context current, below[8];
+static _Thread_local int depth;
 static _Thread_local int mode;
 
 static int use(Handle handle) {
@@ -46,6 +47,8 @@ int cuDeviceGetAttribute(int *value, int attribute) {
 int cuDevicePrimaryCtxRetain(Context *context, int device) { return *context = device + 1, counters[LIVE]++, 0; }
 int cuDevicePrimaryCtxRelease_v2(void) { return counters[LIVE]--, 0; }
 int cuCtxGetCurrent(Context *context) { return *context = current, 0; }
+int cuCtxPushCurrent_v2(Context context) { return below[depth++] = current, current = context, 0; }
+int cuCtxPopCurrent_v2(Context *context) { return *context = current, current = depth > 0 ? below[--depth] : 0, 0; }
 int cuCtxSetCurrent(Context context) { return current = context, 0; }
 int cuThreadExchangeStreamCaptureMode(int *other) {
   const int own = mode;

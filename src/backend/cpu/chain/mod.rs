@@ -1,374 +1,208 @@
-//! Fused chains on the CPU. A thread takes a block of items through every step, in its own scratch.
-//!
-//! A value lies there as `[entry][item]`, so that the items of a block fill the lanes of a vector.
-//! Large items go one at a time instead, and vectors then run along their last axes.
+//! Chains on the CPU. A thread takes a block of items through every stage, in its own scratch.
 
-mod contraction;
-mod elementwise;
-mod loops;
-mod machine;
-mod pointwise;
+mod call;
+mod interpret;
+mod jit;
+mod kernel;
+mod layout;
 mod scatter;
-mod solver;
+mod threads;
 mod transfer;
 
 use std::fmt;
-use std::sync::{Mutex, PoisonError};
+use std::ops::Range;
+use std::sync::{Mutex, OnceLock, PoisonError};
 
-use self::contraction::{Contraction, Prefetcher};
-use self::pointwise::Pointwise;
-use self::transfer::{Block, Place};
-use super::simd::prefetch;
-use super::workspace::Outcome;
+use self::kernel::{BlockKernel, Worker};
+use self::layout::Layout;
+use self::threads::{Stream, run_block, share_out};
+use self::transfer::Place;
 use super::{Cpu, Isa, limits};
 use crate::argument::{Argument, Data};
-use crate::backend::{FailureLog, Status};
+use crate::backend::Status;
+use crate::backend::entry_loops::{EntryLoops, LOOPS};
 use crate::error::Result;
-use crate::ir::{Action, Kind, Lifetime, Program, allocate};
-use crate::scalar::{C64, Scalar};
+use crate::ir::{ChainGraph, Entrywise, Kind, Port, passes};
+use crate::scalar::with_scalar;
 use crate::view::{Host, HostBuffer};
 
-/// Values are transposed in squares of up to this side, so lanes and entries are padded to it.
-const SQUARE: usize = 8;
-/// A value of no more entries than this is moved one entry at a time, and needs no padding.
-const UNTRANSPOSED: usize = 2;
-
-#[derive(Debug)]
-pub struct Compiled {
+#[allow(missing_debug_implementations)]
+pub struct CpuChain {
     isa: Isa,
-    /// A shorter way that some chains and layouts have.
-    elementwise: Option<elementwise::Plan>,
-    slots: Slots,
-    /// One for each step.
-    work: Vec<Work>,
-    /// The parameter and length of each value that is loaded or stored for every block.
-    transfers: Vec<(usize, usize)>,
-    /// The turns of all k loops that can prefetch, for one block.
-    turns: usize,
-    /// Roughly what one block costs.
-    cycles: usize,
-    /// The solvers' workspace, which follows the slots in a thread's scratch.
-    solver_bytes: usize,
-    /// Scratch that no thread is using.
-    spare_scratch: Spares,
-    /// The same for the values that wait to be scattered.
-    spare_batches: Spares,
+    /// An entrywise chain has a shorter way for most layouts, and makes this only when it meets another.
+    by_items: OnceLock<Result<BlockKernel>>,
+    by_entries: Option<(Entrywise, BlockKernel)>,
+    /// The values that wait to be scattered. It is kept between runs.
+    waiting: Mutex<Option<HostBuffer<u8>>>,
 }
 
-#[derive(Debug)]
-#[allow(clippy::large_enum_variant)]
-enum Work {
-    /// A load, a store or a solver, which need no plan.
-    Unplanned,
-    Pointwise(Pointwise),
-    Contraction(Contraction),
-}
-
-/// Where each step's value lies in scratch, in elements. A store has room there to transpose.
-#[derive(Debug)]
-struct Slots {
-    /// The items in a block: 1, or a multiple of [`SQUARE`].
-    lanes: usize,
-    offsets: Vec<usize>,
-    len: usize,
-}
-
-impl Slots {
-    fn new(program: &Program, lanes: usize) -> Self {
-        let line = 64 / program.scalar.bytes();
-        let mut values: Vec<Lifetime> = Vec::new();
-        for (i, step) in program.steps.iter().enumerate() {
-            let (copies, first, last) =
-                if program.is_shared(i) { (1, 0, usize::MAX) } else { (lanes, i, i) };
-            let padding = if step.len() > UNTRANSPOSED { SQUARE } else { 1 };
-            values.push(Lifetime {
-                size: (step.len().next_multiple_of(padding) * copies).next_multiple_of(line),
-                first,
-                last,
-            });
-            step.operands
-                .iter()
-                .for_each(|operand| values[operand.step].last = values[operand.step].last.max(i));
+impl CpuChain {
+    pub(super) fn new(isa: Isa, graph: &ChainGraph) -> Result<Self> {
+        let by_entries = |form: Entrywise| {
+            let kernel =
+                BlockKernel::new(isa, Layout::by_entries(isa, &passes::run(&form.graph)?)?)?;
+            Result::Ok((form, kernel))
+        };
+        let by_entries = Entrywise::of(graph).map(by_entries).transpose()?;
+        let chain = Self { isa, by_items: OnceLock::new(), by_entries, waiting: Mutex::default() };
+        if chain.by_entries.is_none() {
+            chain.by_items(graph)?;
         }
-        let (offsets, len) = allocate(&values);
-        Self { lanes, offsets, len }
+        Ok(chain)
     }
 
-    fn best(program: &Program) -> Self {
-        let bytes = program.scalar.bytes();
-        let least = SQUARE.max(64 / bytes);
-        let [one, two] = [least, 2 * least].map(|lanes| Self::new(program, lanes).len * bytes);
-        if one > limits::BLOCK_BYTES_MOST {
-            return Self::new(program, 1);
-        }
-        // What items share does not grow with the block.
-        let vectors = limits::BLOCK_BYTES / two.saturating_sub(one).max(1);
-        Self::new(program, least << vectors.clamp(1, 32).ilog2())
-    }
-}
-
-impl Compiled {
-    pub(super) fn new(isa: Isa, program: &Program) -> Self {
-        let slots = Slots::best(program);
-        let work = |i: usize| match program.steps[i].action {
-            Action::Map(op) => Work::Pointwise(Pointwise::new(op, loops::of(program, &slots, i))),
-            Action::Contract(_) => Work::Contraction(Contraction::new(
-                isa,
-                program.scalar,
-                loops::of(program, &slots, i),
-            )),
-            _ => Work::Unplanned,
-        };
-        let work: Vec<_> = (0..program.steps.len()).map(work).collect();
-        let turns = work
-            .iter()
-            .map(|work| if let Work::Contraction(step) = work { step.turns() } else { 0 })
-            .sum();
-        let depth = |action: &Action| match action {
-            Action::Contract(depth) => *depth,
-            Action::Routine(embedded) => 16 + embedded.slots[0].cols(),
-            _ => 4,
-        };
-        let operations: usize =
-            program.steps.iter().map(|step| step.len() * depth(&step.action)).sum();
-        let cycles = (operations * slots.lanes / 8).max(1);
-        let transfers =
-            program.steps.iter().enumerate().filter_map(|(i, step)| match step.action {
-                Action::Load(number) | Action::Store(number) if !program.is_shared(i) => {
-                    Some((number, step.len()))
-                }
-                _ => None,
-            });
-        Self {
-            isa,
-            elementwise: elementwise::Plan::new(isa, program),
-            solver_bytes: solver::workspace_bytes(program, slots.lanes),
-            slots,
-            work,
-            transfers: transfers.collect(),
-            turns,
-            cycles,
-            spare_scratch: Spares::default(),
-            spare_batches: Spares::default(),
-        }
+    fn by_items(&self, graph: &ChainGraph) -> Result<&BlockKernel> {
+        let compile =
+            || BlockKernel::new(self.isa, Layout::by_items(self.isa, &passes::run(graph)?)?);
+        self.by_items.get_or_init(compile).as_ref().map_err(Clone::clone)
     }
 
     /// # Safety
-    /// The arguments must have been checked against `program`, for `count` items of type `T`.
-    pub(super) unsafe fn run<T: Scalar>(
+    /// `graph` must be the one that it was made of, and the arguments must have been checked against that, for
+    /// `count` items. `cpu` must have its instruction set.
+    pub(super) unsafe fn run(
         &self,
         cpu: &Cpu,
-        program: &Program,
+        graph: &ChainGraph,
         count: usize,
         arguments: &[Argument<Host>],
     ) -> Result<Status> {
-        if const { !T::KIND.is_complex() } && let Some(plan) = &self.elementwise
-            // SAFETY: passed on from the caller.
-            && unsafe { plan.try_run::<T>(cpu, arguments) }?
+        let is_long =
+            |loops: &EntryLoops| loops.lens[0] >= limits::ENTRYWISE_RUN || loops.lens[1] == 1;
+        if let Some((form, kernel)) = &self.by_entries
+            && let Some(loops) = EntryLoops::new(form, arguments).filter(is_long)
         {
-            return Ok(Status::FINE);
+            // SAFETY: the arguments have been checked, and the loops are theirs.
+            return unsafe { run_by_entries(cpu, kernel, &form.streams, &loops, arguments) };
         }
-        let waiting = |parameters: usize| -> usize {
-            let scattered = program.parameters[..parameters]
+
+        let (kernel, bytes) = (self.by_items(graph)?, graph.scalar.bytes());
+        let waits = || {
+            graph
+                .parameters
                 .iter()
-                .filter(|p| p.kind == Kind::Scattered { atomic: false });
-            scattered.map(|parameter| count * parameter.shape.iter().product::<usize>()).sum()
+                .enumerate()
+                .filter(|(_, parameter)| parameter.kind == Kind::Scattered { atomic: false })
         };
-        let mut batches = self.spare_batches.take(waiting(arguments.len()) * size_of::<T>())?;
-        let start = batches.as_mut_slice().as_mut_ptr().cast::<T>();
-        let run = Run {
-            compiled: self,
-            program,
-            arguments,
-            waiting: &|parameter| start.wrapping_add(waiting(parameter)),
+        let lens = || {
+            waits().map(|(number, parameter)| (number, parameter.shape.iter().product::<usize>()))
+        };
+        let (kept, needed) = (
+            || self.waiting.lock().unwrap_or_else(PoisonError::into_inner),
+            lens().map(|(_, len)| count * len * bytes).sum(),
+        );
+        let mut buffer = match needed {
+            0 => HostBuffer::from_vec(Vec::new()),
+            _ => kept()
+                .take()
+                .filter(|kept| kept.as_slice().len() >= needed)
+                .map_or_else(|| HostBuffer::zeros(needed), Ok)?,
+        };
+        let start = buffer.as_mut_slice().as_mut_ptr();
+        let waiting = || {
+            lens().scan(start, |next, (number, len)| {
+                Some((number, len, std::mem::replace(next, next.wrapping_add(count * len * bytes))))
+            })
         };
 
-        let (lanes, outcome) = (self.slots.lanes, Outcome::new(count));
-        let (serial, slot_bytes) = (cpu.for_team(1), self.slots.len * size_of::<T>());
-        let prefetching = count * self.cycles / lanes > limits::PREFETCH_CYCLES;
-        cpu.in_ranges(count.div_ceil(lanes), self.cycles, &|ranges| {
-            outcome.note(self.spare_scratch.take(slot_bytes + self.solver_bytes).map(
-                |mut buffer| {
-                    let (slots, space) = buffer.as_mut_slice().split_at_mut(slot_bytes);
-                    let (run, scratch) = (&run, slots.as_mut_ptr().cast::<T>());
-                    // SAFETY: the scratch is this thread's, its slots are whole cache lines, and each block goes
-                    // to one thread.
-                    unsafe {
-                        run.load_shared(scratch);
-                        for first in ranges.flatten().map(|block| block * lanes) {
-                            let block = Block {
-                                isa: self.isa,
-                                lanes,
-                                first,
-                                count: lanes.min(count - first),
-                            };
-                            run.block(&serial, scratch, block, prefetching, space, &outcome.log);
-                        }
-                    }
-                    self.spare_scratch.give_back(buffer);
-                },
-            ))
-        });
-        let status = outcome.into_status()?;
-
-        for (number, (parameter, argument)) in program.parameters.iter().zip(arguments).enumerate()
-        {
-            if let (Kind::Scattered { atomic: false }, Data::Indexed(vector, map)) =
-                (parameter.kind, &argument.data)
-            {
-                // SAFETY: every block has stored its values there, and the vector fits the map.
-                unsafe { scatter::sum_into(cpu, (run.waiting)(number), map, vector) };
+        let lanes = kernel.layout.lanes;
+        let work = |worker: &mut Worker, blocks: Range<usize>, _: &mut [Stream]| {
+            for (number, len, first) in waiting() {
+                worker.places[number] =
+                    Place::Even { first, step: len as isize, conjugated: false };
             }
+            // SAFETY: the arguments and the buffer have these items, and each block goes to one thread.
+            blocks.map(|block| block * lanes).for_each(|first| unsafe {
+                run_block(kernel, worker, first, lanes.min(count - first))
+            });
+        };
+        // SAFETY: the arguments have been checked.
+        let status = unsafe {
+            share_out(cpu, kernel, arguments, count, [count.div_ceil(lanes), kernel.cycles], &work)
+        }?;
+
+        for (number, _, values) in waiting() {
+            let Data::Indexed(vector, map) = &arguments[number].data else {
+                unreachable!("it was checked")
+            };
+            // SAFETY: every block has stored its values there, and the vector fits the map.
+            with_scalar!(graph.scalar, T => unsafe { scatter::sum_into::<T>(cpu, values.cast(), map, vector) });
         }
-        self.spare_batches.give_back(batches);
+        if needed > 0 {
+            *kept() = Some(buffer);
+        }
         Ok(status)
     }
 }
 
-impl fmt::Display for Compiled {
+/// Threads take pieces of the innermost loop.
+///
+/// # Safety
+/// The arguments must have been checked against the kernel's chain, and the loops must be theirs.
+unsafe fn run_by_entries(
+    cpu: &Cpu,
+    kernel: &BlockKernel,
+    ports: &[Port],
+    loops: &EntryLoops,
+    arguments: &[Argument<Host>],
+) -> Result<Status> {
+    let (layout, lens) = (&kernel.layout, loops.lens);
+    let (per_line, bytes) = (lens[0].div_ceil(layout.lanes), layout.loops.scalar.bytes() as isize);
+    let work = |worker: &mut Worker, pieces: Range<usize>, streams: &mut [Stream]| {
+        let (mut at, mut line) =
+            ([pieces.start % per_line * layout.lanes; LOOPS], pieces.start / per_line);
+        (1..LOOPS).for_each(|axis| (at[axis], line) = (line % lens[axis], line / lens[axis]));
+        for _ in pieces {
+            for &port in ports {
+                let (number, view) = (layout.number_of(port), EntryLoops::view_of(port, arguments));
+                let strides = streams[number].get_or_insert_with(|| loops.strides(port, arguments));
+                let (offset, step) =
+                    ((0..LOOPS).map(|axis| at[axis] as isize * strides[axis]).sum(), strides[0]);
+                worker.places[number] = match view {
+                    Some(view) => Place::Even {
+                        first: view.first.wrapping_offset(offset * bytes),
+                        step,
+                        conjugated: view.conjugated,
+                    },
+                    None => Place::Counting { first: offset, step },
+                };
+            }
+            // SAFETY: the piece is within the loops, and goes to one thread.
+            unsafe { run_block(kernel, worker, 0, layout.lanes.min(lens[0] - at[0])) };
+            at[0] += layout.lanes;
+            for axis in 0..LOOPS - 1 {
+                if at[axis] >= lens[axis] {
+                    (at[axis], at[axis + 1]) = (0, at[axis + 1] + 1);
+                }
+            }
+        }
+    };
+    let cycles = kernel.cycles * lens[0].min(layout.lanes) / layout.lanes
+        + lens[0].min(layout.lanes) * ports.len() / 2;
+    // SAFETY: the arguments have been checked.
+    unsafe {
+        share_out(
+            cpu,
+            kernel,
+            arguments,
+            0,
+            [per_line * lens[1..].iter().product::<usize>(), cycles.max(1)],
+            &work,
+        )
+    }
+}
+
+/// The first line says how it runs. With `{:#}` its loop form follows.
+impl fmt::Display for CpuChain {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Slots { lanes, len, .. } = self.slots;
-        write!(
-            f,
-            "{}: {} steps on blocks of {lanes}, in {len} elements of scratch",
-            self.isa,
-            self.work.len()
-        )?;
-        self.elementwise
+        let by_items = || self.by_items.get()?.as_ref().ok();
+        let kernel = self
+            .by_entries
             .as_ref()
-            .map_or(Ok(()), |_| f.write_str("; elementwise along runs that are long enough"))
-    }
-}
-
-/// What the threads of one run share.
-struct Run<'a, T> {
-    compiled: &'a Compiled,
-    program: &'a Program,
-    arguments: &'a [Argument<'a, Host>],
-    /// Where the values of a parameter wait to be scattered.
-    waiting: &'a dyn Fn(usize) -> *mut T,
-}
-
-// SAFETY: the threads write different items of each output, or else add atomically, and `waiting`
-// only does arithmetic.
-unsafe impl<T> Sync for Run<'_, T> {}
-
-impl<T: Scalar> Run<'_, T> {
-    fn place(&self, parameter: usize) -> Place<'_, T> {
-        match (self.program.parameters[parameter].kind, &self.arguments[parameter].data) {
-            (Kind::Scattered { atomic: false }, _) => Place::Packed((self.waiting)(parameter)),
-            (_, Data::Indexed(vector, map)) => Place::Indexed(vector, map.indices.as_slice()),
-            (_, Data::View(view)) => Place::Strided(view),
-            (_, Data::Number(words)) => Place::Packed(words.as_ptr().cast_mut().cast()),
-            _ => unreachable!("the arguments were checked"),
-        }
-    }
-
-    /// # Safety
-    /// `scratch` must be as long as the slots need, and this thread's own.
-    unsafe fn load_shared(&self, scratch: *mut T) {
-        let Compiled { isa, slots, .. } = self.compiled;
-        for (i, step) in
-            self.program.steps.iter().enumerate().filter(|&(i, _)| self.program.is_shared(i))
-        {
-            // SAFETY: the slot holds the step's entries once.
-            unsafe {
-                let slot = scratch.add(slots.offsets[i]);
-                match &step.action {
-                    Action::Load(number) => Block { isa: *isa, lanes: 1, first: 0, count: 1 }.load(
-                        self.place(*number),
-                        step.len(),
-                        slot,
-                    ),
-                    Action::Constant(values) => values
-                        .iter()
-                        .enumerate()
-                        .for_each(|(e, &value)| *slot.add(e) = T::narrow(value)),
-                    _ => unreachable!("nothing else is shared"),
-                }
-            }
-        }
-    }
-
-    /// # Safety
-    /// As for `load_shared`, and no other thread may have these items.
-    unsafe fn block(
-        &self,
-        cpu: &Cpu,
-        scratch: *mut T,
-        block: Block,
-        prefetching: bool,
-        space: &mut [u8],
-        log: &FailureLog,
-    ) {
-        let Compiled { slots, work, transfers, turns, .. } = self.compiled;
-        let wanted = &transfers[..if prefetching { transfers.len() } else { 0 }];
-        let mut runs =
-            wanted.iter().map(|&(number, len)| block.next_in_memory(self.place(number), len));
-        // Contractions prefetch as they go. With none, each step does a share first.
-        let mut prefetcher = Prefetcher::default();
-        if *turns > 0 {
-            runs.by_ref().for_each(|run| prefetcher.offer(run, *turns));
-        }
-        let entries = wanted.iter().map(|&(_, len)| len * block.lanes).sum::<usize>();
-        let share = (entries * size_of::<T>()).div_ceil(64 * work.len());
-        let mut lines = runs.flat_map(|(start, bytes)| {
-            (0..bytes / 64).map(move |line| start.wrapping_add(64 * line))
-        });
-        for (i, (step, work)) in self.program.steps.iter().zip(work).enumerate() {
-            if *turns == 0 {
-                lines.by_ref().take(share).for_each(|line| prefetch(line));
-            }
-            // SAFETY: each step stays within its own slot and those of its operands.
-            unsafe {
-                let slot = scratch.add(slots.offsets[i]);
-                match (work, &step.action) {
-                    (Work::Pointwise(pointwise), _) => pointwise.run(block.isa, scratch),
-                    (Work::Contraction(contraction), _) => {
-                        contraction.run(cpu, scratch.cast(), &mut prefetcher)
-                    }
-                    (_, Action::Load(number)) if !self.program.is_shared(i) => {
-                        block.load(self.place(*number), step.len(), slot)
-                    }
-                    (_, Action::Position) => (0..block.count).for_each(|lane| {
-                        *slot.add(lane) = T::narrow(C64::from((block.first + lane) as f64))
-                    }),
-                    (_, Action::Store(number)) => {
-                        let value = &step.operands[0];
-                        let source =
-                            scratch.add(slots.offsets[value.step] + value.offset * slots.lanes);
-                        block.store(source, step.len(), slot, self.place(*number));
-                    }
-                    (_, Action::Routine(embedded)) => {
-                        solver::gather(self.program, slots, i, embedded, scratch);
-                        solver::run(cpu, embedded, slot, block, space, log);
-                    }
-                    _ => {}
-                }
-            }
-        }
-    }
-}
-
-/// Buffers that are kept from one run to the next.
-#[derive(Default)]
-struct Spares(Mutex<Vec<HostBuffer<u8>>>);
-
-impl Spares {
-    fn take(&self, bytes: usize) -> Result<HostBuffer<u8>> {
-        let spare = self.0.lock().unwrap_or_else(PoisonError::into_inner).pop();
-        spare
-            .filter(|buffer| buffer.as_slice().len() >= bytes)
-            .map_or_else(|| HostBuffer::zeros(bytes), Ok)
-    }
-
-    fn give_back(&self, buffer: HostBuffer<u8>) {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).push(buffer);
-    }
-}
-
-impl fmt::Debug for Spares {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("Spares")
+            .map(|(_, kernel)| kernel)
+            .or_else(by_items)
+            .expect("it has one of them");
+        write!(f, "{kernel}")?;
+        if f.alternate() { write!(f, "\n{}", kernel.layout.loops) } else { Ok(()) }
     }
 }

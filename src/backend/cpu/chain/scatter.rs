@@ -5,8 +5,9 @@ use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64};
 
 use crate::argument::{AnyView, Indices};
 use crate::backend::cpu::Cpu;
+use crate::ir::Float;
 use crate::reducer::{Sum, tree};
-use crate::scalar::{Scalar, ScalarKind};
+use crate::scalar::Scalar;
 use crate::view::Host;
 
 /// Adds to each entry of `vector` the values that name it, in a fixed order.
@@ -43,24 +44,18 @@ pub(super) unsafe fn sum_into<T: Scalar>(
     });
 }
 
-/// The parts of a complex number are added one after the other.
-///
 /// # Safety
 /// `target` must be valid, and other threads may only reach it through this function.
-pub(super) unsafe fn add_atomically<T: Scalar>(target: *mut T, value: T) {
-    let (wide, parts) = (value.widen(), if T::KIND.is_complex() { 2 } else { 1 });
-    for (part, addend) in [wide.re, wide.im].into_iter().enumerate().take(parts) {
-        // SAFETY: each part is aligned like an atomic integer of its size on every 64-bit target.
-        unsafe {
-            if matches!(T::KIND, ScalarKind::F32 | ScalarKind::C32) {
-                let add = |bits| Some((f32::from_bits(bits) + addend as f32).to_bits());
-                _ = AtomicU32::from_ptr(target.cast::<u32>().add(part))
-                    .fetch_update(Relaxed, Relaxed, add);
-            } else {
-                let add = |bits| Some((f64::from_bits(bits) + addend).to_bits());
-                _ = AtomicU64::from_ptr(target.cast::<u64>().add(part))
-                    .fetch_update(Relaxed, Relaxed, add);
-            }
+pub(super) unsafe fn add_atomically<R: Float>(target: *mut R, value: R) {
+    let sum = |bits: u64| (R::of_bits(bits) + value).bits();
+    // SAFETY: a real number is aligned like an atomic integer of its size on every 64-bit target.
+    unsafe {
+        if size_of::<R>() == 4 {
+            _ = AtomicU32::from_ptr(target.cast())
+                .fetch_update(Relaxed, Relaxed, |bits| Some(sum(bits.into()) as u32));
+        } else {
+            _ = AtomicU64::from_ptr(target.cast())
+                .fetch_update(Relaxed, Relaxed, |bits| Some(sum(bits)));
         }
     }
 }

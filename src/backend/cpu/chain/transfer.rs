@@ -1,214 +1,249 @@
-//! Moving a block's items between their arguments and scratch.
+//! Moving a block's items between their arguments and scratch, in any layout. Generated code does the usual one.
 
-use super::{SQUARE, UNTRANSPOSED, scatter};
+use super::scatter;
 use crate::argument::AnyView;
+use crate::backend::FailureLog;
 use crate::backend::cpu::Isa;
-use crate::backend::cpu::gemm::kernel::{Geometry, Operands, Sweep, kernels};
-use crate::scalar::{C64, Scalar};
+use crate::ir::Float;
 use crate::view::{Axis, Host};
 
-/// Where the items of an argument are.
+/// Where the items of a port are.
 #[derive(Clone, Copy)]
-pub(super) enum Place<'a, T> {
-    /// Row-major, with no gaps.
-    Packed(*mut T),
+pub(super) enum Place<'a> {
+    /// Each is row-major with no gaps, and they are `step` numbers of the chain's type apart.
+    Even {
+        first: *mut u8,
+        step: isize,
+        conjugated: bool,
+    },
     Strided(&'a AnyView<'a, Host>),
     /// A vector, and the indices into it of all entries of all items.
     Indexed(&'a AnyView<'a, Host>, &'a [u32]),
+    /// The items' positions are these.
+    Counting {
+        first: isize,
+        step: isize,
+    },
+    /// The items' failures go to the log.
+    Log,
+}
+
+impl<'a> Place<'a> {
+    pub(super) fn of_view(view: &'a AnyView<'a, Host>) -> Self {
+        let even = |step| Self::Even { first: view.first, step, conjugated: view.conjugated };
+        view.packed_item_step().map_or(Self::Strided(view), even)
+    }
+
+    /// Where an item or its indices begin, if each takes these bytes and follows the last.
+    #[inline]
+    pub(super) fn in_memory(
+        self,
+        item: usize,
+        bytes: usize,
+        number_bytes: usize,
+    ) -> Option<*mut u8> {
+        match self {
+            Self::Even { first, step, .. } if step * number_bytes as isize == bytes as isize => {
+                Some(first)
+            }
+            Self::Indexed(_, indices) => Some(indices.as_ptr().cast_mut().cast()),
+            _ => None,
+        }
+        .map(|first| first.wrapping_add(item * bytes))
+    }
 }
 
 /// `count` items from item `first`, in scratch that has room for `lanes`.
 #[derive(Clone, Copy)]
 pub(super) struct Block {
     pub(super) isa: Isa,
+    /// The real numbers of an item, and of one of its entries.
+    pub(super) len: usize,
+    pub(super) parts: usize,
     pub(super) lanes: usize,
     pub(super) first: usize,
     pub(super) count: usize,
 }
 
 impl Block {
-    /// The first of the block's items and the step between them, if each is one run of memory.
-    fn runs<T>(self, place: Place<T>, len: usize) -> Option<(*mut T, isize)> {
-        let (start, step) = match place {
-            Place::Packed(start) => (start, len as isize),
-            Place::Strided(view) if !view.conjugated => {
-                (view.first.cast(), view.packed_item_step()?)
-            }
-            _ => return None,
-        };
-        Some((start.wrapping_offset(self.first as isize * step), step))
-    }
-
-    /// The bytes that the next block will read or write, as far as they are one run.
-    pub(super) fn next_in_memory<T: Copy>(self, place: Place<T>, len: usize) -> (*mut u8, usize) {
-        let (next, entries) = (Self { first: self.first + self.lanes, ..self }, self.lanes * len);
-        match (place, next.runs(place, len)) {
-            (Place::Indexed(_, indices), _) => {
-                (indices.as_ptr().wrapping_add(next.first * len).cast_mut().cast(), 4 * entries)
-            }
-            (_, Some((start, step))) if step == len as isize => {
-                (start.cast(), entries * size_of::<T>())
-            }
-            _ => (std::ptr::null_mut(), 0),
-        }
+    /// The start of the items, if they are one run of memory that can be used as it is.
+    #[inline]
+    pub(super) fn contiguous<R>(self, place: Place) -> Option<*mut R> {
+        let Place::Even { first, step, conjugated: false } = place else { return None };
+        let step = step * self.parts as isize;
+        (step == self.len as isize || self.count == 1)
+            .then(|| first.cast::<R>().wrapping_offset(self.first as isize * step))
     }
 
     /// # Safety
-    /// The items must have `len` entries and be within `place`, and `slot` must be padded for them.
-    pub(super) unsafe fn load<T: Scalar>(self, place: Place<T>, len: usize, slot: *mut T) {
-        // SAFETY: passed on from the caller.
-        unsafe {
-            match self.runs(place, len) {
-                Some((start, step)) if self.lanes == 1 || (len, step) == (1, 1) => {
-                    slot.copy_from_nonoverlapping(start, self.count * len)
-                }
-                Some((start, step)) if len > UNTRANSPOSED => {
-                    self.transpose(start, step, [self.count, len], slot, self.lanes)
-                }
-                _ => {
-                    let conjugated = matches!(place, Place::Strided(view) | Place::Indexed(view, _) if view.conjugated);
-                    self.each_entry(place, len, |at, entry| {
-                        *slot.add(at) = if conjugated { (*entry).conjugate() } else { *entry }
-                    });
-                }
+    /// The items must be within `place`, and `room` must be scratch for all the lanes.
+    pub(super) unsafe fn read<R: Float>(self, place: Place, room: *mut R) {
+        // SAFETY: the room is this thread's own, and any bits are a number.
+        let room = unsafe { std::slice::from_raw_parts_mut(room, self.len * self.lanes) };
+        let conjugated = match place {
+            Place::Counting { first, step } => {
+                let (first, step) = ((first + self.first as isize * step) as f64, step as f64);
+                let positions = room[..self.count].iter_mut().zip(0_i32..);
+                return self.isa.vectorise(
+                    #[inline(always)]
+                    move || {
+                        positions.for_each(|(entry, k)| *entry = R::of(first + f64::from(k) * step))
+                    },
+                );
             }
+            Place::Even { conjugated, .. } => conjugated,
+            Place::Strided(view) | Place::Indexed(view, _) => view.conjugated,
+            Place::Log => unreachable!("it is not read"),
+        };
+        // SAFETY: each run is within the argument, and within the room.
+        self.each_run(place, |Run { at, step, entry, stride, len }: Run<R>| unsafe {
+            let to = room.as_mut_ptr().add(at);
+            match (step, stride) {
+                (1, 1) if len > 2 => to.copy_from_nonoverlapping(entry, len),
+                (1, 0) => std::slice::from_raw_parts_mut(to, len).fill(*entry),
+                _ => (0..len).for_each(|k| *to.add(k * step) = *entry.offset(k as isize * stride)),
+            }
+        });
+        if conjugated {
+            let imaginary = room.chunks_exact_mut(self.lanes).skip(1).step_by(2).flatten();
+            imaginary.for_each(|part| *part = -*part);
         }
     }
 
-    /// Writes the value at `source`, or through an index map adds it atomically.
+    /// Writes the value in `room`, or through an index map adds it atomically.
     ///
     /// # Safety
-    /// As for [`load`](Self::load), with `spare` as the slot, and no other thread may have the items.
-    pub(super) unsafe fn store<T: Scalar>(
-        self,
-        source: *mut T,
-        len: usize,
-        spare: *mut T,
-        place: Place<T>,
-    ) {
-        // SAFETY: passed on from the caller. A transpose that goes straight out has no padding.
+    /// As for [`read`](Self::read), and no other thread may have the items.
+    pub(super) unsafe fn write<R: Float>(self, room: *mut R, place: Place, log: &FailureLog) {
+        // SAFETY: each run is within the argument, and within the room.
         unsafe {
-            match (self.runs(place, len), place) {
-                (Some((start, step)), _) if self.lanes == 1 || (len, step) == (1, 1) => {
-                    start.copy_from_nonoverlapping(source, self.count * len)
+            match place {
+                Place::Log => {
+                    let codes =
+                        std::slice::from_raw_parts(room, self.count).iter().zip(self.first..);
+                    let failed = codes.filter(|(code, _)| !code.is_zero());
+                    failed.for_each(|(code, item)| {
+                        log.record(item, code.to_u32().expect("a code is a whole number"))
+                    });
                 }
-                (Some((start, step)), _) if len > UNTRANSPOSED => {
-                    let (lanes, padded) = (self.lanes as isize, len.next_multiple_of(SQUARE));
-                    if padded == len && step > 0 && self.count.is_multiple_of(SQUARE) {
-                        return self.transpose(
-                            source,
-                            lanes,
-                            [len, self.count],
-                            start,
-                            step as usize,
-                        );
-                    }
-                    self.transpose(source, lanes, [len, self.count], spare, padded);
-                    for item in 0..self.count {
-                        start
-                            .offset(item as isize * step)
-                            .copy_from_nonoverlapping(spare.add(item * padded), len);
-                    }
-                }
-                (_, Place::Indexed(..)) => self.each_entry(place, len, |at, entry| {
-                    scatter::add_atomically(entry, *source.add(at))
+                Place::Indexed(..) => self.each_run(place, |run: Run<R>| {
+                    scatter::add_atomically(run.entry, *room.add(run.at))
                 }),
-                _ => self.each_entry(place, len, |at, entry| *entry = *source.add(at)),
+                _ => self.each_run(place, |Run { at, step, entry, stride, len }: Run<R>| {
+                    match (step, stride) {
+                        (1, 1) if len > 2 => entry.copy_from_nonoverlapping(room.add(at), len),
+                        _ => (0..len).for_each(|k| {
+                            *entry.offset(k as isize * stride) = *room.add(at + k * step)
+                        }),
+                    }
+                }),
             }
         }
     }
 
-    /// Copies contiguous rows, `row_step` apart, to contiguous columns.
-    ///
-    /// # Safety
-    /// The rows must be valid, and the target too, up to a multiple of [`SQUARE`] in both directions.
-    unsafe fn transpose<T: Scalar>(
-        self,
-        source: *mut T,
-        row_step: isize,
-        [rows, cols]: [usize; 2],
-        target: *mut T,
-        col_step: usize,
-    ) {
-        let element = size_of::<T>() as isize;
-        let geometry = Geometry {
-            depth: cols,
-            row_steps: [row_step * element, 0, 0],
-            depth_steps: [element, 0, col_step as isize * element],
-            ..Geometry::EMPTY
-        };
-        let operands = Operands {
-            first: [source.cast(), source.cast(), target.cast()],
-            alpha: C64::ONE,
-            beta: C64::ZERO,
-        };
-        // SAFETY: passed on from the caller.
-        unsafe {
-            kernels(self.isa, T::KIND).transpose[usize::from(rows.min(cols) > 4)](
-                &geometry,
-                &mut Sweep::new(operands, rows),
-            )
-        };
-    }
-
-    /// Calls `visit` with each entry's position in scratch and its address in the argument.
+    /// Visits runs that cover the block. Through an index map, each is one number.
     #[inline(always)]
-    fn each_entry<T>(self, place: Place<T>, len: usize, mut visit: impl FnMut(usize, *mut T)) {
-        let Self { lanes, first, count, .. } = self;
+    fn each_run<R>(self, place: Place, mut visit: impl FnMut(Run<R>)) {
+        let Self { len, parts, lanes, first, count, .. } = self;
         match place {
-            Place::Packed(start) => {
-                for entry in 0..len {
-                    (0..count).for_each(|lane| {
-                        visit(
-                            entry * lanes + lane,
-                            start.wrapping_add((first + lane) * len + entry),
-                        )
-                    });
+            Place::Even { first: start, step, .. } => {
+                let stride = step * parts as isize;
+                let start = start.cast::<R>().wrapping_offset(first as isize * stride);
+                match len > count {
+                    true => (0..count).for_each(|at| {
+                        visit(Run {
+                            at,
+                            step: lanes,
+                            entry: start.wrapping_offset(at as isize * stride),
+                            stride: 1,
+                            len,
+                        })
+                    }),
+                    false => (0..len).for_each(|e| {
+                        visit(Run {
+                            at: e * lanes,
+                            step: 1,
+                            entry: start.wrapping_add(e),
+                            stride,
+                            len: count,
+                        })
+                    }),
                 }
             }
             Place::Indexed(vector, indices) => {
-                let (start, stride) =
-                    (vector.first.cast::<T>(), vector.layout.item_axes()[0].stride);
-                for (lane, item) in
-                    indices[first * len..][..count * len].chunks_exact(len).enumerate()
-                {
-                    for (entry, &index) in item.iter().enumerate() {
-                        visit(entry * lanes + lane, start.wrapping_offset(index as isize * stride));
+                let (entries, stride) =
+                    (len / parts, vector.layout.item_axes()[0].stride * parts as isize);
+                for part in 0..parts {
+                    let start = vector.first.cast::<R>().wrapping_add(part);
+                    for (lane, item) in indices[first * entries..][..count * entries]
+                        .chunks_exact(entries)
+                        .enumerate()
+                    {
+                        for (e, &index) in item.iter().enumerate() {
+                            let entry = start.wrapping_offset(index as isize * stride);
+                            visit(Run {
+                                at: (e * parts + part) * lanes + lane,
+                                step: 0,
+                                entry,
+                                stride: 0,
+                                len: 1,
+                            });
+                        }
                     }
                 }
             }
-            Place::Strided(view) => {
-                let [outer, inner] = if view.layout.batch_rank == 2 {
-                    view.layout.batch
-                } else {
-                    [Axis::UNIT, Axis { len: usize::MAX, ..view.layout.batch[0] }]
-                };
-                // A run of lanes ends where the inner batch axis does.
-                let mut lane = 0;
-                while lane < count {
-                    let (row, col) = ((first + lane) / inner.len, (first + lane) % inner.len);
-                    let start = view
-                        .first
-                        .cast::<T>()
-                        .wrapping_offset(row as isize * outer.stride + col as isize * inner.stride);
-                    let (run, mut at) = ((inner.len - col).min(count - lane), lane);
-                    each_offset(view.layout.item_axes(), 0, &mut |offset| {
-                        (0..run).for_each(|i| {
-                            visit(at + i, start.wrapping_offset(offset + i as isize * inner.stride))
-                        });
-                        at += lanes;
-                    });
-                    lane += run;
-                }
-            }
+            Place::Strided(view) => self.each_strided_run(view, &mut visit),
+            Place::Counting { .. } | Place::Log => unreachable!("they are not in memory"),
         }
     }
+
+    fn each_strided_run<R>(self, view: &AnyView<Host>, visit: &mut impl FnMut(Run<R>)) {
+        let (Self { parts, lanes, first, count, .. }, mut lane) = (self, 0);
+        let [outer, inner] = match view.layout.batch {
+            both if view.layout.batch_rank == 2 => both,
+            [only, _] => [Axis::UNIT, Axis { len: usize::MAX, ..only }],
+        };
+        // A run of lanes ends where the inner batch axis does.
+        while lane < count {
+            let (row, col) = ((first + lane) / inner.len, (first + lane) % inner.len);
+            let (len, mut at) = ((inner.len - col).min(count - lane), lane);
+            each_offset(
+                view.layout.item_axes(),
+                row as isize * outer.stride + col as isize * inner.stride,
+                &mut |offset| {
+                    for part in 0..parts as isize {
+                        let entry =
+                            view.first.cast::<R>().wrapping_offset(offset * parts as isize + part);
+                        visit(Run {
+                            at,
+                            step: 1,
+                            entry,
+                            stride: inner.stride * parts as isize,
+                            len,
+                        });
+                        at += lanes;
+                    }
+                },
+            );
+            lane += len;
+        }
+    }
+}
+
+/// So many numbers that are evenly spaced both in scratch, from `at`, and in an argument, from `entry`.
+struct Run<R> {
+    at: usize,
+    step: usize,
+    entry: *mut R,
+    stride: isize,
+    len: usize,
 }
 
 /// Calls `visit` with the offset of each entry, in row-major order.
 fn each_offset(axes: &[Axis], start: isize, visit: &mut impl FnMut(isize)) {
     match axes {
         [] => visit(start),
+        [axis] => (0..axis.len as isize).for_each(|i| visit(start + i * axis.stride)),
         [axis, rest @ ..] => {
             (0..axis.len as isize).for_each(|i| each_offset(rest, start + i * axis.stride, visit))
         }

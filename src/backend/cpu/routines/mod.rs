@@ -29,17 +29,15 @@ pub(super) struct Batch<'a> {
     starts: Starts,
     /// The items, if they are part of a mixed batch.
     members: Option<&'a [Member]>,
-    /// Otherwise, the number by which the first is reported.
-    first_item: usize,
 }
 
 impl<'a> Batch<'a> {
-    pub(super) fn uniform(job: &'a Job, starts: Starts, first_item: usize) -> Self {
-        Self { job, starts, members: None, first_item }
+    pub(super) fn uniform(job: &'a Job, starts: Starts) -> Self {
+        Self { job, starts, members: None }
     }
 
     fn of_members(job: &'a Job, starts: Starts, members: &'a [Member]) -> Self {
-        Self { job, starts, members: Some(members), first_item: 0 }
+        Self { job, starts, members: Some(members) }
     }
 
     fn count(&self) -> usize {
@@ -152,7 +150,7 @@ pub(super) unsafe fn run(cpu: &Cpu, job: &Job, starts: Starts) -> Result<Status>
         with_scalar!(job.scalar, T => unsafe { vectors::update::<T>(cpu, job, starts) });
         return Ok(Status::FINE);
     }
-    let (batch, outcome) = (Batch::uniform(job, starts, 0), Outcome::new(job.count()));
+    let (batch, outcome) = (Batch::uniform(job, starts), Outcome::new(job.count()));
     let (count, grain, bytes) = (batch.count(), batch.grain(), batch.workspace_bytes());
     let (grains, cycles) = (count.div_ceil(grain), batch.cycles() * grain);
     cpu.in_ranges(grains, cycles, &|ranges| {

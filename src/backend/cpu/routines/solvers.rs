@@ -152,6 +152,6 @@ unsafe fn in_vectors<V: Arithmetic, const P: usize>(
 #[cold]
 fn report(batch: &Batch, group: Range<usize>, codes: [u32; MOST_ITEMS], log: &FailureLog) {
     for (index, code) in group.zip(codes).filter(|&(_, code)| code != 0) {
-        log.record(batch.members.map_or(batch.first_item + index, |all| all[index].item), code);
+        log.record(batch.members.map_or(index, |all| all[index].item), code);
     }
 }

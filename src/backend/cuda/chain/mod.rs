@@ -1,102 +1,117 @@
-//! Fused chains on CUDA. A block copies a group of items into shared memory, takes them through
-//! every step there, and writes the outputs.
+//! Chains on CUDA. A block takes a group of items through every stage, with their buffers in shared memory.
 
-pub(super) mod elementwise;
-mod generate;
-mod stages;
+mod by_entries;
+mod by_items;
+mod layout;
+mod ports;
+mod print;
+mod spacing;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use self::generate::Binding;
-use self::stages::Schedule;
-
+use self::by_entries::EntryKernels;
+use self::layout::BlockLayout;
+use self::ports::Form;
 use super::kernel::Cache;
 use super::launch::Kernel;
 use super::memory::Allocation;
-use super::signature::{Signature, list};
 use super::source::Source;
 use super::team::{PASSES, TeamLaunch};
 use super::{Codes, Cuda, Device, graph};
 use crate::argument::{AnyView, Argument, Data};
 use crate::backend::{Executor, Status};
 use crate::error::Result;
-use crate::ir::{Kind, Parameter, Program};
+use crate::ir::{Action, ChainGraph, Entrywise, Kind, Parameter, passes};
 use crate::scalar::Scalar;
-use crate::view::Memory;
 
 const NAME: &str = "teamblas_chain";
 
-pub struct Compiled {
-    schedule: Schedule,
-    /// A shorter way that some chains have, for nearly all layouts.
-    elementwise: Option<elementwise::Compiled>,
-    /// The kernel for arguments that are packed and not conjugated.
-    usual: Source,
+/// Where items outgrow shared memory, no more blocks run than this, nor than have this much workspace between them.
+const WORKING_BLOCKS: usize = 512;
+const WORKSPACE_BYTES: usize = 1 << 30;
+
+#[allow(missing_debug_implementations)]
+pub struct CudaChain {
+    /// An entrywise chain has a shorter way for nearly all layouts, and makes this only when it meets another.
+    layout: OnceLock<Result<BlockLayout>>,
     kernels: Cache<Vec<Form>, Arc<Kernel>>,
-    /// The values that wait to be scattered, and how many there is room for. It is kept between runs.
+    by_entries: Option<EntryKernels>,
+    /// The kernel for arguments that are packed and not conjugated.
+    usual: OnceLock<Source>,
+    can_fail: bool,
+    /// The blocks' workspace and the values that wait to be scattered, and the room that it has. It is kept between runs.
     waiting: Mutex<Option<(Allocation, usize)>>,
 }
 
-/// All that a kernel knows of how an argument is laid out.
-#[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
-pub(super) struct Form {
-    pub(super) strided: bool,
-    pub(super) conjugated: bool,
-}
-
-impl Compiled {
-    pub(super) fn new(cuda: &Cuda, program: &Program) -> Result<Self> {
-        let forms = vec![Form::default(); program.parameters.len()];
-        let schedule = Schedule::new(program, cuda.0.gpu.card)?;
-        let (elementwise, usual) = program
-            .elementwise()
-            .map(|form| elementwise::Compiled::new(cuda, program, form))
-            .transpose()?
-            .unzip();
-        let compiled = Self {
-            usual: usual.unwrap_or_else(|| source(program, &schedule, &forms)),
-            elementwise,
-            schedule,
-            kernels: Cache::new(),
-            waiting: Mutex::default(),
+impl CudaChain {
+    pub(super) fn new(cuda: &Cuda, graph: &ChainGraph) -> Result<Self> {
+        let by_entries = Entrywise::of(graph).map(EntryKernels::new).transpose()?;
+        let can_fail = graph
+            .steps
+            .iter()
+            .any(|step| matches!(&step.action, Action::Call(call) if call.routine.can_fail()));
+        let (layout, usual, waiting) = Default::default();
+        let chain = Self { layout, kernels: Cache::new(), by_entries, usual, can_fail, waiting };
+        let usual = match &chain.by_entries {
+            Some(short) => short.source(&short.usual()),
+            None => source(
+                graph,
+                chain.layout(cuda, graph)?,
+                &vec![Form::default(); graph.parameters.len()],
+            ),
         };
-        if compiled.elementwise.is_none() {
-            compiled.kernel(cuda, program, forms)?;
-        }
-        Ok(compiled)
+        cuda.0.gpu.kernels.get(chain.usual.get_or_init(|| usual))?;
+        Ok(chain)
     }
 
-    fn kernel(&self, cuda: &Cuda, program: &Program, forms: Vec<Form>) -> Result<Arc<Kernel>> {
-        self.kernels.get_or_make(&forms, || {
-            cuda.0.gpu.kernels.get(&source(program, &self.schedule, &forms))
-        })
+    fn layout(&self, cuda: &Cuda, graph: &ChainGraph) -> Result<&BlockLayout> {
+        let make = || BlockLayout::new(&passes::run(graph)?, cuda.0.gpu.card);
+        self.layout.get_or_init(make).as_ref().map_err(Clone::clone)
     }
 
     /// # Safety
-    /// The arguments must have been checked against `program`, for `count` items of type `T`.
+    /// The arguments must have been checked against `graph`, for `count` items of type `T`.
     pub(super) unsafe fn run<T: Scalar>(
         &self,
         cuda: &Cuda,
-        program: &Program,
+        graph: &ChainGraph,
         count: usize,
         arguments: &[Argument<Device>],
     ) -> Result<Status> {
-        if let Some(short) = &self.elementwise
-            // SAFETY: passed on from the caller.
-            && unsafe { short.try_run(cuda, program, arguments) }?
+        if let Some(short) = &self.by_entries
+            // SAFETY: the caller has checked the arguments.
+            && unsafe { short.try_run(cuda, arguments) }?
         {
             return Ok(Status::FINE);
         }
-        let pairs = || program.parameters.iter().zip(arguments);
-        let forms: Vec<_> =
-            pairs().map(|(parameter, argument)| form_of(parameter, argument, count)).collect();
-        let kernel = self.kernel(cuda, program, forms.clone())?;
+        let (layout, parts) = (self.layout(cuda, graph)?, 1 + usize::from(T::KIND.is_complex()));
+        let pairs = || graph.parameters.iter().zip(arguments);
+        let forms = Vec::from_iter(
+            pairs().map(|(parameter, argument)| Form::of(parameter, argument, count)),
+        );
+        let kernel = self
+            .kernels
+            .get_or_make(&forms, || cuda.0.gpu.kernels.get(&source(graph, layout, &forms)))?;
 
+        let (mut blocks, mut used) = (count.div_ceil(layout.group), 0);
+        if !layout.is_in_shared {
+            blocks = blocks.min(
+                (WORKSPACE_BYTES / (layout.len / parts * size_of::<T>())).clamp(1, WORKING_BLOCKS),
+            );
+            used = blocks * layout.len / parts;
+        }
         let waits = |parameter: &Parameter| parameter.kind == Kind::Scattered { atomic: false };
         let entries = |parameter: &Parameter| count * parameter.shape.iter().product::<usize>();
-        let len: usize =
-            program.parameters.iter().filter(|parameter| waits(parameter)).map(entries).sum();
+        let len = used
+            + graph
+                .parameters
+                .iter()
+                .filter(|parameter| waits(parameter))
+                .map(entries)
+                .sum::<usize>();
         // Held until both passes are queued, so that two threads' runs do not mix.
         let (mut kept, mut own) =
             (self.waiting.lock().unwrap_or_else(PoisonError::into_inner), None);
@@ -105,15 +120,22 @@ impl Compiled {
         if waiting.as_ref().map_or(0, |&(_, room)| room) < len {
             *waiting = Some((cuda.zeros::<T>(len)?, len));
         }
+        let buffer = waiting.as_ref().map(|(buffer, _)| buffer);
+        let workspace = buffer.map(|buffer| buffer.span::<T>(0, used, true)).transpose()?;
 
-        let codes = program.can_fail().then(|| Codes::new(cuda, count)).transpose()?;
-        let (mut signature, mut passes, mut used) = (start(count, codes.as_ref()), Vec::new(), 0);
-        for (number, ((parameter, argument), form)) in pairs().zip(forms).enumerate() {
-            if let (true, Data::Indexed(vector, map), Some((buffer, _))) =
-                (waits(parameter), &argument.data, &*waiting)
+        let codes = self.can_fail.then(|| Codes::new(cuda, count)).transpose()?;
+        let mut signature = ports::start(
+            count,
+            codes.as_ref().map_or([0; 2], Codes::words),
+            buffer.map_or(0, Allocation::address),
+        );
+        let mut passes = Vec::new();
+        for (number, ((parameter, argument), &form)) in pairs().zip(&forms).enumerate() {
+            if let (true, Data::Indexed(vector, map), Some(buffer)) =
+                (waits(parameter), &argument.data, buffer)
             {
                 let values = buffer.span::<T>(used, entries(parameter), true)?;
-                bind(number, parameter, form, Some(&values.data), &mut signature);
+                ports::bind(number, parameter, parts, form, Some(&values.data), &mut signature);
                 let vector =
                     Argument { element: T::ELEMENT, data: Data::Span(AnyView { ..*vector }) };
                 let starts = map.starts.span::<u32>(0, map.targets + 1, false)?;
@@ -128,134 +150,49 @@ impl Compiled {
                 ));
                 used += entries(parameter);
             } else {
-                bind(number, parameter, form, Some(&argument.data), &mut signature);
+                ports::bind(number, parameter, parts, form, Some(&argument.data), &mut signature);
             }
         }
-        // SAFETY: the signature is the kernel's, and both it and the passes stay within arguments
-        // that have been checked.
+        let failures = codes
+            .as_ref()
+            .map(|codes| codes.buffer().span::<u32>(0, 1 + count, true))
+            .transpose()?;
+        // SAFETY: the signature is the kernel's, and both it and the passes stay within arguments that have been
+        // checked, and within the buffer.
         unsafe {
-            let touched = arguments.iter().chain(passes.iter().map(|(_, arguments)| &arguments[0]));
             cuda.launch_words(
                 &kernel,
-                count.div_ceil(self.schedule.group),
+                blocks,
                 signature.words,
-                touched,
+                arguments.iter().chain(&workspace).chain(&failures),
             )?;
             passes.iter().try_for_each(|(league, arguments)| {
-                cuda.launch_teams(
-                    TeamLaunch {
-                        source: PASSES,
-                        function: "scatter_pass",
-                        league: *league,
-                        team_size: Some(1),
-                    },
-                    arguments,
-                )
+                let pass = TeamLaunch {
+                    source: PASSES,
+                    function: "scatter_pass",
+                    league: *league,
+                    team_size: Some(1),
+                };
+                cuda.launch_teams(pass, arguments)
             })?;
         }
         Ok(Status::on_device(codes))
     }
 }
 
-impl fmt::Display for Compiled {
+impl fmt::Display for CudaChain {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.usual.text())
+        self.usual.get().map_or(Ok(()), |source| f.write_str(&source.text()))
     }
 }
 
-impl fmt::Debug for Compiled {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.usual.fmt(f)
-    }
-}
-
-/// The source for one choice of forms on one card, for tests that have no GPU.
-#[cfg(test)]
-pub(super) fn source_for(
-    program: &Program,
-    card: super::driver::Card,
-    form: Form,
-) -> Result<Source> {
-    Ok(source(program, &Schedule::new(program, card)?, &vec![form; program.parameters.len()]))
-}
-
-fn source(program: &Program, schedule: &Schedule, forms: &[Form]) -> Source {
-    let mut signature = start(0, None);
-    let binding = |(number, (parameter, &form))| Binding {
-        value: bind(number, parameter, form, None, &mut signature),
-        conjugated: form.conjugated,
+fn source(graph: &ChainGraph, layout: &BlockLayout, forms: &[Form]) -> Source {
+    let (mut signature, parts) =
+        (ports::start(0, [0; 2], 0), 1 + usize::from(graph.scalar.is_complex()));
+    let port = |(number, (parameter, &form))| {
+        ports::bind(number, parameter, parts, form, None, &mut signature)
     };
-    let bindings: Vec<_> = program.parameters.iter().zip(forms).enumerate().map(binding).collect();
-    let text =
-        generate::source(program, schedule, &signature.header(NAME, schedule.threads), &bindings);
-    Source::generated(NAME, text, schedule.threads, schedule.shared_bytes)
-}
-
-fn start(count: usize, codes: Option<&Codes>) -> Signature {
-    let mut signature = Signature::new();
-    signature.integer("total".into(), count as isize);
-    let [address, run] = codes.map_or([0; 2], Codes::words);
-    signature.add("u32*", "codes".into(), address);
-    signature.add("u64", "run".into(), run);
-    signature
-}
-
-fn form_of(parameter: &Parameter, argument: &Argument<Device>, count: usize) -> Form {
-    let len = parameter.shape.iter().product::<usize>() as isize;
-    match &argument.data {
-        Data::View(view) => {
-            let is_packed = |step| step == len || parameter.kind == Kind::Shared || count == 1;
-            Form {
-                strided: !view.packed_item_step().is_some_and(is_packed),
-                conjugated: view.conjugated,
-            }
-        }
-        Data::Indexed(vector, _) => Form { strided: false, conjugated: vector.conjugated },
-        _ => Form::default(),
-    }
-}
-
-/// Adds the words of one argument, or zeros if there is none, and returns what the kernel makes of them.
-fn bind(
-    number: usize,
-    parameter: &Parameter,
-    form: Form,
-    data: Option<&Data<Device>>,
-    signature: &mut Signature,
-) -> String {
-    let (name, len) = (format!("a{number}"), parameter.shape.iter().product::<usize>());
-    let (view, indices) = match data {
-        Some(Data::Number(words)) => return signature.number("T", &name, *words),
-        None if parameter.kind == Kind::Scalar => return signature.number("T", &name, [0; 2]),
-        Some(Data::View(view) | Data::Span(view)) => (Some(view), std::ptr::null()),
-        Some(Data::Indexed(vector, map)) => (Some(vector), Device::parts::<u32>(&map.indices).0),
-        _ => (None, std::ptr::null()),
-    };
-    let first =
-        signature.pointer("T", name.clone(), view.map_or(std::ptr::null(), |view| view.first));
-    let mut integer = |part: String, value: &dyn Fn(&AnyView<Device>) -> isize| {
-        signature.integer(format!("{name}_{part}"), view.map_or(0, value))
-    };
-    let mut stride = |axis: usize| {
-        integer(format!("stride{axis}"), &|view| view.layout.item_axes()[axis].stride)
-    };
-    match parameter.kind {
-        Kind::Gathered | Kind::Scattered { atomic: true } => {
-            let stride = stride(0);
-            format!(
-                "Indexed<T, {len}>{{{first}, {stride}, {}}}",
-                signature.pointer("const u32", format!("{name}_indices"), indices)
-            )
-        }
-        Kind::Input | Kind::Shared | Kind::Output if form.strided => {
-            let strides = list((0..parameter.shape.len()).map(stride));
-            let inner_len = integer("inner_len".into(), &|view| view.layout.batch[1].len as isize);
-            let steps = list([0, 1].map(|axis| {
-                integer(format!("step{axis}"), &|view| view.layout.batch[axis].stride)
-            }));
-            let extents: String = parameter.shape.iter().map(|len| format!(", {len}")).collect();
-            format!("Strided<T{extents}>{{{first}, {inner_len}, {steps}, {{{strides}}}}}")
-        }
-        _ => format!("Packed<T, {len}>{{{first}}}"),
-    }
+    let ports = Vec::from_iter(graph.parameters.iter().zip(forms).enumerate().map(port));
+    let text = by_items::source(layout, &signature.header(NAME, layout.threads), &ports);
+    Source::generated(NAME, text, layout.threads, layout.shared_bytes())
 }

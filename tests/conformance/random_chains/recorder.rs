@@ -1,119 +1,23 @@
-//! Seeded random chains, against a model that computes each step as it is recorded.
-//!
-//! The model shares nothing with the recorder. Entries are small whole numbers, so that comparisons
-//! cannot flip on rounding; steps that round come only last.
+//! Recording random steps, and making arguments for them in random layouts.
 
 use fastrand::Rng;
-use rayon::prelude::*;
-use teamblas::{Argument, Array, C64, Chain, Executor, IndexMap, Item, Result};
+use teamblas::{Argument, Array, C64, Chain, Executor, IndexMap, Result};
 
-use crate::harness::Group;
+use super::model::{Steps, Value, size};
 use crate::number::Number;
 
-pub fn add<T: Number + Steps, E: Executor>(group: &mut Group<E>, most_cases: usize) {
-    group.add(format!("{}::random_chains", T::NAME), move |exec| {
-        (0..most_cases.min(400) as u64)
-            .into_par_iter()
-            .try_for_each(|seed| check::<T, E>(exec, seed + 1000 * u64::from(T::PREFIX)))
-    });
-}
-
-/// A value of every item, both recorded and computed.
-#[derive(Clone)]
-pub struct Value<'c, T: Number> {
-    item: Item<'c, T>,
-    shape: Vec<usize>,
-    /// By item, and then in row-major order.
-    entries: Vec<C64>,
-}
-
-fn size(shape: &[usize]) -> usize {
-    shape.iter().product()
-}
-
-impl<'c, T: Number> Value<'c, T> {
-    fn count(&self) -> usize {
-        self.entries.len() / size(&self.shape)
-    }
-
-    /// The index is lined up at its end, and is ignored where the extent is 1.
-    fn at(&self, item: usize, index: &[usize]) -> C64 {
-        let own = self.shape.iter().zip(&index[index.len() - self.shape.len()..]);
-        self.entries[own.fold(item, |at, (len, i)| at * len + i % len)]
-    }
-
-    fn derive(
-        &self,
-        item: Item<'c, T>,
-        shape: Vec<usize>,
-        entry: impl Fn(usize, Vec<usize>) -> C64,
-    ) -> Self {
-        let index = |e: usize| {
-            (0..shape.len()).map(|axis| e / size(&shape[axis + 1..]) % shape[axis]).collect()
-        };
-        let entries =
-            (0..self.count() * size(&shape)).map(|e| entry(e / size(&shape), index(e))).collect();
-        assert_eq!(item.shape(), shape);
-        Self { item, shape, entries }
-    }
-
-    /// `other` must broadcast to this value's shape.
-    fn zip(&self, other: &Self, item: Item<'c, T>, entry: impl Fn(C64, C64) -> C64) -> Self {
-        self.derive(item, self.shape.clone(), |b, i| entry(self.at(b, &i), other.at(b, &i)))
-    }
-}
-
-fn truth(yes: bool) -> C64 {
-    f64::from(u8::from(yes)).into()
-}
-
-/// The steps that only real numbers have.
-pub trait Steps: Number {
-    fn exact<'c>(x: &Value<'c, Self>, y: &Value<'c, Self>, _: &mut Rng) -> Value<'c, Self> {
-        x.zip(y, x.item.equal(y.item), |x, y| truth(x == y))
-    }
-    fn rounding<'c>(x: &Value<'c, Self>, _: &mut Rng) -> Value<'c, Self> {
-        let half = C64::new(0.5, 0.5);
-        x.zip(x, x.item / (x.item + Self::of(half)), |x, _| x / (x + half))
-    }
-}
-impl Steps for teamblas::C32 {}
-impl Steps for C64 {}
-
-macro_rules! real_steps {
-    ($($T:ty),+) => {$(
-        impl Steps for $T {
-            fn exact<'c>(x: &Value<'c, Self>, y: &Value<'c, Self>, rng: &mut Rng) -> Value<'c, Self> {
-                match rng.u8(0..7) {
-                    0 => x.zip(y, x.item.less(y.item), |x, y| truth(x.re < y.re)),
-                    1 => x.zip(y, x.item.less_or_equal(y.item), |x, y| truth(x.re <= y.re)),
-                    2 => x.zip(y, x.item.greater(y.item), |x, y| truth(x.re > y.re)),
-                    3 => x.zip(y, x.item.greater_or_equal(y.item), |x, y| truth(x.re >= y.re)),
-                    4 => x.zip(y, x.item.min(y.item), |x, y| x.re.min(y.re).into()),
-                    5 => x.zip(y, x.item.max(y.item), |x, y| x.re.max(y.re).into()),
-                    _ => x.zip(y, x.item.abs().equal(y.item), |x, y| truth(x.re.abs() == y.re)),
-                }
-            }
-            fn rounding<'c>(x: &Value<'c, Self>, rng: &mut Rng) -> Value<'c, Self> {
-                match rng.u8(0..3) {
-                    0 => x.zip(x, x.item.abs().sqrt() / 3.0, |x, _| (x.re.abs().sqrt() / 3.0).into()),
-                    1 => x.zip(x, (1.0 / (x.item + 0.5)).exp(), |x, _| (1.0 / (x.re + 0.5)).exp().into()),
-                    _ => x.zip(x, (2.0 + x.item.abs()).ln(), |x, _| (2.0 + x.re.abs()).ln().into()),
-                }
-            }
-        }
-    )+};
-}
-real_steps!(f32, f64);
-
 /// What a parameter is given, and for an output what it should hold afterwards.
-struct Given<T: Number, E: Executor> {
-    array: Array<T, teamblas::Static<1>, E::Memory>,
-    kind: Kind<T, E>,
-    expected: Option<Vec<C64>>,
+pub struct Given<T: Number, E: Executor> {
+    pub array: Array<T, teamblas::Static<1>, E::Memory>,
+    pub kind: Kind<T, E>,
+    pub expected: Option<Vec<C64>>,
+    /// The error that a solver may leave in any entry, in roundings.
+    pub slack: f64,
+    /// Whether its bits are the same everywhere. Those of an atomic sum are not.
+    pub repeats: bool,
 }
 
-enum Kind<T, E: Executor> {
+pub enum Kind<T, E: Executor> {
     Number(T),
     View {
         count: Option<usize>,
@@ -125,12 +29,14 @@ enum Kind<T, E: Executor> {
     Indexed(IndexMap<E::Memory>),
 }
 
-struct Recorder<'c, T: Number, E: Executor> {
-    exec: &'c E,
-    chain: &'c Chain<T>,
-    count: usize,
-    rng: Rng,
-    given: Vec<Given<T, E>>,
+pub struct Recorder<'c, T: Number, E: Executor> {
+    pub exec: &'c E,
+    pub chain: &'c Chain<T>,
+    pub count: usize,
+    pub rng: Rng,
+    pub given: Vec<Given<T, E>>,
+    /// Whether a solver has been recorded that is too large to have the same bits everywhere.
+    pub has_call: bool,
 }
 
 impl<'c, T: Number + Steps, E: Executor> Recorder<'c, T, E> {
@@ -148,6 +54,8 @@ impl<'c, T: Number + Steps, E: Executor> Recorder<'c, T, E> {
             array: Array::from_slice(self.exec, &data, [data.len()])?,
             kind,
             expected,
+            slack: 0.0,
+            repeats: true,
         });
         Ok(())
     }
@@ -197,8 +105,12 @@ impl<'c, T: Number + Steps, E: Executor> Recorder<'c, T, E> {
         ))
     }
 
-    fn leaf(&mut self, shape: Vec<usize>) -> Result<Value<'c, T>> {
+    pub fn leaf(&mut self, shape: Vec<usize>) -> Result<Value<'c, T>> {
         let (chain, choice, conjugated) = (self.chain, self.rng.u8(0..8), self.rng.u8(0..4) == 0);
+        if shape.is_empty() && self.rng.u8(0..4) == 0 {
+            let entries = (0..self.count).map(|item| C64::from(item as f64)).collect();
+            return Ok(Value { item: chain.position(), shape, entries });
+        }
         let (item, (kind, positions, len)) = match choice {
             0 | 1 => {
                 let entries = self.numbers(size(&shape));
@@ -232,7 +144,7 @@ impl<'c, T: Number + Steps, E: Executor> Recorder<'c, T, E> {
     }
 
     /// An earlier value of this shape, or else a new leaf.
-    fn operand(&mut self, pool: &[Value<'c, T>], shape: Vec<usize>) -> Result<Value<'c, T>> {
+    pub fn operand(&mut self, pool: &[Value<'c, T>], shape: Vec<usize>) -> Result<Value<'c, T>> {
         let matching: Vec<_> = pool.iter().filter(|value| value.shape == shape).collect();
         self.rng
             .choice(matching)
@@ -240,14 +152,14 @@ impl<'c, T: Number + Steps, E: Executor> Recorder<'c, T, E> {
             .map_or_else(|| self.leaf(shape), |value| Ok(value.clone()))
     }
 
-    fn step(&mut self, pool: &[Value<'c, T>]) -> Result<Value<'c, T>> {
+    pub fn step(&mut self, pool: &[Value<'c, T>]) -> Result<Value<'c, T>> {
         let x = &pool[pool.len() - 1 - self.rng.usize(..pool.len().min(3))];
         let (rank, mut shape, new_len) =
             (x.shape.len(), x.shape.clone(), self.rng.choice([1, 2, 3, 4, 5, 8, 9, 18]).unwrap());
         let axis = self.rng.usize(..rank.max(1));
         let with = |mut index: Vec<usize>, i: usize| (index[axis] = i, index).1;
         let inserting = |mut index: Vec<usize>, i: usize| (index.insert(axis, i), index).1;
-        Ok(match self.rng.u8(0..14) {
+        Ok(match self.rng.u8(0..15) {
             0..=2 if rank > 0 => {
                 let (depth, matrix) =
                     (shape[axis], self.operand(pool, vec![new_len, shape[axis]])?);
@@ -297,6 +209,7 @@ impl<'c, T: Number + Steps, E: Executor> Recorder<'c, T, E> {
                     )
                 })
             }
+            8 if rank <= 2 => self.exact_solver(x, pool)?,
             7 => {
                 let rows = (new_len..=size(&shape))
                     .find(|&rows| size(&shape).is_multiple_of(rows))
@@ -326,33 +239,46 @@ impl<'c, T: Number + Steps, E: Executor> Recorder<'c, T, E> {
         })
     }
 
-    fn output(&mut self, value: &Value<'c, T>) -> Result<()> {
-        let choice = self.rng.u8(0..5);
-        let value = if choice == 0 { &T::rounding(value, &mut self.rng) } else { value };
-        let (kind, positions, len) = if choice < 3 {
+    pub fn output(&mut self, value: &Value<'c, T>) -> Result<()> {
+        let (chain, choice) = (self.chain, self.rng.u8(0..7));
+        let (value, slack) = match choice {
+            0 => (T::rounding(value, &mut self.rng), 0.0),
+            1 => self.rounding_solver()?,
+            _ => (value.clone(), 0.0),
+        };
+        let (kind, positions, len) = if choice < 5 {
             self.layout(Some(self.count), &value.shape, false)
         } else {
             self.map(&value.shape)?
         };
-        [
-            Chain::output,
-            Chain::output,
-            Chain::add_to,
-            Chain::scatter_add,
-            Chain::scatter_add_atomic,
-        ][usize::from(choice)](self.chain, "output", value.item);
+        match choice {
+            0..=2 => chain.output("output", value.item),
+            3 => chain.add_to("sum", value.item),
+            4 => chain.update("update", &value.shape, |old| old * value.item - old),
+            5 => chain.scatter_add("scattered", value.item),
+            _ => chain.scatter_add_atomic("atomic", value.item),
+        }
         let before = self.numbers(len);
         let mut after = before.clone();
-        positions.iter().zip(&value.entries).for_each(|(&at, entry)| {
-            after[at] = entry + if choice < 2 { C64::ZERO } else { after[at] }
-        });
-        self.give(&before, kind, Some(after))
+        for (&at, &entry) in positions.iter().zip(&value.entries) {
+            after[at] = match choice {
+                0..=2 => entry,
+                4 => after[at] * entry - after[at],
+                _ => after[at] + entry,
+            };
+        }
+        self.give(&before, kind, Some(after))?;
+        self.given
+            .last_mut()
+            .into_iter()
+            .for_each(|given| (given.slack, given.repeats) = (slack, choice < 6));
+        Ok(())
     }
 }
 
 impl<T: Number, E: Executor> Given<T, E> {
-    fn argument(&mut self) -> Result<Argument<'_, E::Memory>> {
-        let Self { array, kind, expected } = self;
+    pub fn argument(&mut self) -> Result<Argument<'_, E::Memory>> {
+        let Self { array, kind, expected, .. } = self;
         Ok(match (&*kind, expected.is_some()) {
             (Kind::Number(number), _) => (*number).into(),
             (Kind::Indexed(map), false) => map.gather(array.view()),
@@ -369,36 +295,4 @@ impl<T: Number, E: Executor> Given<T, E> {
             }
         })
     }
-}
-
-fn check<T: Number + Steps, E: Executor>(exec: &E, seed: u64) -> Result<()> {
-    let (chain, mut rng) = (Chain::new(), Rng::with_seed(seed));
-    let (count, steps) = (rng.choice([1, 2, 7, 8, 9, 16, 33, 70]).unwrap(), rng.usize(0..14));
-    let shape = (0..rng.usize(0..=3)).map(|_| rng.usize(1..=5)).collect();
-    let mut recorder = Recorder::<T, E> { exec, chain: &chain, count, rng, given: Vec::new() };
-    let mut pool = vec![recorder.leaf(shape)?];
-    for _ in 0..steps {
-        let value = recorder.step(&pool)?;
-        if size(&value.shape) <= 400 && value.entries.iter().all(|entry| entry.norm() <= 300.0) {
-            pool.push(value);
-        }
-    }
-    for value in pool.iter().rev().step_by(3).take(3) {
-        recorder.output(value)?;
-    }
-
-    let kernel = chain.compile(exec)?;
-    kernel.run(recorder.given.iter_mut().map(Given::argument).collect::<Result<Vec<_>>>()?)?;
-    for given in &recorder.given {
-        for (found, expected) in
-            given.array.to_vec()?.into_iter().zip(given.expected.iter().flatten())
-        {
-            let error = (found.to_c64() - expected).norm();
-            assert!(
-                error <= 8.0 * T::EPSILON * expected.norm(),
-                "seed {seed}: {found:?} is not {expected}\n{kernel}"
-            );
-        }
-    }
-    Ok(())
 }

@@ -1,0 +1,87 @@
+//! Machine code for a chain's nests.
+//!
+//! Each lane of a vector takes one turn of a nest's innermost loop, so there is nothing to vectorise: a scalar
+//! instruction becomes one vector instruction. A nest becomes a [`Sweep`], `allocate.rs` gives its values registers, and
+//! `emit.rs` writes its loops through the [`Assembler`](assembler::Assembler) of the processor.
+
+mod allocate;
+mod arm;
+mod assembler;
+mod emit;
+mod executable;
+mod prefetch;
+mod sweep;
+mod translate;
+mod transpose;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+use self::assembler::{Assembler, Target};
+pub(super) use self::executable::Executable;
+pub(super) use self::sweep::{Pool, Sweep};
+use super::layout::Layout;
+use crate::backend::cpu::Isa;
+use crate::ir::Port;
+use crate::ir::loops::Nest;
+
+/// What one function of the code does to a block of items.
+pub(super) enum Task<'a> {
+    /// Nests whose addresses are those of [`Layout::placed`].
+    Compute(&'a [Nest]),
+    /// Transposes a whole block of items, with no gaps between them, from their port to the lanes of this buffer.
+    Read(Port, usize),
+    Write(Port, usize),
+}
+
+/// The code of a kernel.
+pub(super) struct Code {
+    pub(super) executable: Executable,
+    /// The number of each task's function. Items that are too short to transpose get none.
+    pub(super) functions: Vec<Option<usize>>,
+    /// The room that it needs after the scratch, for what does not fit in registers.
+    pub(super) spill_bytes: usize,
+}
+
+/// Adds the code's constants to `pool`. Gives `None` if this processor has no assembler, or the system refuses to run
+/// new code.
+pub(super) fn compile(isa: Isa, layout: &Layout, tasks: &[Task], pool: &mut Pool) -> Option<Code> {
+    let element = layout.element();
+    let mut assembler: Box<dyn Assembler> = match isa {
+        #[cfg(target_arch = "x86_64")]
+        Isa::Avx512 | Isa::Avx2 => Box::new(x86::X86::new(isa, element)),
+        Isa::Neon if !cfg!(windows) => Box::new(arm::Arm::new(element)),
+        _ => return None,
+    };
+    let target = assembler.target();
+    let mut sweeps = Vec::from_iter(tasks.iter().map(|task| sweeps(task, layout, target, pool)));
+    prefetch::spread(layout, sweeps.iter_mut().flatten().collect());
+
+    let (mut starts, mut spill_bytes) = (Vec::new(), 0);
+    let function = |sweeps: &Vec<Sweep>| {
+        (!sweeps.is_empty()).then(|| {
+            starts.push(assembler.enter());
+            for sweep in sweeps {
+                spill_bytes =
+                    spill_bytes.max(emit::sweep(&mut *assembler, sweep, layout.spill_start()));
+            }
+            assembler.leave();
+            starts.len() - 1
+        })
+    };
+    let functions = sweeps.iter().map(function).collect();
+    Some(Code {
+        executable: Executable::new(assembler.code(), starts).ok()?,
+        functions,
+        spill_bytes,
+    })
+}
+
+fn sweeps(task: &Task, layout: &Layout, target: Target, pool: &mut Pool) -> Vec<Sweep> {
+    match *task {
+        Task::Compute(nests) => {
+            nests.iter().map(|nest| translate::nest(nest, layout, target, pool)).collect()
+        }
+        Task::Read(port, buffer) => transpose::block(layout, target, port, buffer, true),
+        Task::Write(port, buffer) => transpose::block(layout, target, port, buffer, false),
+    }
+}

@@ -1,0 +1,285 @@
+//! The CPU's schedule: what the lanes of a vector hold, how many items a block has, and where everything lies.
+//!
+//! Usually each lane is one item, and a value lies in scratch as `[entry][item]`. Large items go one at a time instead,
+//! and so do those whose last axes fill vectors anyway. Vectors then run along those axes, in the arguments themselves.
+
+use crate::backend::cpu::{Isa, limits};
+use crate::error::{Result, ensure};
+use crate::ir::loops::{
+    Address, Buffer, Home, Instruction, Lifetime, Loops, Nest, Policy, Stage, allocate,
+};
+use crate::ir::{ChainGraph, Kind, Port, passes};
+
+const LINE: usize = 64;
+
+/// A thread's workspace begins with a frame of words, by which it tells generated code about a block. The scratch
+/// follows, and then what the code spills.
+pub(super) struct Layout {
+    pub(super) loops: Loops,
+    /// The most items of a block.
+    pub(super) lanes: usize,
+    /// Whether a block computes just as many items as it has, and not all its lanes.
+    pub(super) is_open: bool,
+    /// Where each buffer lies, in numbers from the start of the scratch or of the tables. A port that nests use
+    /// directly has room in scratch too, for an argument that is not contiguous.
+    pub(super) offsets: Vec<usize>,
+    pub(super) tables: Vec<f64>,
+    /// The ports that are prefetched, and the bytes that a block takes from each.
+    pub(super) fetched: Vec<(Port, usize)>,
+    kinds: Vec<Kind>,
+    scratch_len: usize,
+}
+
+/// What the `buffer` of a [placed](Layout::placed) address stands for.
+#[derive(Clone, Copy)]
+pub(super) enum Region {
+    Scratch,
+    Tables,
+    /// The items of the port of this [number](Layout::number_of).
+    Port(usize),
+}
+
+impl Region {
+    pub(super) fn of(buffer: usize) -> Self {
+        [Self::Scratch, Self::Tables].get(buffer).copied().unwrap_or_else(|| Self::Port(buffer - 2))
+    }
+}
+
+/// Whether a vector can take consecutive turns of the innermost loop.
+pub(super) fn runs_in_lanes(nest: &Nest) -> bool {
+    nest.addresses().all(|address| address.strides.last().is_some_and(|&stride| stride <= 1))
+}
+
+fn policy(isa: Isa, keeps_last_axis: bool) -> Policy {
+    Policy {
+        entries: limits::UNROLLED_ENTRIES,
+        sums: if isa == Isa::Avx2 { 12 } else { 24 },
+        keeps_last_axis,
+    }
+}
+
+impl Layout {
+    /// The offsets in the frame of how many whole vectors an open block has, and how many more items.
+    pub(super) const TURNS: [usize; 2] = [0, size_of::<usize>()];
+
+    /// For any arguments.
+    pub(super) fn by_items(isa: Isa, graph: &ChainGraph) -> Result<Self> {
+        let width = isa.vector_bytes() / graph.scalar.real().bytes();
+        let mut across =
+            Self::new(graph, Loops::new(graph, policy(isa, false)).share_buffers(), width, false);
+        let is_too_large = across.scratch_bytes() > limits::BLOCK_BYTES_MOST;
+        let has_calls = across.loops.stages.iter().any(|stage| matches!(stage, Stage::Call { .. }));
+        if is_too_large || !has_calls && graph.steps.iter().any(|step| step.len() >= 2 * width) {
+            let graph = &passes::with_contiguous_factors(graph);
+            let mut loops = Loops::new(graph, policy(isa, true));
+            let is_item = |number: usize| {
+                matches!(
+                    graph.parameters[number].kind,
+                    Kind::Input | Kind::Output | Kind::Scattered { atomic: false }
+                )
+            };
+            loops.use_ports_directly(
+                |port, _| matches!(port, Port::Argument(number) if is_item(number)),
+            );
+            let along = Self::new(graph, loops.share_buffers(), 1, false);
+            if is_too_large || along.cost(width) * width < across.cost(width) {
+                return along.checked();
+            }
+        }
+        let vectors = (limits::BLOCK_BYTES / across.scratch_bytes().max(1))
+            .clamp(1, limits::BLOCK_LANES / width);
+        across = Self::new(graph, across.loops, width << vectors.ilog2(), false);
+        Ok(across)
+    }
+
+    /// For the graph of one entry, on runs of entries.
+    pub(super) fn by_entries(isa: Isa, graph: &ChainGraph) -> Result<Self> {
+        let mut loops = Loops::new(graph, policy(isa, false));
+        loops.use_ports_directly(|port, _| !graph.scalar.is_complex() && !graph.is_shared(port));
+        Self::new(graph, loops, limits::PIECE, true).checked()
+    }
+
+    fn new(graph: &ChainGraph, loops: Loops, lanes: usize, is_open: bool) -> Self {
+        let (element, spans) = (loops.scalar.real().bytes(), loops.spans());
+        let lifetime = |(buffer, span): (&Buffer, &Option<[usize; 2]>)| {
+            let is_brief = buffer.home == Home::Scratch && !buffer.is_shared;
+            let [first, last] = span.filter(|_| is_brief).unwrap_or([0, usize::MAX]);
+            let is_placed = span.is_some() && !matches!(buffer.home, Home::Table(_));
+            let len =
+                usize::from(is_placed) * buffer.len() * if buffer.is_shared { 1 } else { lanes };
+            Lifetime { size: len.next_multiple_of(LINE / element), first, last }
+        };
+        let (mut offsets, scratch_len) =
+            allocate(&Vec::from_iter(loops.buffers.iter().zip(&spans).map(lifetime)));
+
+        let (mut tables, mut ports) = (Vec::new(), Vec::new());
+        for (number, buffer) in
+            loops.buffers.iter().enumerate().filter(|&(number, _)| spans[number].is_some())
+        {
+            match &buffer.home {
+                Home::Table(values) => {
+                    offsets[number] = tables.len();
+                    tables.extend(values);
+                }
+                Home::Port(port) => ports.push((*port, buffer.len())),
+                Home::Scratch => {}
+            }
+        }
+        for stage in &loops.stages {
+            if let &(Stage::Read(port, buffer) | Stage::Write(port, buffer)) = stage {
+                ports.push((port, loops.buffers[buffer].len()));
+            }
+        }
+        let mut is_new = vec![!is_open; graph.parameters.len()];
+        let fetched = ports.into_iter().filter_map(|(port, len)| {
+            let Port::Argument(number) = port else { return None };
+            let bytes = match graph.parameters[number].kind {
+                Kind::Shared | Kind::Scalar => return None,
+                Kind::Gathered | Kind::Scattered { atomic: true } => {
+                    len / graph.parts() * size_of::<u32>()
+                }
+                _ => len * element,
+            };
+            std::mem::take(&mut is_new[number]).then_some((port, bytes * lanes))
+        });
+        let fetched = fetched.collect();
+        Self {
+            loops,
+            lanes,
+            is_open,
+            offsets,
+            tables,
+            fetched,
+            kinds: graph.parameters.iter().map(|parameter| parameter.kind).collect(),
+            scratch_len,
+        }
+    }
+
+    fn checked(self) -> Result<Self> {
+        let (needed, limit) =
+            (self.scratch_bytes() + self.tables.len() * self.element(), limits::SCRATCH_BYTES_MOST);
+        ensure!(
+            needed <= limit,
+            Scratch,
+            "compile: a thread needs {needed} bytes of scratch, and the limit is {limit}"
+        );
+        Ok(self)
+    }
+
+    /// Roughly the instructions that a block takes, with vectors of this many lanes.
+    pub(super) fn cost(&self, width: usize) -> usize {
+        let of_stage = |stage: &Stage| match stage {
+            Stage::Run(nest) => {
+                let nest = self.placed(nest);
+                let len = nest.loops.last().copied().unwrap_or(1);
+                let turns = if runs_in_lanes(&nest) { len / width + len % width } else { len };
+                (nest.cost() + 2) * turns * (nest.turns() / len)
+            }
+            Stage::Read(_, buffer) | Stage::Write(_, buffer) => {
+                let (buffer, transposing) = (
+                    &self.loops.buffers[*buffer],
+                    if self.lanes > 1 { 2 + width.ilog2() as usize } else { 2 },
+                );
+                usize::from(!buffer.is_shared)
+                    * (buffer.len() * self.lanes).div_ceil(width)
+                    * transposing
+            }
+            Stage::Call { call, .. } => {
+                call.len() * (16 + call.slots[0].cols()) * self.lanes.div_ceil(width)
+            }
+        };
+        self.loops.stages.iter().map(of_stage).sum::<usize>()
+            + limits::BLOCK_OVERHEAD * (2 + self.fetched.len())
+    }
+
+    /// The same entry of the block's first item, in its [`Region`].
+    pub(super) fn place(&self, Address { buffer, offset, strides }: &Address) -> Address {
+        let own = &self.loops.buffers[*buffer];
+        let (region, start) = match own.home {
+            Home::Scratch => (0, self.offsets[*buffer]),
+            Home::Table(_) => (1, self.offsets[*buffer]),
+            Home::Port(port) => (2 + self.number_of(port), 0),
+        };
+        let scale = if own.is_shared { 1 } else { self.lanes };
+        let strides = strides
+            .iter()
+            .map(|stride| stride * scale)
+            .chain((self.lanes > 1).then_some(usize::from(!own.is_shared)));
+        Address { buffer: region, offset: start + offset * scale, strides: strides.collect() }
+    }
+
+    /// A nest for a whole block, with its addresses in their regions and the items as its innermost loop.
+    pub(super) fn placed(&self, nest: &Nest) -> Nest {
+        let mut nest = nest.clone();
+        for instruction in &mut nest.body {
+            if let Instruction::Sums { steps, sums, .. } = instruction {
+                let is_shared =
+                    sums[0].1.each_ref().map(|factor| self.loops.buffers[factor.buffer].is_shared);
+                *steps = [0, 1].map(|x| steps[x] * if is_shared[x] { 1 } else { self.lanes });
+            }
+            instruction.addresses_mut().for_each(|address| *address = self.place(address));
+        }
+        nest.loops.extend((self.lanes > 1).then_some(self.lanes));
+        nest.merge_loops();
+        nest
+    }
+
+    /// The numbers that each region has, for a full block.
+    pub(super) fn region_lens(&self) -> Vec<usize> {
+        let mut lens = [vec![self.scratch_len, self.tables.len()], vec![0; self.ports()]].concat();
+        for buffer in &self.loops.buffers {
+            if let Home::Port(port) = buffer.home {
+                lens[2 + self.number_of(port)] = buffer.len() * self.lanes;
+            }
+        }
+        lens
+    }
+
+    /// The bytes of a real number.
+    pub(super) fn element(&self) -> usize {
+        self.loops.scalar.real().bytes()
+    }
+
+    pub(super) fn ports(&self) -> usize {
+        self.kinds.len() + 2
+    }
+
+    #[inline]
+    pub(super) fn number_of(&self, port: Port) -> usize {
+        match port {
+            Port::Argument(number) => number,
+            Port::Position => self.kinds.len(),
+            Port::Status => self.kinds.len() + 1,
+        }
+    }
+
+    /// Whether it goes through an index map.
+    pub(super) fn is_indexed(&self, port: Port) -> bool {
+        matches!(port, Port::Argument(number) if matches!(self.kinds[number], Kind::Gathered | Kind::Scattered { atomic: true }))
+    }
+
+    /// The offset in the frame of the pointer to a port's first item.
+    #[inline]
+    pub(super) fn pointer_of(port: usize) -> usize {
+        (Self::TURNS.len() + port) * size_of::<usize>()
+    }
+
+    /// The same for the pointer from which it is prefetched.
+    #[inline]
+    pub(super) fn cursor_of(&self, port: usize) -> usize {
+        Self::pointer_of(self.ports() + port)
+    }
+
+    #[inline]
+    pub(super) fn scratch_start(&self) -> usize {
+        self.cursor_of(self.ports()).next_multiple_of(LINE)
+    }
+
+    pub(super) fn scratch_bytes(&self) -> usize {
+        self.scratch_len * self.element()
+    }
+
+    pub(super) fn spill_start(&self) -> usize {
+        self.scratch_start() + self.scratch_bytes()
+    }
+}

@@ -1,0 +1,220 @@
+//! The source of a kernel in which a block takes a group of items through every stage.
+
+use super::layout::BlockLayout;
+use super::print::{Buffers, Printer, emit};
+use crate::backend::cuda::routines::generate as routines;
+use crate::ir::loops::{Address, Home, Nest, Stage};
+use crate::ir::{Call, Port, row_major};
+
+/// A thread never has more reads under way than this once a stage has begun. The hardware counts only so far.
+const PENDING_READS: usize = 7;
+
+/// `header` is how the kernel begins, and `ports` are the expressions for its arguments. Its parameters include `total`,
+/// the number of items, and `workspace`.
+pub(super) fn source(layout: &BlockLayout, header: &str, ports: &[String]) -> String {
+    let BlockLayout { loops, group, threads, is_in_shared, .. } = layout;
+    let mut out = Printer::new(loops);
+    emit!(out, "const Team<{threads}> team(blocks_before);");
+    for (number, port) in ports.iter().enumerate() {
+        emit!(out, "[[maybe_unused]] const auto p{number} = {port};");
+    }
+    match is_in_shared {
+        true => emit!(out, "[[maybe_unused]] R* const scratch = shared_memory<R>();"),
+        false => emit!(out, "R* const scratch = workspace + blockIdx.x * {}ll;", layout.len),
+    }
+    for (number, span) in loops.spans().into_iter().enumerate() {
+        if span.is_some() && loops.buffers[number].home == Home::Scratch {
+            emit!(
+                out,
+                "R* const b{number} = scratch + {};  // {:?}",
+                layout.offsets[number],
+                loops.buffers[number].shape
+            );
+        }
+    }
+    match is_in_shared {
+        true => emit!(out, "const i64 first = team.index * {group};"),
+        false => emit!(out, "for (i64 first = blockIdx.x; first < total; first += gridDim.x) {{"),
+    }
+    emit!(out, "const int count = min(total - first, i64({group}));");
+    start_reads(&mut out, layout);
+
+    let mut pending = loops.stages.iter().filter(|stage| matches!(stage, Stage::Read(..))).count();
+    let (mut is_reading, mut is_first) = (false, true);
+    for stage in &loops.stages {
+        if let Stage::Read(..) = stage {
+            (pending, is_reading) = (pending - 1, true);
+            continue;
+        }
+        if is_reading {
+            emit!(out, "finish_reads<{}>();", pending.min(PENDING_READS));
+        }
+        if is_reading || !is_first || !is_in_shared {
+            emit!(out, "__syncthreads();");
+        }
+        (is_reading, is_first) = (false, false);
+        match stage {
+            Stage::Run(nest) => run(&mut out, layout, nest),
+            Stage::Write(port, buffer) => {
+                emit!(
+                    out,
+                    "write<{}>(team, b{buffer}, {}, first, count);",
+                    layout.spacings[*buffer].name(),
+                    name_of(*port)
+                )
+            }
+            Stage::Call { call: routine, operands, buffer } => {
+                call(&mut out, layout, routine, operands, *buffer)
+            }
+            Stage::Read(..) => {}
+        }
+    }
+    if !is_in_shared {
+        emit!(out, "__syncthreads();");
+        emit!(out, "}}");
+    }
+    out.finish(header)
+}
+
+/// All copies start at once, in the order in which they are wanted.
+fn start_reads(out: &mut Printer, BlockLayout { loops, spacings, is_in_shared, .. }: &BlockLayout) {
+    for stage in &loops.stages {
+        if let &Stage::Read(port, buffer) = stage {
+            let items = if loops.buffers[buffer].is_shared { "0, 1" } else { "first, count" };
+            emit!(
+                out,
+                "start_read<{}, {is_in_shared}>(team, b{buffer}, {}, {items});",
+                spacings[buffer].name(),
+                name_of(port)
+            );
+        }
+    }
+}
+
+fn name_of(port: Port) -> String {
+    match port {
+        Port::Argument(number) => format!("p{number}"),
+        Port::Position => "Position<R>{}".into(),
+        Port::Status => "Failures{codes, run}".into(),
+    }
+}
+
+/// Opens a loop over all turns of all items, in which `item` is one of the group and `i0` the turn of the first loop.
+fn open_turns(out: &mut Printer, layout: &BlockLayout, loops: &[usize]) {
+    let turns: usize = loops.iter().product();
+    match layout.group * turns <= layout.threads {
+        true => emit!(out, "if (const unsigned e = team.rank; e < count * {turns}) {{"),
+        false => {
+            emit!(out, "#pragma unroll 1");
+            emit!(out, "for (unsigned e = team.rank; e < count * {turns}; e += team.size) {{");
+        }
+    }
+    let indices = loops
+        .iter()
+        .zip(row_major(loops))
+        .enumerate()
+        .map(|(at, (len, unit))| format!(", i{at} = e / {unit} % {len}"));
+    let item = if layout.group > 1 { format!("e / {turns}") } else { "0".into() };
+    emit!(out, "[[maybe_unused]] const int item = {item}{};", indices.collect::<String>());
+}
+
+fn run(out: &mut Printer, layout: &BlockLayout, nest: &Nest) {
+    open_turns(out, layout, &nest.loops);
+    out.body(nest, layout);
+    emit!(out, "}}");
+}
+
+/// The block copies the operands into the call's buffer, and then splits into teams that each take items.
+fn call(out: &mut Printer, layout: &BlockLayout, call: &Call, operands: &[Address], buffer: usize) {
+    let (parts, step, mut start) =
+        (operands.len() / call.pieces.len(), layout.spacings[buffer].step, 0);
+    for (sides @ &[rows, cols], operands) in call.pieces.iter().zip(operands.chunks(parts)) {
+        open_turns(out, layout, sides);
+        for (part, operand) in operands.iter().enumerate() {
+            let target = Address {
+                buffer,
+                offset: start * parts + part,
+                strides: vec![cols * parts, parts],
+            };
+            emit!(out, "{}", layout.store(&target, &layout.load(operand, 0)));
+        }
+        emit!(out, "}}");
+        start += rows * cols;
+    }
+    let size = layout.team_of(call);
+    let teams = layout.threads / size;
+    emit!(out, "__syncthreads();");
+    emit!(out, "for (int item = threadIdx.x / {size}; item < count; item += {teams}) {{");
+    emit!(out, "const Team<{size}, {teams}> team(0);");
+    emit!(out, "T* const value = reinterpret_cast<T*>(b{buffer} + item * {step});");
+    for (number, slot) in call.slots.iter().enumerate() {
+        let (name, [rows, cols, _], start) =
+            (routines::element(slot.content), slot.axes, call.starts[slot.operand]);
+        let block = match slot.is_absent() {
+            true => format!("absent<{}>()", routines::absent_element(call.routine, number)),
+            false => format!(
+                "Block<{name}, int>{{({name}*)(value + {start}), {}, {}, {}, {}, {}}}",
+                rows.len, cols.len, rows.stride, cols.stride, slot.conjugated
+            ),
+        };
+        emit!(out, "[[maybe_unused]] const auto x{number} = detail::{block};");
+    }
+    emit!(out, "Status status;");
+    emit!(
+        out,
+        "{}",
+        routines::call(call.routine, call.slots.map(|slot| slot.extents()), |slot| call.slots
+            [slot]
+            .is_absent())
+    );
+    emit!(out, "if (team.rank == 0) value[{}] = from_real<T>(R(status.code));", call.len());
+    emit!(out, "}}");
+}
+
+/// An address within its item, where `place` gives the position of an entry.
+fn entry(address: &Address, step: usize, place: impl Fn(usize) -> usize) -> String {
+    let moves = address
+        .strides
+        .iter()
+        .enumerate()
+        .map(|(at, &stride)| (format!("i{at}"), stride))
+        .chain([("k".into(), step)]);
+    let terms = moves
+        .filter(|(_, stride)| *stride > 0)
+        .map(|(index, stride)| format!(" + {index} * {}", place(stride)));
+    format!("{}{}", place(address.offset), terms.collect::<String>())
+}
+
+impl Buffers for BlockLayout {
+    fn load(&self, address: &Address, step: usize) -> String {
+        let (buffer, spacing) =
+            (&self.loops.buffers[address.buffer], self.spacings[address.buffer]);
+        match buffer.home {
+            Home::Port(port) => format!(
+                "get({}, first + item, {})",
+                name_of(port),
+                entry(address, step, |entry| entry)
+            ),
+            _ if buffer.is_shared => {
+                format!("b{}[{}]", address.buffer, entry(address, step, |entry| entry))
+            }
+            _ => format!(
+                "b{}[item * {} + {}]",
+                address.buffer,
+                spacing.step,
+                entry(address, step, |entry| spacing.place(entry))
+            ),
+        }
+    }
+
+    fn store(&self, address: &Address, value: &str) -> String {
+        match self.loops.buffers[address.buffer].home {
+            Home::Port(port) => format!(
+                "put({}, first + item, {}, {value});",
+                name_of(port),
+                entry(address, 0, |entry| entry)
+            ),
+            _ => format!("{} = {value};", self.load(address, 0)),
+        }
+    }
+}

@@ -1,0 +1,211 @@
+//! CUDA's schedule: which ports go through a buffer, how many items and threads a block has, and where buffers lie.
+//!
+//! A thread takes one turn of a nest for one item, and a barrier follows each stage.
+
+use std::collections::HashMap;
+
+use super::spacing::{Spacing, Usage};
+use crate::backend::cuda::driver::Card;
+use crate::backend::cuda::routines::team_size;
+use crate::error::{Result, ensure};
+use crate::ir::loops::{
+    Address, Home, Instruction, Lifetime, Loops, Nest, Policy, Stage, allocate,
+};
+use crate::ir::{Call, ChainGraph, Kind, Port};
+
+pub(super) const POLICY: Policy = Policy { entries: 16, sums: 16, keeps_last_axis: false };
+
+/// The threads in a block. `levels --backend cuda`.
+const MIN_THREADS: usize = 128;
+const MAX_THREADS: usize = 256;
+/// A block takes items until its shared memory would pass this. `levels --backend cuda`.
+const GROUP_BYTES: usize = 32 << 10;
+/// Neighbouring threads use global memory well if their entries make runs of this many bytes. `levels --backend cuda`.
+const RUN_BYTES: usize = 32;
+/// The most that the buffers of one item may take, as on the CPU.
+const MAX_BYTES: usize = 1 << 30;
+
+pub(super) struct BlockLayout {
+    pub(super) loops: Loops,
+    pub(super) spacings: Vec<Spacing>,
+    /// Where each buffer starts, in real numbers, and how many those are in all.
+    pub(super) offsets: Vec<usize>,
+    pub(super) len: usize,
+    /// Whether the buffers are in shared memory. If one item outgrows that, each block has room in global memory.
+    pub(super) is_in_shared: bool,
+    /// The items of a block.
+    pub(super) group: usize,
+    pub(super) threads: usize,
+}
+
+impl BlockLayout {
+    /// `graph` has been through the passes.
+    pub(super) fn new(graph: &ChainGraph, card: Card) -> Result<Self> {
+        let (mut loops, element) = (Loops::new(graph, POLICY), graph.scalar.real().bytes());
+        let is_direct = direct_buffers(&loops, element);
+        loops.use_ports_directly(|port, buffer| match port {
+            Port::Argument(number) if graph.parameters[number].kind != Kind::Scalar => {
+                is_direct[buffer]
+            }
+            _ => true,
+        });
+        let loops = loops.share_buffers();
+        let usages = usages(&loops);
+        let packed = Vec::from_iter(usages.iter().map(Usage::packed));
+        let (needed, limit) = (place(&loops, &packed, 1).1 * element, card.shared_memory);
+        ensure!(
+            needed <= MAX_BYTES,
+            Scratch,
+            "compile: one item needs {needed} bytes of scratch, and the limit is {MAX_BYTES}"
+        );
+        // A solver may have a little shared memory of its own.
+        let is_in_shared = needed + 1024 <= limit;
+        let (group, threads) =
+            if is_in_shared { size_block(&loops, needed) } else { (1, MAX_THREADS) };
+
+        let mut known = HashMap::new();
+        let spaced = usages.iter().zip(&loops.buffers).map(|(usage, buffer)| {
+            match buffer.home == Home::Scratch && !buffer.is_shared {
+                true if is_in_shared => {
+                    *known.entry(usage).or_insert_with(|| usage.best(group, element))
+                }
+                _ => usage.packed(),
+            }
+        });
+        let spaced = Vec::from_iter(spaced);
+        let spacings =
+            if place(&loops, &spaced, group).1 * element + 1024 <= limit { spaced } else { packed };
+        let (offsets, len) = place(&loops, &spacings, group);
+        Ok(Self { loops, spacings, offsets, len, is_in_shared, group, threads })
+    }
+
+    pub(super) fn shared_bytes(&self) -> usize {
+        usize::from(self.is_in_shared) * self.len * self.loops.scalar.real().bytes()
+    }
+
+    /// The threads that run a call on one item: at most a warp, or else the whole block.
+    pub(super) fn team_of(&self, call: &Call) -> usize {
+        let wanted = wanted_team(&self.loops, call);
+        if self.group == 1 && wanted == self.threads { wanted } else { wanted.min(32) }
+    }
+}
+
+fn wanted_team(loops: &Loops, call: &Call) -> usize {
+    team_size(call.routine, loops.scalar, call.slots.map(|slot| slot.extents()))
+}
+
+/// For each buffer, whether its port is as good as a copy: each entry is touched once, and by neighbouring threads
+/// as far as entries are neighbours.
+fn direct_buffers(loops: &Loops, element: usize) -> Vec<bool> {
+    let mut left = Vec::from_iter(
+        loops.buffers.iter().map(|buffer| (!buffer.is_shared).then(|| buffer.len())),
+    );
+    for (number, nest) in loops.nests().enumerate() {
+        for instruction in &nest.body {
+            for address in instruction.addresses() {
+                let run = run_of(nest, address);
+                // A later load would leave the block waiting for memory, where a copy arrives during earlier stages.
+                let is_timely = number == 0 || matches!(instruction, Instruction::Store(..));
+                let is_good = is_timely
+                    && !matches!(instruction, Instruction::Sums { .. })
+                    && (run == loops.buffers[address.buffer].len() || run * element >= RUN_BYTES);
+                left[address.buffer] = left[address.buffer]
+                    .and_then(|left| left.checked_sub(nest.turns()))
+                    .filter(|_| is_good);
+            }
+        }
+    }
+    for stage in loops.stages.iter().filter(|stage| matches!(stage, Stage::Call { .. })) {
+        stage.buffers().for_each(|buffer| left[buffer] = None);
+    }
+    left.iter().map(Option::is_some).collect()
+}
+
+/// The consecutive entries that consecutive threads touch.
+fn run_of(nest: &Nest, address: &Address) -> usize {
+    let mut run = 1;
+    for (turns, &stride) in nest.loops.iter().zip(&address.strides).rev() {
+        if stride != run {
+            break;
+        }
+        run *= turns;
+    }
+    run
+}
+
+fn usages(loops: &Loops) -> Vec<Usage> {
+    let mut usages = Vec::from_iter(loops.buffers.iter().map(Usage::new));
+    for stage in &loops.stages {
+        match stage {
+            Stage::Read(_, buffer) => usages[*buffer].is_read = true,
+            Stage::Write(..) => {}
+            Stage::Run(nest) => {
+                for instruction in &nest.body {
+                    for (x, address) in instruction.addresses().enumerate() {
+                        let terms = if let Instruction::Sums { depth, steps, .. } = instruction {
+                            (*depth, steps[x % 2])
+                        } else {
+                            (1, 0)
+                        };
+                        usages[address.buffer].note(&nest.loops, address, terms);
+                    }
+                }
+            }
+            Stage::Call { call, buffer, .. } => {
+                stage.buffers().for_each(|buffer| usages[buffer].keep_packed());
+                // Neighbouring teams work at the same place in their items, on whole numbers of the chain's type.
+                let same_place = Address { buffer: *buffer, offset: 0, strides: Vec::new() };
+                usages[*buffer].note(&[], &same_place, (call.len(), 0));
+                usages[*buffer].alignment = 1 + usize::from(loops.scalar.is_complex());
+            }
+        }
+    }
+    usages
+}
+
+/// The offset of each buffer, and the real numbers of them all. Every read starts with the block.
+fn place(loops: &Loops, spacings: &[Spacing], group: usize) -> (Vec<usize>, usize) {
+    let (mut spans, chunk) = (loops.spans(), 16 / loops.scalar.real().bytes());
+    for stage in &loops.stages {
+        if let Stage::Read(_, buffer) = stage {
+            spans[*buffer].iter_mut().for_each(|span| span[0] = 0);
+        }
+    }
+    let lifetime = |(number, span): (usize, Option<[usize; 2]>)| {
+        let (buffer, [first, last]) = (&loops.buffers[number], span.unwrap_or_default());
+        let copies = usize::from(span.is_some() && buffer.home == Home::Scratch)
+            * if buffer.is_shared { 1 } else { group };
+        Lifetime { size: (copies * spacings[number].step).next_multiple_of(chunk), first, last }
+    };
+    allocate(&Vec::from_iter(spans.into_iter().enumerate().map(lifetime)))
+}
+
+/// The items and threads of the block that leaves fewest threads idle, and then of the largest.
+fn size_block(loops: &Loops, item_bytes: usize) -> (usize, usize) {
+    let mut work = HashMap::<usize, usize>::new();
+    for stage in &loops.stages {
+        match stage {
+            Stage::Run(nest) => *work.entry(nest.turns()).or_default() += nest.cost(),
+            Stage::Call { call, .. } => {
+                *work.entry(wanted_team(loops, call).min(32)).or_default() += call.len()
+            }
+            Stage::Read(..) | Stage::Write(..) => {}
+        }
+    }
+    let busy = |&(group, threads): &(usize, usize)| {
+        let total = |rounded: usize| {
+            work.iter()
+                .map(|(turns, cost)| cost * (group * turns).next_multiple_of(rounded))
+                .sum::<usize>()
+        };
+        (20 * total(1) / total(threads), group)
+    };
+    let widest = work.keys().copied().max().unwrap_or(1);
+    let most = (GROUP_BYTES / item_bytes.max(1)).clamp(1, (4 * MAX_THREADS / widest).max(1));
+    // An even group keeps the runs of odd-sized items aligned.
+    let groups = (most.div_ceil(2)..=most).filter(|&group| most < 4 || group.is_multiple_of(2));
+    let blocks = groups.flat_map(|group| {
+        (MIN_THREADS..MAX_THREADS + 1).step_by(32).rev().map(move |threads| (group, threads))
+    });
+    blocks.max_by_key(busy).expect("there is a group")
+}

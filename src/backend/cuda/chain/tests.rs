@@ -1,0 +1,111 @@
+//! What can be checked of chains without a GPU.
+
+use rayon::prelude::*;
+
+use super::by_entries::Variant;
+use super::*;
+use crate::backend::cuda::driver::Card;
+use crate::backend::cuda::generated_tests::{CARDS, compile};
+use crate::{C32, C64, Chain, Triangle};
+
+fn source_for<T: Scalar>(chain: &Chain<T>, card: Card, form: Form) -> Result<Source> {
+    let graph = chain.graph()?;
+    Ok(source(
+        &graph,
+        &BlockLayout::new(&passes::run(&graph)?, card)?,
+        &vec![form; graph.parameters.len()],
+    ))
+}
+
+fn every_step<T: Scalar>(chain: &Chain<T>) -> crate::Item<'_, T> {
+    let (u, b, s) = (chain.gather("u", [3, 4]), chain.shared("b", [5, 3]), chain.scalar("s"));
+    let v = u.contract(0, b).matmul(chain.constant(&[T::ONE / T::ZERO; 8], [4, 2]));
+    let v = v.equal(s).select(-v / s, chain.input("w", [5, 1]) * v + T::ONE)
+        - chain.constant(&[T::ONE; 2], [2]);
+    chain.add_to("sums", v.sum(0).sum(0) + chain.position());
+    chain.scatter_add("fixed", v.t());
+    chain.scatter_add_atomic("atomic", v);
+    v
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_compiles_every_step_of_a_chain() -> Result<()> {
+    let (real, complex) = (Chain::<f32>::new(), Chain::<C64>::new());
+    let v = every_step(&real);
+    real.output(
+        "rest",
+        v.abs().sqrt().exp().ln().min(v.less(1.0)).max(v.less_or_equal(1.0)).mul_add(v, 2.0),
+    );
+    every_step(&complex);
+    for card in CARDS {
+        let unusual = Form { strided: true, conjugated: false };
+        let sources =
+            [source_for(&real, card, Form::default())?, source_for(&complex, card, unusual)?];
+        sources.par_iter().for_each(|source| compile(card, source));
+    }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_compiles_solvers_and_items_that_outgrow_shared_memory() -> Result<()> {
+    let (small, large) = (Chain::<C32>::new(), Chain::<f64>::new());
+    let (a, b) = (small.input("a", [9, 9]), small.shared("b", [9]));
+    small.output("x", a.solve(b * a.slice(0, ..3).singular_values().norm()));
+    small.output("y", a.slice(0, ..3).slice(1, ..3).invert().eigh(Triangle::Lower).1);
+    let a = large.input("a", [200, 200]);
+    large.output("x", a.matmul(a.t()).cholesky(Triangle::Lower));
+    let sources = [
+        source_for(&small, CARDS[1], Form::default())?,
+        source_for(&large, CARDS[1], Form::default())?,
+    ];
+    assert_eq!(sources[1].shared_bytes, 0);
+    sources.par_iter().for_each(|source| compile(CARDS[1], source));
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_compiles_entrywise_chains() -> Result<()> {
+    let chain = Chain::<C32>::new();
+    chain.update("y", [3], |y| {
+        y * chain.scalar("a") + chain.input("x", []) / chain.position() - C32::I
+    });
+    let kernels = EntryKernels::new(Entrywise::of(&chain.graph()?).expect("it is entrywise"))?;
+    for loops in [1, 4] {
+        let known = vec![[Some(1), None, None, Some(0)], [None; 4], [Some(0); 4]];
+        compile(
+            CARDS[1],
+            &kernels.source(&Variant {
+                loops,
+                streams: vec![(0, false), (2, false), (1, true)],
+                known,
+            }),
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_long_chain_needs_no_more_shared_memory_than_a_short_one() -> Result<()> {
+    let shared_bytes = |steps| {
+        let chain = Chain::<f64>::new();
+        let basis = chain.constant(&[0.5; 256], [16, 16]);
+        chain.output(
+            "y",
+            (0..steps).fold(chain.input("x", [16; 3]), |x, step| x.contract(step % 2, basis)),
+        );
+        source_for(&chain, CARDS[1], Form::default()).map(|source| source.shared_bytes)
+    };
+    assert_eq!([shared_bytes(2)?, shared_bytes(30)?], [4096 * 8; 2]);
+    Ok(())
+}
+
+#[test]
+fn the_names_of_parameters_are_not_in_the_source() -> Result<()> {
+    let chain = Chain::<f64>::new();
+    chain.output("hidden output", chain.input("hidden input", [3]).sum(0));
+    assert!(!source_for(&chain, CARDS[1], Form::default())?.text().contains("hidden"));
+    Ok(())
+}

@@ -1,0 +1,51 @@
+//! A batch routine as a step of a chain.
+
+use crate::descriptor::{Job, Routine, SLOTS, Slot, Starts};
+use crate::scalar::ScalarKind;
+
+/// The step's value starts as its operands, row-major and end to end, and the routine then works within it. One more
+/// number at its end receives the code of the routine's failure, or 0.
+///
+/// Once complex numbers are split, each piece has two operands, and the value holds each number's parts side by side.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Call {
+    pub(crate) routine: Routine,
+    /// As they lie in the value of one item.
+    pub(crate) slots: [Slot; SLOTS],
+    /// The number within the value at which each of the routine's operands starts.
+    pub(crate) starts: [usize; SLOTS],
+    /// The rows and columns of each piece that the value starts as.
+    pub(crate) pieces: Vec<[usize; 2]>,
+}
+
+impl Call {
+    /// The numbers of its value, less the last.
+    pub(crate) fn len(&self) -> usize {
+        self.pieces.iter().map(|[rows, cols]| rows * cols).sum()
+    }
+
+    /// The job on `count` items whose values lie at `first` as `[number][item]`, with room for `lanes` items.
+    pub(crate) fn job(
+        &self,
+        scalar: ScalarKind,
+        first: *mut u8,
+        lanes: usize,
+        count: usize,
+    ) -> (Job, Starts) {
+        let slots = self.slots.map(|mut slot| {
+            slot.axes.iter_mut().for_each(|axis| axis.stride *= lanes as isize);
+            Slot { steps: [(scalar.bytes() / slot.bytes(scalar)) as isize, 0], ..slot }
+        });
+        let starts =
+            Starts(self.starts.map(|start| first.wrapping_add(start * lanes * scalar.bytes())));
+        (Job::new(self.routine, scalar, slots, [count, 1]), starts)
+    }
+
+    /// For each number of the value in turn: the piece that it comes from, its row and its column.
+    pub(crate) fn sources(&self) -> impl Iterator<Item = [usize; 3]> {
+        let entries = |(piece, &[rows, cols]): (usize, &[usize; 2])| {
+            (0..rows).flat_map(move |i| (0..cols).map(move |j| [piece, i, j]))
+        };
+        self.pieces.iter().enumerate().flat_map(entries)
+    }
+}

@@ -1,0 +1,193 @@
+//! The graph: steps on whole values of one item.
+
+use super::call::Call;
+use super::iterate::Iteration;
+use super::op::{Op, Type};
+use crate::scalar::{C64, ScalarKind};
+
+/// Steps in an order in which they can run. Each makes one row-major value, and reads only earlier ones.
+#[derive(Clone, Debug)]
+pub struct ChainGraph {
+    /// The type of the chain's arguments.
+    pub(crate) scalar: ScalarKind,
+    /// Whether complex numbers have been split into their parts. What is loaded or stored then has one more axis.
+    pub(crate) is_split: bool,
+    pub(crate) parameters: Vec<Parameter>,
+    pub(crate) steps: Vec<Step>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Parameter {
+    pub(crate) name: String,
+    pub(crate) kind: Kind,
+    /// That of one item.
+    pub(crate) shape: Vec<usize>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Kind {
+    Input,
+    /// One input for all items.
+    Shared,
+    Scalar,
+    Gathered,
+    /// It may be loaded too.
+    Output,
+    Scattered {
+        atomic: bool,
+    },
+}
+
+/// A way in or out of a kernel.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Port {
+    /// The argument for the parameter of this number.
+    Argument(usize),
+    /// Gives the number of the item.
+    Position,
+    /// Takes the code of the item's first failure, or 0.
+    Status,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Step {
+    /// No extent is 0.
+    pub(crate) shape: Vec<usize>,
+    pub(crate) action: Action,
+    pub(crate) operands: Vec<Access>,
+    /// A mask outside of which the value does not matter, and so need not be computed. The steps with one guard
+    /// are a branch. Only they can read the value, and a `Select` by that mask.
+    pub(crate) guard: Option<Access>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Action {
+    Load(Port),
+    Constant(Vec<Literal>),
+    /// Makes each entry from the corresponding ones of up to three operands.
+    Map(Op),
+    /// Takes each entry from the operand that its last index names.
+    Stack,
+    /// Sums the products of two operands along one more axis, of this length. The sum goes in order, and each
+    /// product after the first is fused with its addition.
+    Contract(usize),
+    Iterate(Box<Iteration>),
+    Call(Box<Call>),
+    Store(Port),
+}
+
+/// A number that compares by its bits.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Literal([u64; 2]);
+
+impl Literal {
+    pub(crate) fn new(value: impl Into<C64>) -> Self {
+        let value = value.into();
+        Self([value.re.to_bits(), value.im.to_bits()])
+    }
+
+    pub(crate) fn value(self) -> C64 {
+        C64::new(f64::from_bits(self.0[0]), f64::from_bits(self.0[1]))
+    }
+}
+
+/// How a step reads the value of an earlier one. All views of a value come down to this.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Access {
+    pub(crate) step: usize,
+    pub(crate) offset: usize,
+    /// One for each axis of the reading step, and then one for the depth of a contraction. A call has one for the
+    /// rows and one for the columns.
+    pub(crate) strides: Vec<usize>,
+}
+
+impl Step {
+    pub(crate) fn new(shape: Vec<usize>, action: Action, operands: Vec<Access>) -> Self {
+        Self { shape, action, operands, guard: None }
+    }
+
+    pub(crate) fn len(&self) -> usize {
+        self.shape.iter().product()
+    }
+
+    /// The terms of each entry.
+    pub(super) fn depth(&self) -> usize {
+        if let Action::Contract(depth) = self.action { depth } else { 1 }
+    }
+
+    pub(super) fn value_type(&self) -> Type {
+        if let Action::Map(op) = self.action { op.result_type() } else { Type::Number }
+    }
+
+    /// Whether it works within a buffer of its own, apart from all other steps.
+    pub(super) fn stands_alone(&self) -> bool {
+        matches!(self.action, Action::Iterate(_) | Action::Call(_))
+    }
+
+    /// Its operands and its guard.
+    pub(super) fn reads(&self) -> impl Iterator<Item = &Access> {
+        self.operands.iter().chain(&self.guard)
+    }
+
+    /// The same step, where the steps that it reads have these new numbers.
+    pub(super) fn renamed(&self, numbers: &[usize]) -> Self {
+        let mut step = self.clone();
+        step.operands.iter_mut().chain(&mut step.guard).for_each(|x| x.step = numbers[x.step]);
+        step
+    }
+}
+
+impl Access {
+    /// A read of a whole value by a step of the same shape.
+    pub(super) fn whole(step: usize, shape: &[usize]) -> Self {
+        Self { step, offset: 0, strides: row_major(shape) }
+    }
+
+    /// Whether it reads consecutive entries as a step of this shape goes through its own.
+    fn is_in_order(&self, shape: &[usize]) -> bool {
+        let mut axes = shape.iter().zip(&self.strides).zip(row_major(shape));
+        axes.all(|((&len, &stride), packed)| len == 1 || stride == packed)
+    }
+}
+
+impl ChainGraph {
+    pub(crate) fn new(scalar: ScalarKind, parameters: Vec<Parameter>) -> Self {
+        Self { scalar, is_split: false, parameters, steps: Vec::new() }
+    }
+
+    /// The entries of a value that one number of the chain's type takes.
+    pub(crate) fn parts(&self) -> usize {
+        1 + usize::from(self.is_split && self.scalar.is_complex())
+    }
+
+    /// Whether all items get the same from it.
+    pub(crate) fn is_shared(&self, port: Port) -> bool {
+        matches!(port, Port::Argument(number) if matches!(self.parameters[number].kind, Kind::Shared | Kind::Scalar))
+    }
+
+    /// Whether a step is a constant, or the load of what all items share.
+    pub(super) fn is_uniform(&self, step: usize) -> bool {
+        match self.steps[step].action {
+            Action::Load(port) => self.is_shared(port),
+            ref action => matches!(action, Action::Constant(_)),
+        }
+    }
+
+    /// Whether a pointwise step of this shape reads just its own entry of a whole value.
+    pub(super) fn is_aligned(&self, access: &Access, shape: &[usize]) -> bool {
+        self.steps[access.step].shape == shape && access.is_in_order(shape)
+    }
+
+    /// The number that an access reads, if it is a constant of one entry.
+    pub(super) fn number(&self, access: &Access) -> Option<C64> {
+        match &self.steps[access.step].action {
+            Action::Constant(values) if values.len() == 1 => Some(values[0].value()),
+            _ => None,
+        }
+    }
+}
+
+/// The strides of a packed value of this shape.
+pub(crate) fn row_major(shape: &[usize]) -> Vec<usize> {
+    (0..shape.len()).map(|axis| shape[axis + 1..].iter().product()).collect()
+}

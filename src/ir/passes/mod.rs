@@ -1,0 +1,30 @@
+//! The passes from a recorded graph to one of real arithmetic. They fix the bits of every result.
+//!
+//! Each takes time in proportion to the graph, and none drops a NaN or reorders a sum that the user wrote.
+
+mod complex;
+mod factors;
+mod functions;
+mod prune;
+mod solvers;
+mod sums;
+
+pub(crate) use factors::with_contiguous_factors;
+pub(crate) use prune::prune;
+
+use super::graph::ChainGraph;
+use crate::error::Result;
+
+/// The most steps that a chain may record.
+pub(crate) const MAX_STEPS: usize = 1 << 17;
+
+/// The most steps that its small solvers may become.
+const MAX_SOLVER_STEPS: usize = 1 << 19;
+
+/// `recorded` must have been [pruned](prune).
+pub(crate) fn run(recorded: &ChainGraph) -> Result<ChainGraph> {
+    let graph = sums::split_long(recorded).verified();
+    let graph = functions::expand(&graph).verified();
+    let graph = complex::split(graph).verified();
+    Ok(prune(&solvers::expand(&graph)?.verified()))
+}

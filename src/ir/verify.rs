@@ -1,0 +1,73 @@
+//! The rules that every graph keeps.
+
+use super::graph::{Access, Action, ChainGraph, Port, Step};
+use super::op::{Op, Type};
+
+impl ChainGraph {
+    /// Itself. In a debug build it panics if the graph breaks a rule, which would be a fault of the last pass.
+    pub(super) fn verified(self) -> Self {
+        if cfg!(debug_assertions) {
+            for (number, step) in self.steps.iter().enumerate() {
+                if let Err(rule) = self.verify(number, step) {
+                    panic!("step {number} {rule}:\n{self}");
+                }
+            }
+        }
+        self
+    }
+
+    fn verify(&self, number: usize, step: &Step) -> Result<(), &'static str> {
+        let rule = |holds: bool, fault| if holds { Ok(()) } else { Err(fault) };
+        rule(step.reads().all(|x| x.step < number), "reads a step that comes later")?;
+        let port_len = |port: Port| match port {
+            Port::Argument(number) => {
+                self.parameters[number].shape.iter().product::<usize>() * self.parts()
+            }
+            _ => 1,
+        };
+        let (len, types) = match &step.action {
+            Action::Load(port) => (port_len(*port), Vec::new()),
+            Action::Constant(values) => (values.len(), Vec::new()),
+            Action::Map(op) => (step.len(), op.operand_types().to_vec()),
+            Action::Stack | Action::Iterate(_) => {
+                (step.len(), vec![Type::Number; step.shape[step.shape.len() - 1]])
+            }
+            Action::Contract(_) => (step.len(), vec![Type::Number; 2]),
+            Action::Call(call) => (
+                (call.len() + 1) * self.parts(),
+                vec![Type::Number; call.pieces.len() * self.parts()],
+            ),
+            Action::Store(port) => (port_len(*port), vec![Type::Number]),
+        };
+        rule(step.len() == len && len > 0, "has the wrong number of entries")?;
+        rule(
+            step.operands.iter().map(|x| self.steps[x.step].value_type()).eq(types),
+            "has operands of the wrong types",
+        )?;
+        let is_recorded = matches!(step.action, Action::Map(op) if !op.is_primitive());
+        rule(!(self.is_split && is_recorded), "should have been expanded")?;
+        let is_mask = |guard: &Access| self.steps[guard.step].value_type() == Type::Mask;
+        rule(step.guard.iter().all(is_mask), "has a guard that is no mask")?;
+
+        for (x, access) in step.reads().enumerate() {
+            let extents = match &step.action {
+                Action::Call(call) => call.pieces[x / self.parts()].to_vec(),
+                Action::Contract(depth) => [&step.shape[..], &[*depth]].concat(),
+                _ => step.shape.clone(),
+            };
+            let reach: usize =
+                extents.iter().zip(&access.strides).map(|(len, stride)| (len - 1) * stride).sum();
+            let source = &self.steps[access.step];
+            rule(extents.len() == access.strides.len(), "has the wrong number of strides")?;
+            rule(access.offset + reach < source.len(), "reads past the end of a value")?;
+            let is_chosen = x == 1
+                && step.action == Action::Map(Op::Select)
+                && source.guard.as_ref() == step.operands.first();
+            rule(
+                source.guard.is_none() || source.guard == step.guard || is_chosen,
+                "reads a value outside its branch",
+            )?;
+        }
+        Ok(())
+    }
+}
