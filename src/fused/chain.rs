@@ -21,7 +21,8 @@ const MAX_ENTRIES: usize = 1 << 20;
 ///
 /// No step returns a `Result`. The first fault is kept, with the file and line of the step that made
 /// it, and [`compile`](Self::compile) returns it. A value has at most 6 axes and 2^20 entries, and no
-/// extent of 0. A chain has at most 131,072 steps, where a number counts as one and a comparison as four.
+/// extent of 0. A chain has at most 131,072 steps, where a number counts as one, `select` as three
+/// and a comparison as four.
 ///
 /// ```
 /// use teamblas::{Array, Chain, Cpu};

@@ -15,6 +15,8 @@ mod number;
 mod op;
 pub(crate) mod passes;
 mod print;
+#[cfg(test)]
+mod tests;
 mod verify;
 
 pub(crate) use call::Call;

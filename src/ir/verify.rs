@@ -16,7 +16,7 @@ impl ChainGraph {
         self
     }
 
-    fn verify(&self, number: usize, step: &Step) -> Result<(), &'static str> {
+    pub(super) fn verify(&self, number: usize, step: &Step) -> Result<(), &'static str> {
         let rule = |holds: bool, fault| if holds { Ok(()) } else { Err(fault) };
         rule(step.reads().all(|x| x.step < number), "reads a step that comes later")?;
         let port_len = |port: Port| match port {
