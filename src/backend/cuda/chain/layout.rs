@@ -18,7 +18,8 @@ pub(super) const POLICY: Policy = Policy { entries: 16, sums: 16, keeps_last_axi
 /// The threads in a block. `levels --backend cuda`.
 const MIN_THREADS: usize = 128;
 const MAX_THREADS: usize = 256;
-/// A block takes items until its shared memory would pass this. `levels --backend cuda`.
+/// A block takes items until its shared memory, or its part of one argument, would pass this. `levels --backend cuda`
+/// and `teamblas-suite -k MASS3DEA`.
 const GROUP_BYTES: usize = 32 << 10;
 /// Neighbouring threads use global memory well if their entries make runs of this many bytes. `levels --backend cuda`.
 const RUN_BYTES: usize = 32;
@@ -181,7 +182,7 @@ fn place(loops: &Loops, spacings: &[Spacing], group: usize) -> (Vec<usize>, usiz
 }
 
 /// The items and threads of the block that leaves fewest threads idle, and then of the largest.
-fn size_block(loops: &Loops, item_bytes: usize) -> (usize, usize) {
+fn size_block(loops: &Loops, scratch_bytes: usize) -> (usize, usize) {
     let mut work = HashMap::<usize, usize>::new();
     for stage in &loops.stages {
         match stage {
@@ -200,6 +201,13 @@ fn size_block(loops: &Loops, item_bytes: usize) -> (usize, usize) {
         };
         (20 * total(1) / total(threads), group)
     };
+    let in_ports = loops
+        .buffers
+        .iter()
+        .filter(|buffer| matches!(buffer.home, Home::Port(_)) && !buffer.is_shared);
+    let item_bytes = in_ports
+        .map(|buffer| buffer.len() * loops.scalar.real().bytes())
+        .fold(scratch_bytes, usize::max);
     let widest = work.keys().copied().max().unwrap_or(1);
     let most = (GROUP_BYTES / item_bytes.max(1)).clamp(1, (4 * MAX_THREADS / widest).max(1));
     // An even group keeps the runs of odd-sized items aligned.

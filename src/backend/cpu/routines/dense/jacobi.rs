@@ -145,16 +145,12 @@ pub(super) fn eigh<V: Arithmetic, const P: usize>(
                 (epsilon * epsilon * lesser).max(Re::of(Re::<V>::LEAST_NORMAL)).less(effect);
             if items.any() {
                 let rotation = Rotation::new(items, alpha, beta, gamma);
-                rotation.apply(a, p, q);
+                rotation.apply_to_both_sides(a, p, q);
                 rotation.apply(vectors, p, q);
-                for i in 0..n {
-                    a.set(p, i, items.select(a.get(i, p).conj(), a.get(p, i)));
-                    a.set(q, i, items.select(a.get(i, q).conj(), a.get(q, i)));
-                }
                 a.set(p, p, Num::real(items.select(alpha - rotation.shift, alpha)));
                 a.set(q, q, Num::real(items.select(beta + rotation.shift, beta)));
                 a.set(p, q, items.select(Num::of(0.0), gamma));
-                a.set(q, p, items.select(Num::of(0.0), a.get(q, p)));
+                a.set(q, p, items.select(Num::of(0.0), gamma.conj()));
             }
             items
         });

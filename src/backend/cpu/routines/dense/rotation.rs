@@ -39,8 +39,19 @@ impl<V: Arithmetic, const P: usize> Rotation<V, P> {
         self.apply_with(a, [p, q], None, None)
     }
 
-    /// With the sine multiplied by `part`, even if that product would underflow. An entry that shrinks to less than
-    /// `noise` times itself becomes 0.
+    /// Rotates the columns of a Hermitian matrix, and the rows with them. The four entries at which they cross
+    /// are left for the caller to set.
+    #[inline(always)]
+    pub(super) fn apply_to_both_sides(&self, a: Matrix<V, P>, p: usize, q: usize) {
+        for i in 0..a.rows() {
+            let [x, y] = self.of_pair([a.get(i, p), a.get(i, q)], None, None);
+            for (j, entry) in [(p, x), (q, y)] {
+                a.set(i, j, entry);
+                a.set(j, i, entry.conj());
+            }
+        }
+    }
+
     #[inline(always)]
     fn apply_with(
         &self,
@@ -50,18 +61,29 @@ impl<V: Arithmetic, const P: usize> Rotation<V, P> {
         noise: Option<Re<V>>,
     ) {
         for i in 0..a.rows() {
-            let (x, y) = (a.get(i, p), a.get(i, q));
-            let (s, t) =
-                if let Some(part) = part { (x.times(part), y.times(part)) } else { (x, y) };
-            let mut new_x = x.minus(self.sine.conj(), t.plus(self.half_tangent, s));
-            let mut new_y = y.plus(self.sine, s.minus(self.half_tangent.conj(), t));
-            if let Some(noise) = noise {
-                new_x = new_x.abs1().less(noise * x.abs1()).select(Num::of(0.0), new_x);
-                new_y = new_y.abs1().less(noise * y.abs1()).select(Num::of(0.0), new_y);
-            }
-            a.set(i, p, self.items.select(new_x, x));
-            a.set(i, q, self.items.select(new_y, y));
+            let [x, y] = self.of_pair([a.get(i, p), a.get(i, q)], part, noise);
+            a.set(i, p, x);
+            a.set(i, q, y);
         }
+    }
+
+    /// With the sine multiplied by `part`, even if that product would underflow. An entry that shrinks to less than
+    /// `noise` times itself becomes 0.
+    #[inline(always)]
+    fn of_pair(
+        &self,
+        [x, y]: [Num<V, P>; 2],
+        part: Option<Re<V>>,
+        noise: Option<Re<V>>,
+    ) -> [Num<V, P>; 2] {
+        let (s, t) = if let Some(part) = part { (x.times(part), y.times(part)) } else { (x, y) };
+        let mut new_x = x.minus(self.sine.conj(), t.plus(self.half_tangent, s));
+        let mut new_y = y.plus(self.sine, s.minus(self.half_tangent.conj(), t));
+        if let Some(noise) = noise {
+            new_x = new_x.abs1().less(noise * x.abs1()).select(Num::of(0.0), new_x);
+            new_y = new_y.abs1().less(noise * y.abs1()).select(Num::of(0.0), new_y);
+        }
+        [self.items.select(new_x, x), self.items.select(new_y, y)]
     }
 }
 
