@@ -21,7 +21,7 @@ mod verify;
 
 pub(crate) use call::Call;
 pub(crate) use entrywise::Entrywise;
-pub(crate) use graph::{
-    Access, Action, ChainGraph, Kind, Literal, Parameter, Port, Step, row_major,
-};
+#[cfg(feature = "cuda")]
+pub(crate) use graph::row_major;
+pub(crate) use graph::{Access, Action, ChainGraph, Kind, Literal, Parameter, Port, Step};
 pub(crate) use op::{Float, Op};

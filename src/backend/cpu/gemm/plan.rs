@@ -3,6 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
+#[cfg(target_arch = "x86_64")]
 use super::cache::wants_prefetching;
 use super::kernel::{Geometry, Kernel, Kernels, Operands, Steps, Sweep, kernels, times};
 use super::large::Blocks;

@@ -8,9 +8,11 @@ use super::dense::{self, Context, PLACES};
 use super::interleave::Interleaved;
 use super::{Batch, Substitution, vectors};
 use crate::backend::FailureLog;
+#[cfg(target_arch = "x86_64")]
+use crate::backend::cpu::Isa;
 use crate::backend::cpu::entrywise::Entries;
 use crate::backend::cpu::simd::{Arithmetic, Lanes, MOST_ITEMS};
-use crate::backend::cpu::{Cpu, Isa, limits};
+use crate::backend::cpu::{Cpu, limits};
 use crate::descriptor::{Content, Job, Part, Routine, Slot, Usage};
 use crate::scalar::ScalarKind;
 
