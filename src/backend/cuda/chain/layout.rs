@@ -18,8 +18,8 @@ pub(super) const POLICY: Policy = Policy { entries: 16, sums: 16, keeps_last_axi
 /// The threads in a block. `levels --backend cuda`.
 const MIN_THREADS: usize = 128;
 const MAX_THREADS: usize = 256;
-/// A block takes items until its shared memory, or its part of one argument, would pass this. `levels --backend cuda`
-/// and `teamblas-suite -k MASS3DEA`.
+/// A block takes items until its shared memory, or its part of one argument, would pass this.
+/// `levels --backend cuda`.
 const GROUP_BYTES: usize = 32 << 10;
 /// Neighbouring threads use global memory well if their entries make runs of this many bytes. `levels --backend cuda`.
 const RUN_BYTES: usize = 32;
