@@ -41,7 +41,7 @@ pub(super) struct Context<'a> {
     /// For a large item, the executor whose GEMM and dot kernels it may use. They sum in another order
     /// than the lanes do.
     kernels: Option<&'a Cpu>,
-    /// Whether substitutions must give the bits of `jobs::substitution`, which takes other batches of this shape.
+    /// Whether substitutions must give the bits of `routines::substitution`, which takes other batches of this shape.
     substitutes_in_turn: bool,
     /// The first failure of each lane's item, or 0.
     pub(super) codes: Cell<[u32; MOST_ITEMS]>,

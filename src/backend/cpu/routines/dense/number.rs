@@ -1,7 +1,7 @@
 //! One real or complex number of each of several items, with safe arithmetic.
 //!
 //! The `unsafe` blocks here all rest on one rule: these types are only instantiated through
-//! `jobs::solvers`, which picks a vector that the processor has.
+//! `routines::solvers`, which picks a vector that the processor has.
 
 use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 

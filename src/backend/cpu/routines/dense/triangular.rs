@@ -109,7 +109,7 @@ fn substitute_block<V: Arithmetic, const P: usize, const N: usize>(
 
 /// `b = a \ b` for a lower triangle with a diagonal of any size, one unknown after another.
 ///
-/// It sums in the order of `jobs::substitution`, which reads a contiguous row in vectors of four as far as
+/// It sums in the order of `routines::substitution`, which reads a contiguous row in vectors of four as far as
 /// its block of the diagonal. Within one such block, that is the order of [`substitute_block`] too.
 #[inline(never)]
 fn substitute_in_turn<V: Arithmetic, const P: usize>(unit: bool, a: Matrix<V, P>, b: Matrix<V, P>) {
