@@ -113,11 +113,11 @@ fn energies<const N: usize>(
     gradients: [[[f64; 3]; 3]; N],
 ) -> Result<[f64; N]> {
     let (points, cell_nodes) = mesh(side);
-    let (matrices, len) = (assemble(exec, &points, &cell_nodes)?, 3 * points.len());
-    let unknowns = Vec::from_iter(cell_nodes.iter().flat_map(|node| 3 * node..3 * node + 3));
-    let map = IndexMap::new(exec, &unknowns, (cell_nodes.len() / 8, [24]), len)?;
+    let (matrices, len) = (assemble(exec, &points, &cell_nodes)?, points.len());
+    let map = IndexMap::new(exec, &cell_nodes, (cell_nodes.len() / 8, [8]), len)?;
     let chain = Chain::<f64>::new();
-    chain.scatter_add("forces", chain.input("matrices", [24, 24]).matmul(chain.gather("u", [24])));
+    let forces = chain.input("matrices", [24, 24]).matmul(chain.gather("u", [8, 3]).reshape([24]));
+    chain.scatter_add("forces", forces.reshape([8, 3]));
     let (apply, mut energies) = (chain.compile(exec)?, [0.0; N]);
 
     for (energy, gradient) in energies.iter_mut().zip(gradients) {
@@ -127,7 +127,7 @@ fn energies<const N: usize>(
                 .flat_map(|x| gradient.map(|row| row[0] * x[0] + row[1] * x[1] + row[2] * x[2])),
         );
         let (displacements, mut forces) =
-            (Array::from_slice(exec, &u, [len])?, Array::<f64, _, _>::zeros(exec, [len])?);
+            (Array::from_slice(exec, &u, [len, 3])?, Array::<f64, _, _>::zeros(exec, [len, 3])?);
         apply.run([
             matrices.view().into(),
             map.gather(displacements.view()),

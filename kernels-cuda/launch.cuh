@@ -3,8 +3,8 @@
 
 namespace teamblas {
 
-// Every thread of every kernel must call this before it touches global memory. It also lets the next
-// kernel be launched.
+// Every thread of every kernel must call this before it touches global memory that a kernel may write. It also
+// lets the next kernel be launched.
 __device__ __forceinline__ void wait_for_earlier_kernels() {
 #if __CUDA_ARCH__ >= 900
   asm volatile("griddepcontrol.wait;\n griddepcontrol.launch_dependents;" ::: "memory");

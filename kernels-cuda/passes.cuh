@@ -35,10 +35,4 @@ __device__ void scan_pass(auto& team, auto input, auto before, auto output) {
   });
 }
 
-// Adds to each entry of `vector` the values that name it, in a fixed order. A team is one thread.
-__device__ void scatter_pass(auto& team, auto values, auto starts, auto sources, auto vector) {
-  const u32 start = starts[team.index], count = starts[team.index + 1] - start;
-  if (count > 0) vector[team.index] = vector[team.index] + tree(count, Sum{}, [&](int i) { return values[sources[start + i]]; });
-}
-
 }  // namespace teamblas

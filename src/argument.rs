@@ -4,6 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 
 use crate::error::Result;
+use crate::indices::{Indices, Sparse, Subset};
 use crate::scalar::{Element, ElementKind, Number};
 use crate::view::{Axis, Dynamic, Layout, Memory, Rank, Shape, View, ViewMut};
 
@@ -36,6 +37,7 @@ pub struct Argument<'a, M: Memory> {
     pub(crate) data: Data<'a, M>,
 }
 
+#[derive(Clone, Copy)]
 pub(crate) enum Data<'a, M: Memory> {
     /// Its bytes, and then zeros.
     Number([u64; 2]),
@@ -44,8 +46,14 @@ pub(crate) enum Data<'a, M: Memory> {
     /// A view that is not dealt out, and whose length is not compiled in.
     #[cfg_attr(not(feature = "cuda"), allow(dead_code))]
     Span(AnyView<'a, M>),
-    /// A vector, and the map into it.
-    Indexed(AnyView<'a, M>, &'a Indices<M>),
+    /// A vector of one axis, or of two if it has components, and the map into it.
+    Indexed {
+        vector: AnyView<'a, M>,
+        map: &'a Indices<M>,
+        overwrites: bool,
+    },
+    /// The values of a sparse matrix.
+    Sparse(AnyView<'a, M>, Sparse<'a, M>),
 }
 
 /// A view with its element type and rank erased.
@@ -57,29 +65,55 @@ pub(crate) struct AnyView<'a, M: Memory> {
     pub(crate) writable: bool,
 }
 
-/// The checked contents of an [`IndexMap`](crate::IndexMap).
-pub(crate) struct Indices<M: Memory> {
-    /// Packed, with one batch axis.
-    pub(crate) layout: Layout<Dynamic>,
-    /// The length of the vectors that it indexes. Every index is below it.
-    pub(crate) targets: usize,
-    pub(crate) indices: M::Buffer<u32>,
-    /// The positions in `indices` that name target `t` are `sources[starts[t]..starts[t + 1]]`, in order.
-    pub(crate) starts: M::Buffer<u32>,
-    pub(crate) sources: M::Buffer<u32>,
+// Deriving these would ask the same of the memory's buffers.
+impl<M: Memory> Copy for AnyView<'_, M> {}
+impl<M: Memory> Clone for AnyView<'_, M> {
+    fn clone(&self) -> Self {
+        *self
+    }
 }
 
 impl<'a, M: Memory> Argument<'a, M> {
     /// The buffers that it points into, and whether each may be written.
     pub(crate) fn owners(&self) -> impl Iterator<Item = (&'a M::Owner, bool)> + use<'a, M> {
-        let (view, map) = match &self.data {
-            Data::View(view) | Data::Span(view) => (Some(view), None),
-            Data::Indexed(view, map) => (Some(view), Some(*map)),
-            Data::Number(_) | Data::Scratch(_) => (None, None),
+        let (view, tables) = match &self.data {
+            Data::View(view) | Data::Span(view) => (Some(view), [None; 7]),
+            &Data::Indexed { ref vector, map, .. } => {
+                let [indices, negated] = map.table.buffers();
+                let subset = map.subset.as_ref().and_then(|subset| subset.on_device.as_ref());
+                let order = vector.writable.then_some(&map.order.words);
+                (Some(vector), [indices, negated, subset, order, None, None, None])
+            }
+            &Data::Sparse(ref values, Sparse { pattern, row_starts, columns }) => {
+                let ([a, b], [c, d]) = (pattern.rows.buffers(), pattern.columns.buffers());
+                (Some(values), [a, b, c, d, Some(&pattern.links), Some(row_starts), Some(columns)])
+            }
+            Data::Number(_) | Data::Scratch(_) => (None, [None; 7]),
         };
-        view.map(|view| (view.owner, view.writable))
-            .into_iter()
-            .chain(map.map(|map| (M::parts(&map.indices).1, false)))
+        let tables = tables.into_iter().flatten().map(|table| (M::parts::<u32>(table).1, false));
+        view.map(|view| (view.owner, view.writable)).into_iter().chain(tables)
+    }
+
+    /// The same argument, for as long as this one is not used.
+    pub(crate) fn reborrow(&mut self) -> Argument<'_, M> {
+        Argument { element: self.element, data: self.data }
+    }
+
+    /// The subset of the items that any of a chain's arguments has. They have been checked to agree.
+    pub(crate) fn subset_of(arguments: &[Self]) -> Option<&'a Subset<M>> {
+        arguments.iter().find_map(|argument| match argument.data {
+            Data::Indexed { map, .. } => map.subset.as_ref(),
+            _ => None,
+        })
+    }
+
+    /// The most items that a chain may take between two passes over sparse matrices.
+    pub(crate) fn wave_of(arguments: &[Self]) -> Option<usize> {
+        let wave = |argument: &Self| match argument.data {
+            Data::Sparse(_, sparse) => Some(sparse.pattern.wave),
+            _ => None,
+        };
+        arguments.iter().filter_map(wave).min()
     }
 }
 
@@ -93,6 +127,11 @@ impl<'a, M: Memory> AnyView<'a, M> {
             .try_fold(Axis::UNIT, |outer, &inner| outer.merge(inner))?;
         let [outer, inner] = self.layout.batch;
         outer.merge(inner).map(|batch| batch.stride).filter(|_| item.len == 1 || item.stride == 1)
+    }
+
+    /// The axis of a vector's entries, and that of their components.
+    pub(crate) fn field_axes(&self) -> [Axis; 2] {
+        [0, 1].map(|axis| self.layout.item_axes().get(axis).copied().unwrap_or(Axis::UNIT))
     }
 
     pub(crate) fn reading<T: Element>(view: View<'a, T, impl Rank, M>) -> Self {
@@ -159,13 +198,16 @@ impl<M: Memory> fmt::Debug for Argument<'_, M> {
             Data::Scratch(layout) => write!(f, "{element} scratch of {layout}"),
             Data::View(view) => write!(f, "a {} {element} view of {}", access(view), view.layout),
             Data::Span(view) => write!(f, "a {} {element} span of {}", access(view), view.layout),
-            Data::Indexed(view, map) => {
+            Data::Sparse(view, _) => {
+                write!(f, "a {element} view of {} through a sparsity pattern", view.layout)
+            }
+            Data::Indexed { vector: view, map, .. } => {
                 write!(
                     f,
                     "a {} {element} view of {} through a map of {}",
                     access(view),
                     view.layout,
-                    map.layout
+                    map.table.layout
                 )
             }
         }

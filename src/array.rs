@@ -6,7 +6,7 @@ use crate::backend::Executor;
 use crate::error::{Result, ensure};
 use crate::scalar::Element;
 use crate::view::{
-    Dynamic, Host, HostBuffer, Layout, Memory, Rank, Shape, View, ViewMut, host_vec,
+    Dynamic, Host, HostBuffer, Layout, Memory, Rank, Shape, Static, View, ViewMut, host_vec,
 };
 
 /// An item, or batch of items, that owns its data in an executor's memory.
@@ -122,6 +122,17 @@ impl<T: Element, R: Rank, M: Memory> Array<T, R, M> {
         let len = self.len();
         ensure!(found == len, Shape, "{operation}: expected {len} elements, found {found}");
         Ok(())
+    }
+}
+
+impl<T: Element, M: Memory> Array<T, Static<1>, M> {
+    /// A vector that takes the memory of `data` where it can.
+    pub(crate) fn adopt(exec: &impl Executor<Memory = M>, data: Vec<T>) -> Result<Self> {
+        Ok(Self { layout: Layout::packed([data.len()])?, buffer: exec.adopt(data)? })
+    }
+
+    pub(crate) fn buffer(&self) -> &M::Buffer<T> {
+        &self.buffer
     }
 }
 

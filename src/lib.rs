@@ -19,6 +19,7 @@ mod backend;
 mod descriptor;
 mod error;
 mod fused;
+mod indices;
 mod interop;
 mod ir;
 mod ops;
@@ -37,7 +38,7 @@ pub use backend::{Cpu, Executor, Failure, Isa, Reference, Schedule, Status};
 pub use backend::{Cuda, CudaOptions, Device, Graph};
 pub use descriptor::Cause;
 pub use error::{Error, ErrorKind, Result};
-pub use fused::{Chain, FusedKernel, IndexMap, Item, Term};
+pub use fused::{BoundCall, Chain, FusedKernel, IndexMap, Item, MapIndex, SparsityPattern, Term};
 pub use interop::FixedItem;
 #[cfg(feature = "cuda")]
 pub use interop::{Borrowed, Overwrite, Streamed};

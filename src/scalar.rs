@@ -172,6 +172,11 @@ impl ScalarKind {
         matches!(self, Self::C32 | Self::C64)
     }
 
+    /// The real numbers that one of its numbers has.
+    pub(crate) const fn parts(self) -> usize {
+        if self.is_complex() { 2 } else { 1 }
+    }
+
     pub(crate) const fn real(self) -> Self {
         match self {
             Self::F32 | Self::C32 => Self::F32,

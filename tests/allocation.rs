@@ -3,7 +3,9 @@
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 
-use teamblas::{Chain, Cpu, Result, Scratch, View, ViewMut, for_each_team, gemm};
+use teamblas::{
+    Chain, Cpu, IndexMap, Result, Scratch, SparsityPattern, View, ViewMut, for_each_team, gemm,
+};
 
 thread_local! {
     static BYTES: Cell<usize> = const { Cell::new(0) };
@@ -104,6 +106,65 @@ fn a_solver_allocates_nothing_after_its_first_call() -> Result<()> {
         for (n, count) in [(3, 100_000), (27, 200), (110, 9)] {
             bytes(n, 3)?;
             assert_eq!(bytes(n, count)?, 0, "{count} of order {n}");
+        }
+        Ok(())
+    })
+}
+
+/// The map of a cube of so many cells a side, each a hexahedron or else six tetrahedra.
+fn cube(cpu: &Cpu, side: usize, has_tetrahedra: bool) -> Result<(IndexMap, usize, usize)> {
+    let [x, y, z] = [1, side + 1, (side + 1).pow(2)];
+    let tetrahedra =
+        [[x, y], [y, x], [x, z], [z, x], [y, z], [z, y]].map(|[a, b]| [0, a, a + b, x + y + z]);
+    let hexahedron = [0, x, y, x + y, z, x + z, y + z, x + y + z];
+    let (offsets, nodes) =
+        if has_tetrahedra { (tetrahedra.as_flattened(), 4) } else { (&hexahedron[..], 8) };
+    let corners = (0..side.pow(3))
+        .map(|cell| cell % side * x + cell / side % side * y + cell / side / side * z);
+    let indices = Vec::from_iter(
+        corners.flat_map(|corner| offsets.iter().map(move |offset| corner + offset)),
+    );
+    let cells = indices.len() / nodes;
+    Ok((IndexMap::new(cpu, &indices, (cells, [nodes]), z * (side + 1))?, nodes, z * (side + 1)))
+}
+
+#[test]
+fn a_scatter_on_one_thread_has_no_workspace_and_a_bound_call_allocates_nothing() -> Result<()> {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+        let (cpu, chain) = (Cpu::new(), Chain::<f64>::new());
+        chain.scatter_add("y", chain.gather("x", [8]) * chain.scalar("s"));
+        let kernel = chain.compile(&cpu)?;
+        let mut call = kernel.bind([("s", 2.0.into())])?;
+        let mut bytes = |side: usize| {
+            let (map, _, len) = cube(&cpu, side, false)?;
+            let (x, mut y, before) = (vec![1.0; len], vec![0.0; len], BYTES.get());
+            call.run([
+                ("x", map.gather(View::new(&x, [len])?)),
+                ("y", map.overwrite(ViewMut::new(&mut y, [len])?)),
+            ])?;
+            assert_eq!(y[0], 2.0);
+            Result::Ok(BYTES.get() - before)
+        };
+        bytes(1)?;
+        assert_eq!(bytes(30)?, 0);
+        Ok(())
+    })
+}
+
+#[test]
+fn assembly_allocates_at_most_one_and_a_half_times_the_values_besides_the_matrix() -> Result<()> {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+        for has_tetrahedra in [false, true] {
+            let (cpu, chain) = (Cpu::new(), Chain::<f64>::new());
+            let (map, nodes, rows) = cube(&cpu, 24, has_tetrahedra)?;
+            chain.assemble("values", chain.constant(&vec![1.0; nodes * nodes], [nodes, nodes]));
+            let (kernel, before) = (chain.compile(&cpu)?, BYTES.get());
+            let pattern = SparsityPattern::new(&cpu, &map, &map)?;
+            let len = pattern.columns().len();
+            kernel.run([pattern.scatter(ViewMut::new(&mut vec![0.0; len], [len])?)])?;
+            let extra = BYTES.get() - before - 12 * len - 4 * (rows + 1);
+            println!("{nodes} nodes: {:.2} times the values", extra as f64 / (8 * len) as f64);
+            assert!(extra <= 12 * len, "{extra} bytes for {len} values");
         }
         Ok(())
     })

@@ -4,11 +4,13 @@ use std::fmt;
 
 use anyhow::{Result, bail};
 use teamblas::{
-    Array, Executor, Failure, GemmPlan, Memory, Static, gemm, gemv, integrate,
+    Array, Chain, Executor, Failure, GemmPlan, IndexMap, Memory, Static, gemm, gemv, integrate,
     invert_with_determinant,
 };
 
 use crate::mesh::Mesh;
+
+pub type Vector<M> = Array<f64, Static<1>, M>;
 
 /// What the integrals need at each point of each cell.
 pub struct Geometry<M: Memory> {
@@ -41,8 +43,8 @@ pub struct System<M: Memory> {
     /// The stiffness matrix of each cell.
     pub matrices: Array<f64, Static<2>, M>,
     /// The diagonal of the assembled matrix, and the load, before boundary conditions.
-    pub diagonal: Vec<f64>,
-    pub load: Vec<f64>,
+    pub diagonal: Vector<M>,
+    pub load: Vector<M>,
 }
 
 pub fn geometry<E: Executor>(exec: &E, mesh: &Mesh) -> Result<Geometry<E::Memory>> {
@@ -101,9 +103,18 @@ pub fn system<E: Executor>(
     let mut loads = Array::zeros(exec, (cells, [nodes]))?;
     gemv(exec, 1.0, values.view().t(), measures, 0.0, loads.view_mut())?;
 
-    let entries = matrices.to_vec()?;
-    let diagonals =
-        entries.chunks(nodes * nodes).flat_map(|matrix| matrix.iter().step_by(nodes + 1));
-    let diagonal = mesh.scatter(&diagonals.copied().collect::<Vec<_>>());
-    Ok(System { matrices, diagonal, load: mesh.scatter(&loads.to_vec()?) })
+    // Both are summed into the mesh's nodes.
+    let (chain, len) = (Chain::<f64>::new(), mesh.points.len());
+    chain.scatter_add("sums", chain.input("terms", [nodes]));
+    let (sum, map) =
+        (chain.compile(exec)?, IndexMap::new(exec, &mesh.cell_nodes, (cells, [nodes]), len)?);
+    let (mut diagonal, mut load) = (Array::zeros(exec, [len])?, Array::zeros(exec, [len])?);
+    let diagonals = matrices.strided(
+        0,
+        (cells, [nodes]),
+        [nodes * nodes, nodes + 1].map(|step| step as isize),
+    )?;
+    sum.run([diagonals.into(), map.scatter(diagonal.view_mut())])?;
+    sum.run([loads.view().into(), map.scatter(load.view_mut())])?;
+    Ok(System { matrices, diagonal, load })
 }

@@ -1,6 +1,6 @@
 //! Solves -Δu = 1, with u = 0 on the boundary, on a Gmsh mesh of tetrahedra or hexahedra.
 //!
-//! Element matrices come from batched calls, and conjugate gradients applies them by batched GEMV.
+//! Element matrices come from batched calls, and conjugate gradients applies them by a chain that gathers and scatters.
 
 mod assemble;
 #[path = "../common/backend.rs"]
@@ -67,10 +67,11 @@ fn poisson(exec: &impl Executor, mesh: &Mesh) -> Result<Answers> {
     println!("kernel (jacobians): {}", geometry.kernel);
     let system = timed("element matrices", || assemble::system(exec, mesh, &geometry))?;
     let u = timed("solve", || solve::conjugate_gradients(exec, mesh, &system))?;
+    let (u, load) = (u.to_vec()?, system.load.to_vec()?);
     Ok([
-        ("volume", system.load.iter().sum()),
-        ("stiffness_trace", system.diagonal.iter().sum()),
-        ("integral_u", solve::dot(&system.load, &u)),
+        ("volume", load.iter().sum()),
+        ("stiffness_trace", system.diagonal.to_vec()?.iter().sum()),
+        ("integral_u", load.iter().zip(&u).map(|(load, u)| load * u).sum()),
         ("max_u", u.iter().copied().fold(0.0, f64::max)),
     ])
 }

@@ -87,11 +87,4 @@ impl Mesh {
         }
         interior
     }
-
-    /// Sums values given for each node of each cell into the mesh's nodes.
-    pub fn scatter(&self, by_cell: &[f64]) -> Vec<f64> {
-        let mut sums = vec![0.0; self.points.len()];
-        self.cell_nodes.iter().zip(by_cell).for_each(|(&node, value)| sums[node] += value);
-        sums
-    }
 }

@@ -144,7 +144,8 @@ fn solve(exec: &impl Executor, ranks: &Ranks, part: &Part, options: &Options) ->
         ranks.agree(Operators::new(exec, part, &system, &mut halo, !options.no_preconditioner))?;
 
     let start = Instant::now();
-    let load = Array::from_slice(exec, &system.load[..part.unknowns], [part.unknowns])?;
+    let (loads, diagonal) = (system.load.to_vec()?, system.diagonal.to_vec()?);
+    let load = Array::from_slice(exec, &loads[..part.unknowns], [part.unknowns])?;
     let (u, iterations) = krylov::bicgstab(exec, ranks, &mut operators, &load)?;
     let (u, seconds) = (u.to_vec()?, start.elapsed().as_secs_f64());
 
@@ -162,9 +163,9 @@ fn solve(exec: &impl Executor, ranks: &Ranks, part: &Part, options: &Options) ->
     ));
 
     let over_owned = |values: &[f64]| part.owned.iter().map(|&node| values[node]).sum::<f64>();
-    let integral = u.iter().zip(&system.load).map(|(u, load)| u * load).sum();
+    let integral = u.iter().zip(&loads).map(|(u, load)| u * load).sum();
     let [volume, trace, integral] =
-        ranks.sum([over_owned(&system.load), over_owned(&system.diagonal), integral]);
+        ranks.sum([over_owned(&loads), over_owned(&diagonal), integral]);
     let [most] = ranks.most([u.iter().copied().fold(0.0, f64::max)]);
     Ok(Solution { answers: [volume, trace, integral, most], iterations })
 }

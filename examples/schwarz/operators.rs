@@ -90,9 +90,10 @@ impl<'a, E: Executor> Operators<'a, E> {
     /// `y = A x`
     pub fn apply(&mut self, x: &Vector<E>, y: &mut Vector<E>) -> Result<()> {
         self.spread(x)?;
-        scale(self.exec, 0.0, self.sums.view_mut())?;
-        let (gather, scatter) =
-            (self.cells.gather(self.with_ghosts.view()), self.cells.scatter(self.sums.view_mut()));
+        let (gather, scatter) = (
+            self.cells.gather(self.with_ghosts.view()),
+            self.cells.overwrite(self.sums.view_mut()),
+        );
         self.stiffness.run([self.matrices.into(), gather, scatter])?;
         copy(self.exec, self.sums.view().slice(0, ..x.len())?, y.view_mut())
     }

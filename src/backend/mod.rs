@@ -12,7 +12,7 @@ mod status;
 use std::fmt::{Debug, Display};
 
 pub use cpu::{Cpu, Isa, Schedule};
-pub(crate) use cpu::{Repeated, entrywise, plain};
+pub(crate) use cpu::{Repeated, entrywise, indexing, plain};
 #[cfg(feature = "cuda")]
 pub use cuda::{Cuda, CudaOptions, Device, Graph};
 #[cfg(feature = "cuda")]
@@ -103,8 +103,8 @@ pub trait Executor: Sealed + Clone + Debug + Display + Send + Sync + 'static {
 
     /// # Safety
     /// `kernel` must be what this executor compiled from `graph`. The arguments must have been
-    /// checked against its parameters for `count` items, which is not 0, and nothing else may be using
-    /// those that are writable.
+    /// checked against its parameters for a batch of `count` items, of which some are taken. Nothing else
+    /// may be using those that are writable.
     #[doc(hidden)]
     unsafe fn run_chain(
         &self,

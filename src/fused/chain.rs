@@ -1,12 +1,16 @@
 //! The recorder, and the steps that begin and end a chain.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 use std::marker::PhantomData;
 use std::panic::Location;
 
 use super::{FusedKernel, Item};
-use crate::error::{Error, Result, ensure};
-use crate::ir::{Access, Action, ChainGraph, Kind, Literal, Op, Parameter, Port, Step, passes};
+use crate::error::{Error, Result, ensure, error};
+use crate::ir::{
+    Access, Action, ChainGraph, ConstantMatrix, Fold, Kind, Literal, Op, Parameter, Port, Step,
+    passes,
+};
 use crate::view::{Dynamic, Layout};
 use crate::{Executor, Scalar};
 
@@ -43,6 +47,8 @@ const MAX_ENTRIES: usize = 1 << 20;
 #[derive(Debug)]
 pub struct Chain<T: Scalar> {
     graph: RefCell<Result<ChainGraph>>,
+    /// The constants that have been marked as mirror-symmetric.
+    mirrored: RefCell<HashSet<usize>>,
     scalar: PhantomData<T>,
 }
 
@@ -50,7 +56,7 @@ impl<T: Scalar> Chain<T> {
     /// A chain of no steps.
     pub fn new() -> Self {
         let graph = ChainGraph::new(T::KIND, Vec::new());
-        Self { graph: RefCell::new(Ok(graph)), scalar: PhantomData }
+        Self { graph: RefCell::new(Ok(graph)), mirrored: RefCell::default(), scalar: PhantomData }
     }
 
     /// Declares a batch with items of this shape. Its argument is a view, which all items share if
@@ -156,10 +162,11 @@ impl<T: Scalar> Chain<T> {
         });
     }
 
-    /// Declares a vector into which the entries of `value` are added, in a fixed order. Its argument
-    /// is [`IndexMap::scatter`](crate::IndexMap::scatter).
+    /// Declares a vector into which the entries of `value` are added, in the order of the map's items and entries.
+    /// Its argument is [`IndexMap::scatter`](crate::IndexMap::scatter) or
+    /// [`IndexMap::overwrite`](crate::IndexMap::overwrite).
     ///
-    /// The kernel keeps a buffer for the values of all items, and sums them in a second pass.
+    /// A value whose turn has not come waits in a buffer, which the kernel keeps, for a second pass.
     #[track_caller]
     pub fn scatter_add(&self, name: &str, value: Item<'_, T>) {
         self.scatter("scatter_add", name, value, false);
@@ -170,6 +177,17 @@ impl<T: Scalar> Chain<T> {
     #[track_caller]
     pub fn scatter_add_atomic(&self, name: &str, value: Item<'_, T>) {
         self.scatter("scatter_add_atomic", name, value, true);
+    }
+
+    /// Declares the values of a sparse matrix, into which `matrix` is added in the order of the items. Its argument
+    /// is [`SparsityPattern::scatter`](crate::SparsityPattern::scatter), which has an example.
+    #[track_caller]
+    pub fn assemble(&self, name: &str, matrix: Item<'_, T>) {
+        self.attempt("assemble", || {
+            let shape = matrix.shape();
+            ensure!(shape.len() == 2, Rank, "expected a matrix, found shape {shape:?}");
+            self.store(self.declare(name, Kind::Assembled, &shape)?, matrix)
+        });
     }
 
     /// Compiles the steps so far for `exec`.
@@ -256,6 +274,48 @@ impl<T: Scalar> Chain<T> {
             item.access(self, [vec![0; rank - item.shape().len()], item.strides()].concat())
         };
         self.push(&shape, Action::Map(op), operands.iter().map(access).collect::<Result<_>>()?)
+    }
+
+    /// Sums the products of two operands along one more axis. It is folded if one is marked as mirror-symmetric.
+    pub(super) fn contraction(
+        &self,
+        shape: &[usize],
+        depth: usize,
+        [a, b]: [Access; 2],
+    ) -> Result<Item<'_, T>> {
+        for operands @ [_, matrix] in [[&a, &b], [&b, &a]] {
+            if self.mirrored.borrow().contains(&matrix.step)
+                && let Some(fold) = self.edit(|graph| Fold::of(graph, shape, depth, operands))?
+            {
+                let operands = operands.map(Access::clone).into();
+                return self.push(shape, Action::Contract(depth, Some(fold)), operands);
+            }
+        }
+        self.push(shape, Action::Contract(depth, None), vec![a, b])
+    }
+
+    /// A marked copy of a constant matrix with these sides.
+    pub(super) fn mirrored(
+        &self,
+        shape: &[usize],
+        access: Access,
+        sides @ [rows, cols]: [usize; 2],
+    ) -> Result<Item<'_, T>> {
+        let matrix = self.edit(|graph| ConstantMatrix::new(graph, &access, sides))?;
+        let matrix = matrix.ok_or_else(|| error!(Argument, "expected a constant"))?;
+        if let Err([i, j]) = matrix.parity() {
+            let mirrored = [rows - 1 - i, cols - 1 - j];
+            return Err(error!(
+                Argument,
+                "expected each entry to equal its mirror image, or each to equal minus that; found {} at {:?} and {} at {mirrored:?}",
+                matrix.entry([i, j]),
+                [i, j],
+                matrix.entry(mirrored)
+            ));
+        }
+        let item = self.push(shape, matrix.into_action(), Vec::new())?;
+        self.mirrored.borrow_mut().insert(item.step);
+        Ok(item)
     }
 
     /// A comparison, which gives 1 where it holds and otherwise 0.

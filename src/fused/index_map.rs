@@ -1,16 +1,35 @@
 //! The map from the entries of items to the entries of one long vector.
 
 use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
-use crate::argument::{AnyView, Data, Indices};
+use crate::argument::{AnyView, Data};
+use crate::backend::indexing::{narrowed, scatter_order};
 use crate::error::{Result, ensure, error};
-use crate::view::{Layout, host_vec};
+use crate::indices::{Indices, SKIP, Subset, Table, as_range};
+use crate::sealed::Sealed;
+use crate::view::{Layout, host_vec, host_zeros};
 use crate::{Argument, Executor, Host, Memory, Rank, Scalar, Shape, View, ViewMut};
+
+/// An integer that an [`IndexMap`] can be made of: `u32`, `i32`, `u64`, `i64` or `usize`. Sealed.
+pub trait MapIndex: Sealed + Copy + PartialEq + TryInto<u32> + fmt::Display + Sync {
+    /// The mark of an entry that is skipped: -1, or the largest number of an unsigned type.
+    const SKIP: Self;
+}
+
+macro_rules! map_indices {
+    ($($Integer:ident),+) => {$(
+        impl MapIndex for $Integer {
+            const SKIP: Self = !0;
+        }
+    )+};
+}
+map_indices!(u32, i32, u64, i64, usize);
 
 /// For each entry of each item, its place in a vector: a mesh's cell-to-node table, say.
 ///
-/// A field with several components has an index for each: `3 * node + direction`, in a map of shape
-/// `(cells, [nodes, 3])`. It is checked once, lives in an executor's memory, and serves any number of chains.
+/// It is checked once, lives in an executor's memory, and serves any number of chains.
 ///
 /// ```
 /// use teamblas::{Array, Chain, Cpu, IndexMap};
@@ -23,11 +42,29 @@ use crate::{Argument, Executor, Host, Memory, Rank, Scalar, Shape, View, ViewMut
 ///
 /// let u = Array::from_vec(vec![0.0, 1.0, 4.0], [3])?;
 /// let mut v = Array::<f64, _>::zeros(&cpu, [3])?;
-/// chain.compile(&cpu)?.run([segments.gather(u.view()), segments.scatter(v.view_mut())])?;
+/// chain.compile(&cpu)?.run([segments.gather(u.view()), segments.overwrite(v.view_mut())])?;
 /// assert_eq!(v.as_slice(), [-1.0, -2.0, 3.0]);
 /// # Ok::<(), teamblas::Error>(())
 /// ```
-pub struct IndexMap<M: Memory = Host>(Indices<M>);
+///
+/// # Fields of several components
+/// The vector may have a second axis, of components. The chain's value then has that as one more axis, after those of
+/// the map's items. A field that is stored component by component is passed as its transpose.
+///
+/// ```
+/// use teamblas::{Chain, Cpu, IndexMap, View, ViewMut};
+///
+/// let (cpu, chain, mut edges) = (Cpu::new(), Chain::<f64>::new(), [0.0; 4]);
+/// let segments = IndexMap::new(&cpu, &[0, 1, 1, 2], (2, [2]), 3)?;
+/// let ends = chain.gather("points", [2, 2]); // By node and direction.
+/// chain.output("edges", ends.index(0, 1) - ends.index(0, 0));
+///
+/// let xs_then_ys = View::new(&[0.0, 1.0, 3.0, 5.0, 5.0, 9.0], [2, 3])?;
+/// chain.compile(&cpu)?.run([segments.gather(xs_then_ys.t()), ViewMut::new(&mut edges, (2, [2]))?.into()])?;
+/// assert_eq!(edges, [1.0, 0.0, 2.0, 4.0]);
+/// # Ok::<(), teamblas::Error>(())
+/// ```
+pub struct IndexMap<M: Memory = Host>(pub(super) Indices<M>);
 
 impl<M: Memory> IndexMap<M> {
     /// Takes row-major `indices` of a `shape` with one batch axis, into vectors of length `targets`.
@@ -37,6 +74,39 @@ impl<M: Memory> IndexMap<M> {
     pub fn new(
         exec: &impl Executor<Memory = M>,
         indices: &[usize],
+        shape: impl Shape,
+        targets: usize,
+    ) -> Result<Self> {
+        Self::checked(exec, indices, None, shape, targets)
+    }
+
+    /// As [`new`](Self::new), for indices of any of the usual types. An entry whose index is [`MapIndex::SKIP`]
+    /// gathers 0 and scatters nothing, as that of a node with a Dirichlet condition should.
+    ///
+    /// ```
+    /// use teamblas::{Chain, Cpu, IndexMap, View, ViewMut};
+    ///
+    /// let (cpu, chain, mut sums) = (Cpu::new(), Chain::<f64>::new(), [0.0; 3]);
+    /// let fixed_ends = IndexMap::from_indices(&cpu, &[-1, 0, 0, 1, 1, -1], (3, [2]), 2)?;
+    /// chain.output("sums", chain.gather("u", [2]).sum(0));
+    /// let u = View::new(&[1.0, 2.0], [2])?;
+    /// chain.compile(&cpu)?.run([fixed_ends.gather(u), ViewMut::new(&mut sums, (3, []))?.into()])?;
+    /// assert_eq!(sums, [1.0, 3.0, 2.0]);
+    /// # Ok::<(), teamblas::Error>(())
+    /// ```
+    pub fn from_indices<I: MapIndex>(
+        exec: &impl Executor<Memory = M>,
+        indices: &[I],
+        shape: impl Shape,
+        targets: usize,
+    ) -> Result<Self> {
+        Self::checked(exec, indices, Some(I::SKIP), shape, targets)
+    }
+
+    fn checked<I: MapIndex>(
+        exec: &impl Executor<Memory = M>,
+        indices: &[I],
+        skip: Option<I>,
         shape: impl Shape,
         targets: usize,
     ) -> Result<Self> {
@@ -54,37 +124,160 @@ impl<M: Memory> IndexMap<M> {
             Overflow,
             "index map: expected fewer than 2^32 indices and targets, found {most}"
         );
-        if let Some(at) = indices.iter().position(|&index| index >= targets) {
-            let (item, found) = (at / (indices.len() / layout.batch[0].len), indices[at]);
-            return Err(error!(
-                OutOfBounds,
-                "index map: expected indices below {targets}, found {found} in item {item}"
-            ));
-        }
+        let has_skips = AtomicBool::new(false);
+        let narrow = |index: I| match Some(index) == skip {
+            true if has_skips.load(Relaxed) => Some(SKIP),
+            true => (has_skips.store(true, Relaxed), Some(SKIP)).1,
+            false => index.try_into().ok().filter(|&index| index < targets as u32),
+        };
+        let narrow =
+            narrowed(&exec.host().unwrap_or_default(), indices, narrow)?.map_err(|at| {
+                let skip = skip.map_or(String::new(), |skip| {
+                    format!(" and not negative, or the skip mark {skip}")
+                });
+                let place = Place(at, indices.len() / layout.batch[0].len);
+                error!(
+                    OutOfBounds,
+                    "index map: expected indices below {targets}{skip}, found {} in {place}",
+                    indices[at]
+                )
+            })?;
 
-        // A counting sort. Each start is first its target's end, and moves down as that is filled.
-        let zeros = |len| host_vec(len).map(|mut list| (list.resize(len, 0_u32), list).1);
-        let (mut narrow, mut starts, mut sources) =
-            (zeros(indices.len())?, zeros(targets + 1)?, zeros(indices.len())?);
-        indices.iter().for_each(|&index| starts[index] += 1);
-        (1..=targets).for_each(|target| starts[target] += starts[target - 1]);
-        for (position, &index) in indices.iter().enumerate().rev() {
-            starts[index] -= 1;
-            (sources[starts[index] as usize], narrow[position]) = (position as u32, index as u32);
-        }
-
-        Ok(Self(Indices {
+        let order = scatter_order(exec, &narrow, &layout, targets, None)?.into();
+        let has_skips = has_skips.into_inner();
+        let table = Table {
             layout,
             targets,
-            indices: exec.adopt(narrow)?,
-            starts: exec.adopt(starts)?,
-            sources: exec.adopt(sources)?,
-        }))
+            has_skips,
+            indices: exec.adopt(narrow)?.into(),
+            negated: None,
+        };
+        Ok(Self(Indices { table, subset: None, order, chunked_orders: Mutex::default() }))
+    }
+
+    /// Gives each entry a sign, 1 or -1, by which its value is multiplied in a gather and in a scatter. That turns an
+    /// unknown on an edge or a face to the orientation that the cell has for it.
+    ///
+    /// # Errors
+    /// Unless there is one sign for each index that the map was made of, and each is 1 or -1.
+    ///
+    /// ```
+    /// use teamblas::{Chain, Cpu, IndexMap, View, ViewMut};
+    ///
+    /// // The flux through a face leaves one cell and enters the next.
+    /// let (cpu, chain, mut net) = (Cpu::new(), Chain::<f64>::new(), [0.0; 2]);
+    /// let faces = IndexMap::new(&cpu, &[0, 1, 1, 2], (2, [2]), 3)?.with_signs(&cpu, &[-1, 1, -1, 1])?;
+    /// chain.output("net", chain.gather("flux", [2]).sum(0));
+    /// let flux = View::new(&[1.0, 4.0, 9.0], [3])?;
+    /// chain.compile(&cpu)?.run([faces.gather(flux), ViewMut::new(&mut net, (2, []))?.into()])?;
+    /// assert_eq!(net, [3.0, 5.0]);
+    /// # Ok::<(), teamblas::Error>(())
+    /// ```
+    pub fn with_signs(mut self, exec: &impl Executor<Memory = M>, signs: &[i8]) -> Result<Self> {
+        let table = self.table_on(exec, "with_signs")?;
+        let (len, found) = (table.layout.len(), signs.len());
+        ensure!(found == len, Shape, "index map: expected {len} signs, found {found}");
+        if let Some(at) = signs.iter().position(|sign| !matches!(sign, 1 | -1)) {
+            let (found, place) = (signs[at], Place(at, table.entries()));
+            return Err(error!(
+                Argument,
+                "index map: expected signs of 1 or -1, found {found} in {place}"
+            ));
+        }
+        let mut negated = host_zeros(len.div_ceil(32))?;
+        for (at, (&sign, &index)) in signs.iter().zip(&*table.on_host()?).enumerate() {
+            negated[at / 32] |= u32::from(sign < 0 && index != SKIP) << (at % 32);
+        }
+        self.0.table.negated = Some(Arc::new(exec.adopt(negated)?));
+        Ok(self)
+    }
+
+    /// The same map for only these items, which may be a range. It shares this one's indices.
+    ///
+    /// A run with it takes only those items, in increasing order. Its other arguments still have all items, and
+    /// [`position`](crate::Chain::position) and the status number them as before. Every other scatter of the run must
+    /// be through a map with the same subset. A gather may also be through a whole map.
+    ///
+    /// # Errors
+    /// If an item is named twice, or is not one of this map's.
+    ///
+    /// ```
+    /// use teamblas::{Chain, Cpu, IndexMap, View, ViewMut};
+    ///
+    /// let (cpu, chain, mut v) = (Cpu::new(), Chain::<f64>::new(), [0.0; 4]);
+    /// let cells = IndexMap::new(&cpu, &[0, 1, 1, 2, 2, 3], (3, [2]), 4)?;
+    /// let (inner, outer) = (cells.subset(&cpu, 1..2)?, cells.subset(&cpu, [0, 2])?);
+    /// chain.scatter_add("v", chain.input("loads", [2]));
+    /// let (kernel, loads) = (chain.compile(&cpu)?, View::new(&[1.0, 1.0, 2.0, 2.0, 4.0, 4.0], (3, [2]))?);
+    /// kernel.run([loads.into(), inner.overwrite(ViewMut::new(&mut v, [4])?)])?;
+    /// assert_eq!(v, [0.0, 2.0, 2.0, 0.0]);
+    /// kernel.run([loads.into(), outer.scatter(ViewMut::new(&mut v, [4])?)])?;
+    /// assert_eq!(v, [1.0, 3.0, 6.0, 4.0]);
+    /// # Ok::<(), teamblas::Error>(())
+    /// ```
+    pub fn subset(
+        &self,
+        exec: &impl Executor<Memory = M>,
+        items: impl IntoIterator<Item = usize>,
+    ) -> Result<Self> {
+        let table = self.table_on(exec, "subset")?.share();
+        let items = self.sorted(items)?;
+        let order =
+            scatter_order(exec, &table.indices_of(&items)?, &table.layout, table.targets, None)?
+                .into();
+        let is_listed = exec.host().is_none() && as_range(&items).is_none();
+        let on_device = is_listed.then(|| exec.copy_of(&items)).transpose()?;
+        let subset = Some(Subset { items, on_device });
+        Ok(Self(Indices { table, subset, order, chunked_orders: Mutex::default() }))
+    }
+
+    fn sorted(&self, items: impl IntoIterator<Item = usize>) -> Result<Vec<u32>> {
+        let count = self.0.table.items();
+        ensure!(
+            u32::try_from(count).is_ok(),
+            Overflow,
+            "subset: expected fewer than 2^32 items, found {count}"
+        );
+        let (mut chosen, mut len) = (host_zeros(count.div_ceil(32))?, 0);
+        let has = |bits: &[u32], item: usize| bits[item / 32] >> (item % 32) & 1 == 1;
+        for item in items {
+            ensure!(
+                item < count,
+                OutOfBounds,
+                "subset: expected items below {count}, found {item}"
+            );
+            let is_own = |own: &Subset<M>| own.items.binary_search(&(item as u32)).is_ok();
+            ensure!(
+                self.0.subset.as_ref().is_none_or(is_own),
+                OutOfBounds,
+                "subset: expected items of the subset that the map already has, found {item}"
+            );
+            ensure!(
+                !has(&chosen, item),
+                Argument,
+                "subset: expected each item once, found {item} twice"
+            );
+            chosen[item / 32] |= 1 << (item % 32);
+            len += 1;
+        }
+        let mut sorted = host_vec(len)?;
+        sorted.extend((0..count as u32).filter(|&item| has(&chosen, item as usize)));
+        Ok(sorted)
+    }
+
+    /// Refuses an executor of another device.
+    pub(super) fn table_on(
+        &self,
+        exec: &impl Executor<Memory = M>,
+        operation: &str,
+    ) -> Result<&Table<M>> {
+        exec.check_owner(operation, "map", M::parts::<u32>(&self.0.table.indices).1)?;
+        Ok(&self.0.table)
     }
 
     /// The argument for a [`Chain::gather`](crate::Chain::gather) out of `vector`.
     pub fn gather<'a, T: Scalar>(&'a self, vector: View<'a, T, impl Rank, M>) -> Argument<'a, M> {
-        Argument { element: T::ELEMENT, data: Data::Indexed(AnyView::reading(vector), &self.0) }
+        self.argument::<T>(AnyView::reading(vector), false)
     }
 
     /// The argument for a [`Chain::scatter_add`](crate::Chain::scatter_add) into `vector`.
@@ -92,12 +285,43 @@ impl<M: Memory> IndexMap<M> {
         &'a self,
         vector: ViewMut<'a, T, impl Rank, M>,
     ) -> Argument<'a, M> {
-        Argument { element: T::ELEMENT, data: Data::Indexed(AnyView::writing(vector), &self.0) }
+        self.argument::<T>(AnyView::writing(vector), false)
+    }
+
+    /// As [`scatter`](Self::scatter), but what `vector` held is lost. It gets the bits that clearing it first would
+    /// give, in less time. So an entry that no item names becomes 0.
+    pub fn overwrite<'a, T: Scalar>(
+        &'a self,
+        vector: ViewMut<'a, T, impl Rank, M>,
+    ) -> Argument<'a, M> {
+        self.argument::<T>(AnyView::writing(vector), true)
+    }
+
+    fn argument<'a, T: Scalar>(
+        &'a self,
+        vector: AnyView<'a, M>,
+        overwrites: bool,
+    ) -> Argument<'a, M> {
+        Argument { element: T::ELEMENT, data: Data::Indexed { vector, map: &self.0, overwrites } }
+    }
+}
+
+/// A position, in a map whose items have so many entries.
+struct Place(usize, usize);
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "item {} at entry {}", self.0 / self.1, self.0 % self.1)
     }
 }
 
 impl<M: Memory> fmt::Debug for IndexMap<M> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "IndexMap({} into {})", self.0.layout, self.0.targets)
+        let Indices { table, subset, .. } = &self.0;
+        write!(f, "IndexMap({} into {}", table.layout, table.targets)?;
+        subset
+            .iter()
+            .try_for_each(|subset| write!(f, ", for {} of its items", subset.items.len()))?;
+        write!(f, ")")
     }
 }

@@ -7,7 +7,7 @@ use super::Chain;
 use super::chain::packed;
 use crate::Scalar;
 use crate::error::{ErrorKind, Result, ensure};
-use crate::ir::{Access, Action, Op};
+use crate::ir::{Access, Op};
 use crate::view::{Axis, Dynamic, Layout};
 
 /// The ways out for a stack of matrices.
@@ -104,11 +104,8 @@ impl<T: Scalar> Item<'_, T> {
             if found.len() < 2 {
                 [shape, a, b] = [shape, a, b].map(|list| without(list, 1));
             }
-            self.chain.push(
-                &shape,
-                Action::Contract(k),
-                vec![self.access(self.chain, a)?, right.access(self.chain, b)?],
-            )
+            let operands = [self.access(self.chain, a)?, right.access(self.chain, b)?];
+            self.chain.contraction(&shape, k, operands)
         })
     }
 
@@ -117,6 +114,40 @@ impl<T: Scalar> Item<'_, T> {
     #[track_caller]
     pub fn contract(self, axis: usize, matrix: Self) -> Self {
         self.chain.attempt("contract", || self.contracted(axis, matrix))
+    }
+
+    /// Marks a [constant](Chain::constant) matrix as mirror-symmetric, which about halves the multiplications of each
+    /// `contract` and `matmul` with it or with its transpose.
+    ///
+    /// Reversing both the rows and the columns of such a matrix leaves it the same, or changes its sign. The values
+    /// and the derivatives of a basis are like that if its nodes and its points lie symmetrically in their interval.
+    /// A product then works on the sums and the differences of mirrored entries. So it rounds otherwise, a large
+    /// entry can swamp its small mirror image, and an infinite one can give a NaN. Products along different axes
+    /// that follow each other may also change places. Only matrices with sides from 3 to 16 are applied in this way.
+    ///
+    /// [`compile`](Chain::compile) fails if the matrix is no constant, or if an entry differs from its mirror image by
+    /// more than 256 epsilons of the largest entry.
+    ///
+    /// ```
+    /// use teamblas::{Chain, Cpu, View, ViewMut};
+    ///
+    /// // The slopes of a parabola at -1, 0 and 1, from its values there.
+    /// let slopes = [-1.5, 2.0, -0.5, -0.5, 0.0, 0.5, 0.5, -2.0, 1.5];
+    /// let (chain, mut y) = (Chain::new(), [0.0; 3]);
+    /// let derivative = chain.constant(&slopes, [3, 3]).mirror_symmetric();
+    /// chain.output("y", derivative.matmul(chain.input("x", [3])));
+    /// let x = View::new(&[1.0, 0.0, 1.0], (1, [3]))?;
+    /// chain.compile(&Cpu::new())?.run([x.into(), ViewMut::new(&mut y, (1, [3]))?.into()])?;
+    /// assert_eq!(y, [-2.0, 0.0, 2.0]);
+    /// # Ok::<(), teamblas::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn mirror_symmetric(self) -> Self {
+        self.chain.attempt("mirror_symmetric", || {
+            let axes = self.as_matrix()?;
+            let access = self.access(self.chain, axes.map(|axis| axis.stride as usize).into())?;
+            self.chain.mirrored(&self.shape(), access, axes.map(|axis| axis.len))
+        })
     }
 
     /// Sums along one axis, and drops it.
@@ -144,8 +175,8 @@ impl<T: Scalar> Item<'_, T> {
         (shape[axis], own[axis], theirs[axis]) = (rows.len, 0, rows.stride as usize);
         own.push(line.stride as usize);
         theirs.push(cols.stride as usize);
-        let operands = vec![self.access(self.chain, own)?, matrix.access(self.chain, theirs)?];
-        self.chain.push(&shape, Action::Contract(line.len), operands)
+        let operands = [self.access(self.chain, own)?, matrix.access(self.chain, theirs)?];
+        self.chain.contraction(&shape, line.len, operands)
     }
 
     fn reshaped(self, shape: &[usize]) -> Result<Self> {

@@ -1,28 +1,39 @@
-//! A compiled chain, and the checks on its arguments.
+//! A compiled chain.
 
+use std::collections::HashMap;
 use std::fmt;
 use std::marker::PhantomData;
 
+use super::check::Agreement;
 use crate::argument::Data;
-use crate::error::{Error, ErrorKind, Result, ensure, error};
-use crate::ir::{Action, ChainGraph, Kind, Parameter};
-use crate::view::{Dynamic, Layout};
-use crate::{Argument, Executor, Scalar, Status};
+use crate::error::{Error, ErrorKind, Result, ensure};
+use crate::ir::{Action, ChainGraph, Kind};
+use crate::{Argument, Executor, Scalar, Status, ViewMut, scale};
 
 /// A [`Chain`](crate::Chain) compiled for one executor. It runs on any batch count and layout.
 ///
 /// It prints as what it runs. On the CPU that is a line that says whether it is machine code or interpreted, to which
 /// `{:#}` adds its loops. On CUDA it is the source of its kernel for row-major arguments with no gaps.
 pub struct FusedKernel<T: Scalar, E: Executor> {
-    exec: E,
-    graph: ChainGraph,
+    pub(super) exec: E,
+    pub(super) graph: ChainGraph,
+    /// The parameter of each name, or `None` if several have it.
+    pub(super) numbers: HashMap<String, Option<usize>>,
     compiled: E::ChainKernel,
     scalar: PhantomData<T>,
 }
 
 impl<T: Scalar, E: Executor> FusedKernel<T, E> {
     pub(super) fn new(exec: &E, graph: ChainGraph) -> Result<Self> {
+        let mut numbers = HashMap::new();
+        for (number, parameter) in graph.parameters.iter().enumerate() {
+            numbers
+                .entry(parameter.name.clone())
+                .and_modify(|known| *known = None)
+                .or_insert(Some(number));
+        }
         Ok(Self {
+            numbers,
             compiled: exec.compile_chain(&graph).map_err(|error| with_shape(error, &graph))?,
             exec: exec.clone(),
             graph,
@@ -31,7 +42,7 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
     }
 
     /// Runs the chain on every item, given one argument for each parameter in the order in which
-    /// they were declared. On CUDA it returns once the work is queued.
+    /// they were declared. [`run_named`](Self::run_named) takes them by name. On CUDA it returns once the work is queued.
     ///
     /// # Errors
     /// If an argument is of the wrong kind, type, shape or device, or the batch counts do not agree.
@@ -50,96 +61,49 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
         mut arguments: impl AsMut<[Argument<'a, E::Memory>]>,
     ) -> Result<Status> {
         let (arguments, parameters) = (&*arguments.as_mut(), &self.graph.parameters);
-        let names = || parameters.iter().map(|parameter| &parameter.name).collect::<Vec<_>>();
         ensure!(
             arguments.len() == parameters.len(),
             Argument,
             "chain: expected arguments for {:?}, found {}",
-            names(),
+            self.names(),
             arguments.len()
         );
-
-        let mut batch: Option<(&str, &Layout<Dynamic>)> = None;
+        let mut agreement = Agreement::NEW;
         for (parameter, argument) in parameters.iter().zip(arguments) {
-            let name = &parameter.name;
-            let checked = self.check(parameter, argument);
-            let Some(layout) =
-                checked.map_err(|error| error.within(format_args!("chain: argument {name}")))?
-            else {
-                continue;
-            };
-            let (other, model) = *batch.get_or_insert((name, layout));
-            let counts =
-                |layout: &Layout<Dynamic>| (layout.batch_rank, layout.batch.map(|axis| axis.len));
-            ensure!(
-                counts(layout) == counts(model),
-                BatchCount,
-                "chain: argument {name}: expected the batch counts of {other}, which has {model}, found {layout}"
-            );
+            agreement.admit::<T>(&self.exec, parameter, argument)?;
         }
-        match batch.map_or(0, |(_, layout)| layout.batch[0].len * layout.batch[1].len) {
-            0 => Ok(Status::FINE),
-            // SAFETY: the arguments have been checked, and the outputs among them are borrowed exclusively.
-            count => unsafe { self.exec.run_chain(&self.graph, &self.compiled, count, arguments) },
-        }
+        // SAFETY: each argument has been admitted, and those that are writable are borrowed exclusively.
+        unsafe { self.launch(&agreement, arguments) }
     }
 
-    /// Returns the layout that counts the argument's items, if it has to have one for each.
-    fn check<'a>(
+    /// # Safety
+    /// `agreement` must have admitted each argument for its parameter, and nothing else may be using those that are
+    /// writable.
+    pub(super) unsafe fn launch(
         &self,
-        parameter: &Parameter,
-        argument: &'a Argument<E::Memory>,
-    ) -> Result<Option<&'a Layout<Dynamic>>> {
-        let Parameter { name, kind, shape } = parameter;
-        let (wanted, items) = match (kind, &argument.data) {
-            (Kind::Scalar, Data::Number(_)) if argument.element == T::ELEMENT => return Ok(None),
-            (Kind::Scalar, _) => ("a number", None),
-            (Kind::Input, Data::View(view)) => ("a view", Some(&view.layout)),
-            (Kind::Input, _) => ("a view", None),
-            (Kind::Shared, Data::View(view)) if view.layout.batch_rank == 0 => {
-                ("a view", Some(&view.layout))
-            }
-            (Kind::Shared, _) => ("a view with no batch axes", None),
-            (Kind::Output, Data::View(view)) if view.writable => {
-                ("a writable view", Some(&view.layout))
-            }
-            (Kind::Output, _) => ("a writable view", None),
-            (Kind::Gathered, Data::Indexed(_, map)) => ("a gather", Some(&map.layout)),
-            (Kind::Gathered, _) => ("a gather through an index map", None),
-            (Kind::Scattered { .. }, Data::Indexed(view, map)) if view.writable => {
-                ("a scatter", Some(&map.layout))
-            }
-            (Kind::Scattered { .. }, _) => ("a scatter through an index map", None),
-        };
-        let items = items.filter(|_| argument.element == T::ELEMENT);
-        let items = items.ok_or_else(|| {
-            error!(Argument, "expected {wanted} of type {}, found {argument:?}", T::ELEMENT.name)
-        })?;
-        let extents = || items.item_axes().iter().map(|axis| axis.len);
-        if !extents().eq(shape.iter().copied()) {
-            let what = if let Data::Indexed(..) = argument.data { "an index map of " } else { "" };
-            let error = error!(Shape, "expected items of shape {shape:?}, found {what}{items}");
-            return Err(
-                match *kind != Kind::Shared && extents().skip(1).eq(shape.iter().copied()) {
-                    true => error
-                        .with_hint("if the leading axis counts items, say so with `.batched()`"),
-                    false => error,
-                },
-            );
+        agreement: &Agreement<E::Memory>,
+        arguments: &[Argument<E::Memory>],
+    ) -> Result<Status> {
+        if let [count, 1..=usize::MAX] = agreement.counts() {
+            // SAFETY: passed on from the caller, and there are items.
+            return unsafe { self.exec.run_chain(&self.graph, &self.compiled, count, arguments) };
         }
+        for (parameter, argument) in self.graph.parameters.iter().zip(arguments) {
+            if let (Kind::Scattered { .. }, Data::Indexed { vector, overwrites: true, .. }) =
+                (parameter.kind, &argument.data)
+            {
+                // SAFETY: these are the parts of a writable view of this type.
+                let vector = unsafe {
+                    ViewMut::from_parts(vector.first.cast(), vector.layout, vector.owner)
+                };
+                scale(&self.exec, T::ZERO, vector)?;
+            }
+        }
+        Ok(Status::FINE)
+    }
 
-        if let Data::Indexed(vector, map) = &argument.data {
-            let (targets, found) = (map.targets, &vector.layout);
-            let fits =
-                found.batch_rank == 0 && matches!(found.item_axes(), [axis] if axis.len == targets);
-            ensure!(
-                fits,
-                Shape,
-                "expected a vector of shape [{targets}] for the map, found {found}"
-            );
-        }
-        argument.owners().try_for_each(|(owner, _)| self.exec.check_owner("run", name, owner))?;
-        Ok(Some(items).filter(|items| items.batch_rank > 0 || *kind == Kind::Output))
+    pub(super) fn names(&self) -> Vec<&str> {
+        self.graph.parameters.iter().map(|parameter| &parameter.name[..]).collect()
     }
 }
 

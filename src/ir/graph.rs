@@ -1,6 +1,7 @@
 //! The graph: steps on whole values of one item.
 
 use super::call::Call;
+use super::fold::Fold;
 use super::iterate::Iteration;
 use super::op::{Op, Type};
 use crate::scalar::{C64, ScalarKind};
@@ -36,6 +37,8 @@ pub(crate) enum Kind {
     Scattered {
         atomic: bool,
     },
+    /// A matrix that is added into a sparse one. To the kernel it is an output.
+    Assembled,
 }
 
 /// A way in or out of a kernel.
@@ -69,8 +72,8 @@ pub(crate) enum Action {
     /// Takes each entry from the operand that its last index names.
     Stack,
     /// Sums the products of two operands along one more axis, of this length. The sum goes in order, and each
-    /// product after the first is fused with its addition.
-    Contract(usize),
+    /// product after the first is fused with its addition, unless the contraction is folded.
+    Contract(usize, Option<Fold>),
     Iterate(Box<Iteration>),
     Call(Box<Call>),
     Store(Port),
@@ -112,7 +115,11 @@ impl Step {
 
     /// The terms of each entry.
     pub(super) fn depth(&self) -> usize {
-        if let Action::Contract(depth) = self.action { depth } else { 1 }
+        if let Action::Contract(depth, _) = self.action { depth } else { 1 }
+    }
+
+    pub(super) fn fold(&self) -> Option<Fold> {
+        if let Action::Contract(_, fold) = self.action { fold } else { None }
     }
 
     pub(super) fn value_type(&self) -> Type {
@@ -157,7 +164,7 @@ impl ChainGraph {
 
     /// The entries of a value that one number of the chain's type takes.
     pub(crate) fn parts(&self) -> usize {
-        1 + usize::from(self.is_split && self.scalar.is_complex())
+        if self.is_split { self.scalar.parts() } else { 1 }
     }
 
     /// Whether all items get the same from it.

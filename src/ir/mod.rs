@@ -7,6 +7,7 @@
 mod builder;
 mod call;
 mod entrywise;
+mod fold;
 mod graph;
 mod iterate;
 pub(crate) mod loops;
@@ -21,6 +22,7 @@ mod verify;
 
 pub(crate) use call::Call;
 pub(crate) use entrywise::Entrywise;
+pub(crate) use fold::{ConstantMatrix, Fold};
 #[cfg(feature = "cuda")]
 pub(crate) use graph::row_major;
 pub(crate) use graph::{Access, Action, ChainGraph, Kind, Literal, Parameter, Port, Step};

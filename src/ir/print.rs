@@ -23,6 +23,8 @@ impl fmt::Display for ChainGraph {
                 }
                 Action::Constant(values) => write!(f, "{}", values[0].value()),
                 Action::Map(op) => write!(f, "{op:?}"),
+                Action::Contract(depth, None) => write!(f, "Contract({depth})"),
+                Action::Contract(depth, Some(fold)) => write!(f, "Contract({depth}, {fold:?})"),
                 Action::Call(call) => write!(f, "Call({:?})", call.routine),
                 Action::Iterate(iteration) => write!(
                     f,

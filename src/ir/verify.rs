@@ -32,7 +32,7 @@ impl ChainGraph {
             Action::Stack | Action::Iterate(_) => {
                 (step.len(), vec![Type::Number; step.shape[step.shape.len() - 1]])
             }
-            Action::Contract(_) => (step.len(), vec![Type::Number; 2]),
+            Action::Contract(..) => (step.len(), vec![Type::Number; 2]),
             Action::Call(call) => (
                 (call.len() + 1) * self.parts(),
                 vec![Type::Number; call.pieces.len() * self.parts()],
@@ -52,7 +52,7 @@ impl ChainGraph {
         for (x, access) in step.reads().enumerate() {
             let extents = match &step.action {
                 Action::Call(call) => call.pieces[x / self.parts()].to_vec(),
-                Action::Contract(depth) => [&step.shape[..], &[*depth]].concat(),
+                Action::Contract(depth, _) => [&step.shape[..], &[*depth]].concat(),
                 _ => step.shape.clone(),
             };
             let reach: usize =

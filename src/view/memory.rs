@@ -1,8 +1,9 @@
 //! Where data lives, and the host's storage.
 
 use std::fmt::Debug;
+use std::ptr::NonNull;
 
-use crate::error::{Result, error};
+use crate::error::{Error, Result, error};
 use crate::scalar::{Element, Number};
 use crate::sealed::Sealed;
 
@@ -21,6 +22,11 @@ pub trait Memory: Sealed + Copy + Debug + Send + Sync + 'static {
     fn parts<T: Element>(buffer: &Self::Buffer<T>) -> (*const T, &Self::Owner);
     #[doc(hidden)]
     fn parts_mut<T: Element>(buffer: &mut Self::Buffer<T>) -> (*mut T, &Self::Owner);
+    /// The elements, if this is the host's memory.
+    #[doc(hidden)]
+    fn on_host<T: Element>(_buffer: &Self::Buffer<T>) -> Option<&[T]> {
+        None
+    }
 
     /// # Safety
     /// `target` must be as long as the buffer.
@@ -48,14 +54,25 @@ const CACHE_LINE: usize = 64;
 /// An empty vector with room for `len` elements, or an error where `Vec` would abort.
 pub(crate) fn host_vec<T>(len: usize) -> Result<Vec<T>> {
     let mut data = Vec::new();
-    data.try_reserve_exact(len).map_err(|_| {
-        error!(
-            OutOfMemory,
-            "cannot allocate {len} elements of {} bytes on the host",
-            size_of::<T>()
-        )
-    })?;
+    data.try_reserve_exact(len).map_err(|_| out_of_memory::<T>(len))?;
     Ok(data)
+}
+
+/// So many zeros, whose pages the system only provides when they are first written, by whichever thread.
+pub(crate) fn host_zeros(len: usize) -> Result<Vec<u32>> {
+    let layout = std::alloc::Layout::array::<u32>(len).map_err(|_| out_of_memory::<u32>(len))?;
+    if len == 0 {
+        return Ok(Vec::new());
+    }
+    // SAFETY: the size is not 0.
+    let first = NonNull::new(unsafe { std::alloc::alloc_zeroed(layout) });
+    let first = first.ok_or_else(|| out_of_memory::<u32>(len))?;
+    // SAFETY: the global allocator made it for just `len` words, and has cleared them.
+    Ok(unsafe { Vec::from_raw_parts(first.cast().as_ptr(), len, len) })
+}
+
+fn out_of_memory<T>(len: usize) -> Error {
+    error!(OutOfMemory, "cannot allocate {len} elements of {} bytes on the host", size_of::<T>())
 }
 
 impl<T: Number> HostBuffer<T> {
@@ -95,6 +112,10 @@ impl Memory for Host {
 
     fn parts_mut<T: Element>(buffer: &mut HostBuffer<T>) -> (*mut T, &()) {
         (buffer.as_mut_slice().as_mut_ptr(), &())
+    }
+
+    fn on_host<T: Element>(buffer: &HostBuffer<T>) -> Option<&[T]> {
+        Some(buffer.as_slice())
     }
 
     unsafe fn download<T: Element>(buffer: &HostBuffer<T>, target: &mut [T]) -> Result<()> {

@@ -18,7 +18,7 @@ mod write;
 pub(crate) use axes::Axis;
 pub(crate) use layout::Layout;
 pub use memory::{Host, Memory};
-pub(crate) use memory::{HostBuffer, host_vec};
+pub(crate) use memory::{HostBuffer, host_vec, host_zeros};
 pub use mixed::MixedLayout;
 pub(crate) use mixed::Placed;
 pub use rank::{Dynamic, MatrixRank, PositiveRank, Rank, Static};

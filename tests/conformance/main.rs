@@ -19,14 +19,18 @@ mod faults;
 mod generated_code;
 #[path = "../common/harness.rs"]
 mod harness;
+mod index_maps;
 mod long_chains;
 mod maths;
+mod mirrored;
+mod named;
 mod netlib;
 mod number;
 mod placement;
 mod random_chains;
 mod rounding;
 mod solvers;
+mod sparse;
 mod sweeps;
 mod teams;
 
@@ -87,6 +91,10 @@ fn every_backend<E: Executor>(mut group: Group<E>, most_cases: usize) {
     random_chains::add::<C64, E>(&mut group, is_reference);
     solvers::add(&mut group, most_cases < usize::MAX);
     chains::add(&mut group);
+    index_maps::add(&mut group, is_reference, most_cases);
+    sparse::add(&mut group, most_cases);
+    named::add(&mut group);
+    mirrored::add(&mut group, is_reference);
     elementwise::add(&mut group, most_cases);
     long_chains::add(&mut group);
     maths::add(&mut group);

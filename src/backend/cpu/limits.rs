@@ -81,6 +81,16 @@ pub(super) const SCRATCH_BYTES_MOST: usize = 1 << 30;
 /// Starting a block costs about this many instructions for each argument.
 pub(super) const BLOCK_OVERHEAD: usize = 24;
 
+/// Gathering or scattering a number costs about this many instructions, and adding one to a sparse matrix about this
+/// many cycles.
+pub(super) const INDEXED_COST: usize = 4;
+pub(super) const ASSEMBLY_CYCLES: usize = 8;
+
+/// A scatter in order gives each thread this many chunks of items. A map keeps the orders of this many sizes of chunk.
+/// `operators`.
+pub(super) const CHUNKS_PER_THREAD: usize = 2;
+pub(super) const KEPT_ORDERS: usize = 4;
+
 /// One turn of a chain's loops computes at most this many entries of a value. `levels`.
 pub(super) const UNROLLED_ENTRIES: usize = 12;
 

@@ -3,6 +3,7 @@
 mod chain;
 pub(crate) mod entrywise;
 mod gemm;
+pub(crate) mod indexing;
 mod isa;
 mod limits;
 #[cfg(feature = "mpi")]

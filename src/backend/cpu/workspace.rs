@@ -54,8 +54,13 @@ impl Outcome {
         }
     }
 
-    pub(super) fn into_status(self) -> Result<Status> {
-        let error = self.error.into_inner().filter(|_| !self.is_done.into_inner());
-        error.map_or(Ok(self.log.into_status()), Err)
+    /// Fails if no thread had its memory, and otherwise begins anew for another pass over the tasks.
+    pub(super) fn end_pass(&mut self) -> Result<()> {
+        let is_done = std::mem::take(self.is_done.get_mut());
+        self.error.take().filter(|_| !is_done).map_or(Ok(()), Err)
+    }
+
+    pub(super) fn into_status(mut self) -> Result<Status> {
+        self.end_pass().map(|()| self.log.into_status())
     }
 }

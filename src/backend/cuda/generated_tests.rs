@@ -98,7 +98,6 @@ fn nvrtc_compiles_the_device_header() -> Result<()> {
             every_operation::<C64>(card, 4)?,
             pass::<u8>(card, "reduce_pass<Max>", 2)?,
             pass::<f64>(card, "scan_pass<Min, Scan::exclusive>", 3)?,
-            pass::<u32>(card, "scatter_pass", 4)?,
         ];
         sources.par_iter().for_each(|source| compile(card, source));
     }

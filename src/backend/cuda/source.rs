@@ -12,6 +12,7 @@ macro_rules! embed {
 
 /// Every file of `kernels-cuda/`, by name.
 pub(super) const FILES: &[(&str, &str)] = embed!(
+    "assemble.cu",
     "block.cuh",
     "bulk.cuh",
     "chain.cuh",
@@ -23,6 +24,7 @@ pub(super) const FILES: &[(&str, &str)] = embed!(
     "gemm_staged.cu",
     "gemm_tiled.cu",
     "halo.cu",
+    "indices.cuh",
     "inverse.cuh",
     "jacobi.cuh",
     "launch.cuh",
@@ -31,13 +33,16 @@ pub(super) const FILES: &[(&str, &str)] = embed!(
     "matrix.cuh",
     "passes.cuh",
     "pivot.cuh",
+    "ports.cuh",
     "product.cuh",
     "qr.cuh",
     "range.cuh",
     "rank.cuh",
     "reduce.cuh",
+    "rounded.cuh",
     "scalar.cuh",
     "scaling.cu",
+    "scatter.cu",
     "solvers.cuh",
     "staging.cuh",
     "status.cuh",
@@ -57,6 +62,7 @@ pub(super) struct Source {
     /// What comes before that file, or else the whole of a generated kernel.
     constants: String,
     is_generated: bool,
+    is_late: bool,
     pub(super) threads: usize,
     pub(super) shared_bytes: usize,
 }
@@ -69,7 +75,7 @@ impl Source {
         shared_bytes: usize,
     ) -> Self {
         let constants = format!("#define SCALAR {}\n", scalar.name());
-        Self { name, constants, is_generated: false, threads, shared_bytes }
+        Self { name, constants, is_generated: false, is_late: false, threads, shared_bytes }
             .with("THREADS", threads)
     }
 
@@ -79,7 +85,7 @@ impl Source {
         threads: usize,
         shared_bytes: usize,
     ) -> Self {
-        Self { name, constants: text, is_generated: true, threads, shared_bytes }
+        Self { name, constants: text, is_generated: true, is_late: false, threads, shared_bytes }
     }
 
     /// Defines an integer, a truth value, or an array of either.
@@ -93,10 +99,16 @@ impl Source {
         self
     }
 
+    /// The same kernel, which only starts once earlier ones have finished.
+    pub(super) fn launched_late(self) -> Self {
+        Self { is_late: true, ..self }
+    }
+
     /// Whether it can be launched before earlier kernels have finished. The compiler may move a load of
     /// read-only data ahead of the wait for them. Our own such loads are of tables that no kernel writes.
     pub(super) fn may_launch_early(&self) -> bool {
-        !["__ldg", "__restrict", ".nc."].iter().any(|mark| self.constants.contains(mark))
+        !self.is_late
+            && !["__ldg", "__restrict", ".nc."].iter().any(|mark| self.constants.contains(mark))
     }
 
     /// What is handed to the compiler.

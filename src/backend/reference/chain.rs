@@ -5,7 +5,7 @@ use crate::argument::{AnyView, Argument, Data};
 use crate::backend::{Cpu, Executor, FailureLog, Status};
 use crate::descriptor::Bound;
 use crate::error::Result;
-use crate::ir::{Access, Action, Call, ChainGraph, Op, Port, Step};
+use crate::ir::{Access, Action, Call, ChainGraph, Kind, Op, Port, Step};
 use crate::scalar::{C64, Scalar, ScalarKind, quotient};
 use crate::view::Host;
 
@@ -17,7 +17,19 @@ pub(super) unsafe fn run<T: Scalar>(
     arguments: &[Argument<Host>],
 ) -> Result<Status> {
     let log = FailureLog::new(count);
-    for item in 0..count {
+    for (parameter, argument) in graph.parameters.iter().zip(arguments) {
+        if let (Kind::Scattered { .. }, Data::Indexed { vector, overwrites: true, .. }) =
+            (parameter.kind, &argument.data)
+        {
+            // SAFETY: these are the entries of a writable view.
+            (0..vector.layout.len())
+                .for_each(|entry| unsafe { *address(vector, 0, entry) = T::ZERO });
+        }
+    }
+    let subset = Argument::subset_of(arguments);
+    for item in (0..count)
+        .filter(|&item| subset.is_none_or(|own| own.items.binary_search(&(item as u32)).is_ok()))
+    {
         let mut values: Vec<Vec<T>> = Vec::new();
         for step in &graph.steps {
             if let Action::Call(call) = &step.action {
@@ -36,39 +48,32 @@ pub(super) unsafe fn run<T: Scalar>(
                 }
                 values[access.step][offset]
             };
-            let place = |parameter: usize, entry: usize| match &arguments[parameter].data {
-                Data::Indexed(vector, map) => (
-                    address::<T>(
-                        vector,
-                        0,
-                        map.indices.as_slice()[item * step.len() + entry] as usize,
-                    ),
-                    vector.conjugated,
-                ),
-                Data::View(view) => (address(view, item, entry), view.conjugated),
-                Data::Number(words) => (words.as_ptr().cast_mut().cast(), false),
-                _ => unreachable!("the arguments were checked"),
-            };
+            let place =
+                |parameter: usize, entry: usize| place::<T>(&arguments[parameter], item, entry);
             let entry = |entry: usize| match step.action {
                 Action::Load(Port::Argument(parameter)) => {
-                    let (source, conjugated) = place(parameter, entry);
                     // SAFETY: the item and the entry are within the argument.
-                    let value = unsafe { *source };
-                    if conjugated { value.conjugate() } else { value }
+                    place(parameter, entry)
+                        .map_or(T::ZERO, |at| at.adjusted(unsafe { *at.address }))
                 }
                 Action::Load(Port::Position) => T::narrow(C64::from(item as f64)),
                 Action::Constant(ref entries) => T::narrow(entries[entry].value()),
                 Action::Map(op) => {
                     apply(op, [0, 1, 2].map(|x| read(x.min(step.operands.len() - 1), entry, 0)))
                 }
-                Action::Contract(depth) => {
+                Action::Contract(depth, _) => {
                     sum(0..depth, &|term| read(0, entry, term) * read(1, entry, term))
                 }
                 Action::Store(Port::Argument(parameter)) => {
-                    let (target, value) = (place(parameter, entry).0, read(0, entry, 0));
-                    let adds = matches!(arguments[parameter].data, Data::Indexed(..));
-                    // SAFETY: as for a load, and the argument is writable.
-                    unsafe { *target = if adds { *target + value } else { value } };
+                    let value = read(0, entry, 0);
+                    if let Some(at) = place(parameter, entry) {
+                        let adds = graph.parameters[parameter].kind != Kind::Output;
+                        // SAFETY: as for a load, and the argument is writable.
+                        unsafe {
+                            *at.address =
+                                if adds { *at.address + at.adjusted(value) } else { value }
+                        };
+                    }
                     value
                 }
                 _ => unreachable!("nothing else is recorded"),
@@ -90,6 +95,51 @@ fn solve<T: Scalar>(call: &Call, step: &Step, values: &[Vec<T>]) -> Result<(Vec<
     let status =
         unsafe { Cpu::plain().run_job(&job, &Bound { starts, owners: Default::default() }) }?;
     Ok((value, status))
+}
+
+/// Where an entry of an item lies.
+struct Place<T> {
+    address: *mut T,
+    conjugated: bool,
+    negated: bool,
+}
+
+impl<T: Scalar> Place<T> {
+    fn adjusted(&self, value: T) -> T {
+        let value = if self.conjugated { value.conjugate() } else { value };
+        if self.negated { -value } else { value }
+    }
+}
+
+/// `None` if the entry is skipped.
+fn place<T>(argument: &Argument<Host>, item: usize, entry: usize) -> Option<Place<T>> {
+    let within = |view: &AnyView<Host>, item, entry, negated| Place {
+        address: address(view, item, entry),
+        conjugated: view.conjugated,
+        negated,
+    };
+    Some(match &argument.data {
+        Data::View(view) => within(view, item, entry, false),
+        Data::Number(words) => {
+            Place { address: words.as_ptr().cast_mut().cast(), conjugated: false, negated: false }
+        }
+        Data::Indexed { vector, map, .. } => {
+            let (table, components) = (&map.table, vector.field_axes()[1].len);
+            let position = item * table.entries() + entry / components;
+            let entry = table.target(position)? * components + entry % components;
+            within(vector, 0, entry, table.is_negated(position))
+        }
+        Data::Sparse(values, sparse) => {
+            let (rows, columns) = (&sparse.pattern.rows, &sparse.pattern.columns);
+            let i = item * rows.entries() + entry / columns.entries();
+            let j = item * columns.entries() + entry % columns.entries();
+            let ((start, row), column) = (sparse.row(rows.target(i)?), columns.target(j)?);
+            let at =
+                row.iter().position(|&own| own as usize == column).expect("the pattern has it");
+            within(values, 0, start + at, rows.is_negated(i) != columns.is_negated(j))
+        }
+        Data::Scratch(_) | Data::Span(_) => unreachable!("the arguments were checked"),
+    })
 }
 
 fn address<T>(view: &AnyView<Host>, item: usize, mut entry: usize) -> *mut T {

@@ -2,8 +2,10 @@
 
 use std::collections::HashMap;
 
+use super::body::Body;
 use super::schedule::{Group, Policy, Schedule};
 use super::{Address, Buffer, Home, Instruction, Loops, Nest, Stage, Value};
+use crate::ir::fold::{ConstantMatrix, Fold};
 use crate::ir::graph::{Access, Action, ChainGraph, Port, row_major};
 use crate::ir::op::{Op, Type};
 
@@ -82,7 +84,7 @@ fn rounds(body: &ChainGraph, rounds: usize, buffer: usize, policy: Policy) -> Ne
     let [Stage::Run(nest)] = &loops.stages[..] else {
         unreachable!("steps on single numbers make one nest")
     };
-    let mut body = Body { nest: nest.clone(), ..Body::default() };
+    let mut body = Body::continuing(nest.clone());
     for address in body.nest.addresses_mut() {
         let Home::Port(Port::Argument(offset)) = loops.buffers[address.buffer].home else {
             unreachable!("it has no other buffers")
@@ -103,7 +105,9 @@ fn buffers(graph: &ChainGraph, schedule: &Schedule) -> (Vec<Buffer>, Vec<Option<
     for (step, group) in graph.steps.iter().zip(&schedule.group_of) {
         // A number is an instruction, but a loop of sums and a call take theirs from memory.
         let takes_numbers = step.depth() == 1 && !matches!(step.action, Action::Call(_));
-        for access in step.reads().filter(|x| !takes_numbers || graph.number(x).is_none()) {
+        // The matrix of a folded product becomes instructions too.
+        let reads = step.reads().take(if step.fold().is_some() { 1 } else { usize::MAX });
+        for access in reads.filter(|x| !takes_numbers || graph.number(x).is_none()) {
             is_kept[access.step] |= schedule.group_of[access.step] != *group;
         }
     }
@@ -134,7 +138,7 @@ fn in_phases(graph: &ChainGraph, group: &Group) -> Vec<(usize, usize)> {
     for &number in &group.steps {
         let step = &graph.steps[number];
         // Contractions have the even phases.
-        let is_pointwise = !matches!(step.action, Action::Contract(_));
+        let is_pointwise = !matches!(step.action, Action::Contract(..));
         let follows = |x: &Access| {
             Some(
                 phases.get(&x.step)?
@@ -171,80 +175,6 @@ fn cuts(group: &Group) -> Vec<Vec<Option<Cut>>> {
     })
 }
 
-#[derive(Default)]
-struct Body {
-    nest: Nest,
-    /// What each step has computed, by the entry's number in the first turn.
-    entries: HashMap<(usize, usize), Value>,
-    loads: HashMap<Address, Value>,
-    constants: HashMap<u64, Value>,
-    /// The mask of the open branch, and the loads that were made within it.
-    branch: Option<(Value, Vec<Address>)>,
-}
-
-impl Body {
-    fn add(&mut self, instruction: impl FnOnce(Value) -> Instruction) -> Value {
-        self.nest.body.push(instruction(self.nest.values));
-        self.nest.values += 1;
-        self.nest.values - 1
-    }
-
-    fn compute(&mut self, op: Op, operands: &[Value]) -> Value {
-        self.add(|value| {
-            Instruction::Compute(
-                value,
-                op,
-                std::array::from_fn(|x| *operands.get(x).unwrap_or(&operands[0])),
-            )
-        })
-    }
-
-    fn constant(&mut self, number: f64) -> Value {
-        let known = self.constants.get(&number.to_bits()).copied();
-        let value = known.unwrap_or_else(|| self.add(|value| Instruction::Constant(value, number)));
-        self.constants.insert(number.to_bits(), value);
-        value
-    }
-
-    fn load(&mut self, address: Address) -> Value {
-        self.loads.get(&address).copied().unwrap_or_else(|| {
-            let value = self.add(|value| Instruction::Load(value, address.clone()));
-            self.branch.iter_mut().for_each(|(_, loads)| loads.push(address.clone()));
-            self.loads.insert(address, value);
-            value
-        })
-    }
-
-    /// Closes and opens branches so that what follows is under this mask.
-    fn enter(&mut self, mask: Option<Value>) {
-        if let Some((_, loads)) = self.branch.take_if(|(open, _)| Some(*open) != mask) {
-            loads.iter().for_each(|address| _ = self.loads.remove(address));
-            self.nest.body.push(Instruction::EndIf);
-        }
-        if let (None, Some(mask)) = (&self.branch, mask) {
-            self.branch = Some((mask, Vec::new()));
-            self.nest.body.push(Instruction::If(mask));
-        }
-    }
-
-    /// Drops what no store needs, and puts the constants first, where every branch has them.
-    fn finish(mut self) -> Nest {
-        self.enter(None);
-        let (mut is_used, mut body) = (vec![false; self.nest.values], Vec::new());
-        for instruction in self.nest.body.into_iter().rev() {
-            if instruction.outputs().next().is_none()
-                || instruction.outputs().any(|value| is_used[value])
-            {
-                instruction.inputs().iter().for_each(|&value| is_used[value] = true);
-                body.push(instruction);
-            }
-        }
-        body.reverse();
-        body.sort_by_key(|instruction| !matches!(instruction, Instruction::Constant(..)));
-        Nest { body, ..self.nest }
-    }
-}
-
 /// Writes one nest.
 struct Writer<'a> {
     graph: &'a ChainGraph,
@@ -269,7 +199,8 @@ impl<'a> Writer<'a> {
         for run in order.chunk_by(is_one_run) {
             let indices = self.indices(run[0].1);
             match steps[run[0].1].action {
-                Action::Contract(_) => self.contraction(run[0].1, &indices),
+                Action::Contract(_, None) => self.contraction(run[0].1, &indices),
+                Action::Contract(_, Some(fold)) => self.folded(run[0].1, fold, &indices),
                 _ => indices.iter().for_each(|index| {
                     run.iter().for_each(|&(_, number)| self.pointwise(number, index))
                 }),
@@ -307,11 +238,16 @@ impl<'a> Writer<'a> {
         Address { buffer: self.buffer_of[access.step].unwrap_or(usize::MAX), offset, strides }
     }
 
+    /// Whether the operand is computed in the same nest.
+    fn is_at_hand(&self, reader: usize, access: &Access) -> bool {
+        self.schedule.group_of[access.step] == self.schedule.group_of[reader]
+    }
+
     fn read(&mut self, reader: usize, access: &Access, index: &[usize]) -> Value {
         let (address, source) =
             (self.address(reader, access, index), &self.graph.steps[access.step]);
         match &source.action {
-            _ if self.schedule.group_of[access.step] == self.schedule.group_of[reader] => {
+            _ if self.is_at_hand(reader, access) => {
                 self.body.entries[&(access.step, address.offset)]
             }
             Action::Constant(values) if address.strides.iter().all(|&stride| stride == 0) => {
@@ -345,13 +281,11 @@ impl<'a> Writer<'a> {
 
     fn pointwise(&mut self, number: usize, index: &[usize]) {
         let step = &self.graph.steps[number];
-        let is_at_hand =
-            |x: &Access| self.schedule.group_of[x.step] == self.schedule.group_of[number];
         // A branch that is cut off from its mask is computed for every item.
         let mask = step
             .guard
             .as_ref()
-            .filter(|guard| is_at_hand(guard))
+            .filter(|guard| self.is_at_hand(number, guard))
             .map(|guard| self.read(number, guard, index));
         self.body.enter(mask);
         let value = match step.action {
@@ -370,9 +304,8 @@ impl<'a> Writer<'a> {
 
     fn contraction(&mut self, number: usize, indices: &[Vec<usize>]) {
         let (step, schedule) = (&self.graph.steps[number], self.schedule);
-        let is_at_hand = |x: &Access| schedule.group_of[x.step] == schedule.group_of[number];
-        let is_unrolled =
-            schedule.unrolls(step, indices.len()) || step.operands.iter().any(is_at_hand);
+        let is_unrolled = schedule.unrolls(step, indices.len())
+            || step.operands.iter().any(|x| self.is_at_hand(number, x));
         self.body.enter(None);
         for indices in
             indices.chunks(indices.len().div_ceil(indices.len().div_ceil(schedule.policy.sums)))
@@ -383,6 +316,28 @@ impl<'a> Writer<'a> {
                 self.looped_sums(number, indices)
             };
             indices.iter().zip(sums).for_each(|(index, sum)| self.keep(number, index, sum));
+        }
+    }
+
+    /// The schedule has left whole lines to each turn.
+    fn folded(&mut self, number: usize, Fold { axis, is_odd }: Fold, indices: &[Vec<usize>]) {
+        let step = &self.graph.steps[number];
+        let matrix = ConstantMatrix::factor(
+            self.graph,
+            &step.operands[1],
+            &step.shape,
+            [axis, step.depth()],
+        )
+        .expect("the matrix is a constant");
+        self.body.enter(None);
+        for mut index in indices.iter().filter(|index| index[axis] == 0).cloned() {
+            let entry =
+                |term| self.read(number, &step.operands[0], &[&index[..], &[term]].concat());
+            let line = Vec::from_iter((0..step.depth()).map(entry));
+            for value in self.body.folded_product(&matrix, is_odd, step.shape[axis], &line) {
+                self.keep(number, &index, value);
+                index[axis] += 1;
+            }
         }
     }
 

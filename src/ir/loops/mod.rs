@@ -3,6 +3,7 @@
 //! `schedule.rs` puts the steps of a graph into groups that can share their loops, and `lower.rs` writes a nest for
 //! each group. Neither changes a bit of any result.
 
+mod body;
 mod direct;
 mod lower;
 mod print;

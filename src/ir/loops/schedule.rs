@@ -135,7 +135,8 @@ impl<'g> Schedule<'g> {
             };
             let is_free =
                 |&axis: &usize| len > 1 && step.shape[axis] == len && !axes.contains(&Some(axis));
-            axes.push((0..loopable_axes(step)).filter(is_free).find(suits));
+            let is_unfolded = |&axis: &usize| step.fold().is_none_or(|fold| fold.axis != axis);
+            axes.push((0..loopable_axes(step)).filter(is_free).filter(is_unfolded).find(suits));
         }
 
         let lens = |is_kept: bool| {
@@ -192,6 +193,9 @@ impl<'g> Schedule<'g> {
     /// The axis that a contraction does best to unroll, and the operand that moves along it. The other then stays the
     /// same, and is loaded once. It is best if the one that moves is the same for all items.
     fn line_of(&self, step: &Step) -> Option<(usize, usize)> {
+        if let Some(fold) = step.fold() {
+            return Some((fold.axis, 1));
+        }
         let rank = step.shape.len().saturating_sub(self.policy.keeps_last_axis.into());
         let lines = (0..rank).filter(|&axis| step.depth() > 1 && step.shape[axis] > 1);
         let lines = lines.filter_map(|axis| {
@@ -207,8 +211,9 @@ impl<'g> Schedule<'g> {
         let is_whole = self.is_tiny && !keeps_last_axis || step.stands_alone();
         let mut tiles = vec![1; loopable_axes(step)];
         let line = self.line_of(step).filter(|_| !is_whole);
-        let unrolled =
-            line.map(|(axis, _)| axis).filter(|&axis| step.shape[axis] <= entries.min(sums));
+        let is_short =
+            |&axis: &usize| step.shape[axis] <= entries.min(sums) || step.fold().is_some();
+        let unrolled = line.map(|(axis, _)| axis).filter(is_short);
         if let Some((axis, moving)) = line {
             let len = unrolled.map_or(TILE.min(step.shape[axis]), |_| step.shape[axis]);
             tiles[axis] = len;

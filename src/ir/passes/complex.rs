@@ -76,7 +76,7 @@ fn image(builder: &Builder, step: &Step, images: &[Image]) -> Image {
             Op::Select => number(1).when(builder.read_mask(part(0, 0)), number(2)),
             _ => unreachable!("{op:?} is only recorded for real numbers"),
         }),
-        Action::Contract(_) => {
+        Action::Contract(..) => {
             let sum = |first, second| {
                 let sum = add(shape, action.clone(), vec![part(0, first), part(1, second)]);
                 builder.read(Access::whole(sum, shape))

@@ -13,7 +13,7 @@ pub(crate) fn with_contiguous_factors(graph: &ChainGraph) -> ChainGraph {
     let (builder, mut numbers) = (Builder::like(graph), Vec::new());
     for step in &graph.steps {
         let mut step = step.renamed(&numbers);
-        if let (&Action::Contract(depth), Some(last)) =
+        if let (&Action::Contract(depth, None), Some(last)) =
             (&step.action, step.shape.len().checked_sub(1))
         {
             let extents = [&step.shape[..], &[depth]].concat();

@@ -1,15 +1,19 @@
 //! The passes from a recorded graph to one of real arithmetic. They fix the bits of every result.
 //!
-//! Each takes time in proportion to the graph, and none drops a NaN or reorders a sum that the user wrote.
+//! Each takes time in proportion to the graph, and none drops a NaN. Only where the user has marked a matrix as
+//! mirror-symmetric does one change the order of operations that the user wrote.
 
 mod complex;
 mod factors;
 mod functions;
+mod order;
 mod prune;
 mod solvers;
 mod sums;
 
 pub(crate) use factors::with_contiguous_factors;
+#[cfg(feature = "cuda")]
+pub(crate) use order::with_first_axes_last;
 pub(crate) use prune::prune;
 
 use super::graph::ChainGraph;
@@ -23,7 +27,7 @@ const MAX_SOLVER_STEPS: usize = 1 << 19;
 
 /// `recorded` must have been [pruned](prune).
 pub(crate) fn run(recorded: &ChainGraph) -> Result<ChainGraph> {
-    let graph = sums::split_long(recorded).verified();
+    let graph = sums::split_long(&order::sort_folded_runs(recorded)).verified();
     let graph = functions::expand(&graph).verified();
     let graph = complex::split(graph).verified();
     Ok(prune(&solvers::expand(&graph)?.verified()))

@@ -29,7 +29,7 @@ fn add(builder: &Builder, step: Step) -> usize {
     let (shape, mut operands) = ([&step.shape[..], &[parts]].concat(), step.operands.clone());
     operands.iter_mut().for_each(|x| x.strides.push(x.strides[rank] * parts));
     let strides = row_major(&shape);
-    let partial = builder.add(Step::new(shape, Action::Contract(depth / parts), operands));
+    let partial = builder.add(Step::new(shape, Action::Contract(depth / parts, None), operands));
 
     let one =
         builder.add(Step::new(Vec::new(), Action::Constant(vec![Literal::new(1.0)]), Vec::new()));
@@ -37,12 +37,12 @@ fn add(builder: &Builder, step: Step) -> usize {
         Access { step: partial, offset: 0, strides },
         Access { step: one, offset: 0, strides: vec![0; rank + 1] },
     ];
-    let sum = add(builder, Step::new(step.shape.clone(), Action::Contract(parts), terms));
+    let sum = add(builder, Step::new(step.shape.clone(), Action::Contract(parts, None), terms));
     if depth % parts == 0 {
         return sum;
     }
 
-    let mut rest = Step { action: Action::Contract(depth % parts), ..step.clone() };
+    let mut rest = Step { action: Action::Contract(depth % parts, None), ..step.clone() };
     rest.operands.iter_mut().for_each(|x| x.offset += depth / parts * parts * x.strides[rank]);
     let both = [sum, add(builder, rest)].map(|number| Access::whole(number, &step.shape));
     builder.add(Step::new(step.shape, Action::Map(Op::Add), both.into()))

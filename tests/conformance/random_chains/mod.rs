@@ -50,7 +50,7 @@ pub fn add<T: Number + Steps, E: Executor>(group: &mut Group<E>, is_reference: b
 }
 
 /// The 64-bit FNV-1a hash.
-fn digest(words: impl IntoIterator<Item = u64>) -> u64 {
+pub fn digest(words: impl IntoIterator<Item = u64>) -> u64 {
     let bytes = words.into_iter().flat_map(u64::to_le_bytes);
     bytes.fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
         (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)

@@ -25,7 +25,7 @@ pub(super) struct Value<'a, R> {
 
 impl<R: Float> Value<'_, R> {
     fn parts(&self) -> usize {
-        1 + usize::from(self.layout.loops.scalar.is_complex())
+        self.layout.loops.scalar.parts()
     }
 
     /// Copies in the operands, as the routine wants them.

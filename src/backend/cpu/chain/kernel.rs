@@ -2,10 +2,13 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::ops::Range;
 
+use super::ahead::{self, Ahead, Share};
+use super::block::Block;
 use super::jit::{self, Code, Pool, Task};
 use super::layout::{Layout, Region};
-use super::transfer::{Block, Place};
+use super::transfer::Place;
 use super::{call, interpret};
 use crate::backend::FailureLog;
 use crate::backend::cpu::{Cpu, Isa, limits};
@@ -22,6 +25,8 @@ pub(super) struct BlockKernel {
     /// The ports that nests use directly.
     direct: Vec<Direct>,
     phases: Vec<Phase>,
+    /// For each port, what its gather or scatter fetches.
+    shares: Vec<Option<Share>>,
     /// Without it, the interpreter runs the nests.
     code: Option<Code>,
     pool: HostBuffer<u8>,
@@ -95,11 +100,17 @@ impl BlockKernel {
             }
         }
 
+        let ((fetched, indexed), mut shares) = (
+            ahead::shares(&layout, isa.vector_bytes() / layout.element()),
+            vec![None; layout.ports()],
+        );
+        indexed.into_iter().for_each(|(port, share)| shares[layout.number_of(port)] = Some(share));
         let mut pool = Pool::new(layout.element(), &layout.tables);
         let code = jit::compile(
             isa,
             &layout,
             &Vec::from_iter(phases.iter().map(|phase| phase.task(&layout))),
+            &fetched,
             &mut pool,
         );
         let (mut spill_bytes, mut call_bytes) =
@@ -127,6 +138,7 @@ impl BlockKernel {
             shared,
             direct: direct_ports(&layout),
             phases,
+            shares,
             code,
             pool: constants,
             calls_start,
@@ -150,33 +162,39 @@ impl BlockKernel {
     /// The workspace must be the thread's own, begin on a cache line and have `workspace_bytes`. The places must be
     /// those of arguments that have been checked against the chain, and `R` its real type.
     pub(super) unsafe fn read_shared<R: Float>(&self, worker: &Worker) {
+        let parts = self.layout.loops.scalar.parts();
         for &Transfer { port, buffer } in &self.shared {
-            let (block, place) =
-                (self.block_of(buffer, 1, 0, 1), worker.places[self.layout.number_of(port)]);
+            let (block, place) = (
+                self.sized(Block::new(0..1, None, parts, 1), buffer),
+                worker.places[self.layout.number_of(port)],
+            );
             // SAFETY: the argument has one item of the buffer's length, and the room is for one.
-            unsafe { block.read(place, self.room::<R>(worker, buffer)) };
+            unsafe { block.read(self.isa, place, self.room::<R>(worker, buffer)) };
         }
     }
 
     #[inline]
-    fn block_of(&self, buffer: usize, lanes: usize, first: usize, count: usize) -> Block {
-        let (len, parts) = (
-            self.layout.loops.buffers[buffer].len(),
-            1 + usize::from(self.layout.loops.scalar.is_complex()),
-        );
-        Block { isa: self.isa, len, parts, lanes, first, count }
+    fn sized<'a>(&self, block: Block<'a>, buffer: usize) -> Block<'a> {
+        Block { len: self.layout.loops.buffers[buffer].len(), ..block }
     }
 
-    /// Takes `count` items, from item `first` of the places.
+    /// Takes the items of these ranks in a subset, or else in the whole batch.
     ///
     /// # Safety
     /// As for [`read_shared`](Self::read_shared), which must have been called. The places must have those items, which
     /// are no more than the lanes, and no other thread may be using them.
-    pub(super) unsafe fn run<R: Float>(&self, worker: &Worker, first: usize, count: usize) {
+    pub(super) unsafe fn run<R: Float>(
+        &self,
+        worker: &Worker,
+        ranks: Range<usize>,
+        subset: Option<&[u32]>,
+    ) {
         let layout = &self.layout;
+        let block @ Block { first, count, .. } =
+            Block::new(ranks, subset, layout.loops.scalar.parts(), layout.lanes);
         let parts = |Transfer { port, buffer }| {
             (
-                self.block_of(buffer, layout.lanes, first, count),
+                self.sized(block, buffer),
                 worker.places[layout.number_of(port)],
                 self.room::<R>(worker, buffer),
             )
@@ -205,7 +223,7 @@ impl BlockKernel {
                 let (block, place, room) = parts(direct.transfer);
                 let items = block.contiguous(place);
                 if items.is_none() && direct.is_read {
-                    block.read(place, room);
+                    block.read(self.isa, place, room);
                 }
                 point(direct.transfer.port, items.unwrap_or(room));
             }
@@ -234,7 +252,12 @@ impl BlockKernel {
                         });
                     }
                     (&(Phase::Read(transfer) | Phase::Write(transfer)), _) => {
-                        let (block, place, room) = parts(transfer);
+                        let (mut block, place, room) = parts(transfer);
+                        if let Some((port, share)) = &self.shares[layout.number_of(transfer.port)] {
+                            let cursor =
+                                worker.workspace.add(layout.cursor_of(layout.number_of(*port)));
+                            block.ahead = Ahead::new(*cursor.cast(), share);
+                        }
                         match function
                             .zip(block.contiguous::<R>(place).filter(|_| count == layout.lanes))
                         {
@@ -246,7 +269,9 @@ impl BlockKernel {
                                     self.pool.as_slice().as_ptr(),
                                 );
                             }
-                            None if matches!(phase, Phase::Read(_)) => block.read(place, room),
+                            None if matches!(phase, Phase::Read(_)) => {
+                                block.read(self.isa, place, room)
+                            }
                             None => block.write(room, place, worker.log),
                         }
                     }

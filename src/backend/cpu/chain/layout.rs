@@ -10,7 +10,7 @@ use crate::ir::loops::{
 };
 use crate::ir::{ChainGraph, Kind, Port, passes};
 
-const LINE: usize = 64;
+pub(super) const LINE: usize = 64;
 
 /// A thread's workspace begins with a frame of words, by which it tells generated code about a block. The scratch
 /// follows, and then what the code spills.
@@ -65,7 +65,7 @@ impl Layout {
     /// For any arguments.
     pub(super) fn by_items(isa: Isa, graph: &ChainGraph) -> Result<Self> {
         let width = isa.vector_bytes() / graph.scalar.real().bytes();
-        let mut across =
+        let across =
             Self::new(graph, Loops::new(graph, policy(isa, false)).share_buffers(), width, false);
         let is_too_large = across.scratch_bytes() > limits::BLOCK_BYTES_MOST;
         let has_calls = across.loops.stages.iter().any(|stage| matches!(stage, Stage::Call { .. }));
@@ -75,7 +75,7 @@ impl Layout {
             let is_item = |number: usize| {
                 matches!(
                     graph.parameters[number].kind,
-                    Kind::Input | Kind::Output | Kind::Scattered { atomic: false }
+                    Kind::Input | Kind::Output | Kind::Assembled
                 )
             };
             loops.use_ports_directly(
@@ -88,8 +88,7 @@ impl Layout {
         }
         let vectors = (limits::BLOCK_BYTES / across.scratch_bytes().max(1))
             .clamp(1, limits::BLOCK_LANES / width);
-        across = Self::new(graph, across.loops, width << vectors.ilog2(), false);
-        Ok(across)
+        Self::new(graph, across.loops, width << vectors.ilog2(), false).checked()
     }
 
     /// For the graph of one entry, on runs of entries.
@@ -135,9 +134,7 @@ impl Layout {
             let Port::Argument(number) = port else { return None };
             let bytes = match graph.parameters[number].kind {
                 Kind::Shared | Kind::Scalar => return None,
-                Kind::Gathered | Kind::Scattered { atomic: true } => {
-                    len / graph.parts() * size_of::<u32>()
-                }
+                Kind::Gathered | Kind::Scattered { .. } => len / graph.parts() * size_of::<u32>(),
                 _ => len * element,
             };
             std::mem::take(&mut is_new[number]).then_some((port, bytes * lanes))
@@ -168,12 +165,20 @@ impl Layout {
 
     /// Roughly the instructions that a block takes, with vectors of this many lanes.
     pub(super) fn cost(&self, width: usize) -> usize {
-        let of_stage = |stage: &Stage| match stage {
+        let stages = self.loops.stages.iter().map(|stage| self.cost_of(stage, width));
+        stages.sum::<usize>() + limits::BLOCK_OVERHEAD * (2 + self.fetched.len())
+    }
+
+    pub(super) fn cost_of(&self, stage: &Stage, width: usize) -> usize {
+        match stage {
             Stage::Run(nest) => {
                 let nest = self.placed(nest);
                 let len = nest.loops.last().copied().unwrap_or(1);
                 let turns = if runs_in_lanes(&nest) { len / width + len % width } else { len };
                 (nest.cost() + 2) * turns * (nest.turns() / len)
+            }
+            Stage::Read(port, buffer) | Stage::Write(port, buffer) if self.is_indexed(*port) => {
+                self.loops.buffers[*buffer].len() * self.lanes * limits::INDEXED_COST
             }
             Stage::Read(_, buffer) | Stage::Write(_, buffer) => {
                 let (buffer, transposing) = (
@@ -187,9 +192,7 @@ impl Layout {
             Stage::Call { call, .. } => {
                 call.len() * (16 + call.slots[0].cols()) * self.lanes.div_ceil(width)
             }
-        };
-        self.loops.stages.iter().map(of_stage).sum::<usize>()
-            + limits::BLOCK_OVERHEAD * (2 + self.fetched.len())
+        }
     }
 
     /// The same entry of the block's first item, in its [`Region`].
@@ -255,7 +258,7 @@ impl Layout {
 
     /// Whether it goes through an index map.
     pub(super) fn is_indexed(&self, port: Port) -> bool {
-        matches!(port, Port::Argument(number) if matches!(self.kinds[number], Kind::Gathered | Kind::Scattered { atomic: true }))
+        matches!(port, Port::Argument(number) if matches!(self.kinds[number], Kind::Gathered | Kind::Scattered { .. }))
     }
 
     /// The offset in the frame of the pointer to a port's first item.

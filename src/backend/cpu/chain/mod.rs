@@ -1,6 +1,10 @@
 //! Chains on the CPU. A thread takes a block of items through every stage, in its own scratch.
 
+mod ahead;
+mod block;
+mod by_items;
 mod call;
+mod indexed;
 mod interpret;
 mod jit;
 mod kernel;
@@ -13,18 +17,20 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Mutex, OnceLock, PoisonError};
 
+use self::by_items::{Kept, Run};
 use self::kernel::{BlockKernel, Worker};
 use self::layout::Layout;
-use self::threads::{Stream, run_block, share_out};
+use self::threads::{Stream, share_out};
 use self::transfer::Place;
+use super::workspace::Outcome;
 use super::{Cpu, Isa, limits};
-use crate::argument::{Argument, Data};
+use crate::argument::Argument;
 use crate::backend::Status;
 use crate::backend::entry_loops::{EntryLoops, LOOPS};
 use crate::error::Result;
-use crate::ir::{ChainGraph, Entrywise, Kind, Port, passes};
-use crate::scalar::with_scalar;
-use crate::view::{Host, HostBuffer};
+use crate::ir::{ChainGraph, Entrywise, Float, Port, passes};
+use crate::scalar::ScalarKind;
+use crate::view::Host;
 
 #[allow(missing_debug_implementations)]
 pub struct CpuChain {
@@ -32,8 +38,7 @@ pub struct CpuChain {
     /// An entrywise chain has a shorter way for most layouts, and makes this only when it meets another.
     by_items: OnceLock<Result<BlockKernel>>,
     by_entries: Option<(Entrywise, BlockKernel)>,
-    /// The values that wait to be scattered. It is kept between runs.
-    waiting: Mutex<Option<HostBuffer<u8>>>,
+    kept: Mutex<Kept>,
 }
 
 impl CpuChain {
@@ -44,7 +49,7 @@ impl CpuChain {
             Result::Ok((form, kernel))
         };
         let by_entries = Entrywise::of(graph).map(by_entries).transpose()?;
-        let chain = Self { isa, by_items: OnceLock::new(), by_entries, waiting: Mutex::default() };
+        let chain = Self { isa, by_items: OnceLock::new(), by_entries, kept: Mutex::default() };
         if chain.by_entries.is_none() {
             chain.by_items(graph)?;
         }
@@ -67,70 +72,29 @@ impl CpuChain {
         count: usize,
         arguments: &[Argument<Host>],
     ) -> Result<Status> {
+        let is_single = graph.scalar.real() == ScalarKind::F32;
         let is_long =
             |loops: &EntryLoops| loops.lens[0] >= limits::ENTRYWISE_RUN || loops.lens[1] == 1;
         if let Some((form, kernel)) = &self.by_entries
             && let Some(loops) = EntryLoops::new(form, arguments).filter(is_long)
         {
-            // SAFETY: the arguments have been checked, and the loops are theirs.
-            return unsafe { run_by_entries(cpu, kernel, &form.streams, &loops, arguments) };
+            let run = if is_single { run_by_entries::<f32> } else { run_by_entries::<f64> };
+            // SAFETY: the arguments have been checked, the loops are theirs, and the type is the graph's.
+            return unsafe { run(cpu, kernel, &form.streams, &loops, arguments) };
         }
 
-        let (kernel, bytes) = (self.by_items(graph)?, graph.scalar.bytes());
-        let waits = || {
-            graph
-                .parameters
-                .iter()
-                .enumerate()
-                .filter(|(_, parameter)| parameter.kind == Kind::Scattered { atomic: false })
-        };
-        let lens = || {
-            waits().map(|(number, parameter)| (number, parameter.shape.iter().product::<usize>()))
-        };
-        let (kept, needed) = (
-            || self.waiting.lock().unwrap_or_else(PoisonError::into_inner),
-            lens().map(|(_, len)| count * len * bytes).sum(),
-        );
-        let mut buffer = match needed {
-            0 => HostBuffer::from_vec(Vec::new()),
-            _ => kept()
-                .take()
-                .filter(|kept| kept.as_slice().len() >= needed)
-                .map_or_else(|| HostBuffer::zeros(needed), Ok)?,
-        };
-        let start = buffer.as_mut_slice().as_mut_ptr();
-        let waiting = || {
-            lens().scan(start, |next, (number, len)| {
-                Some((number, len, std::mem::replace(next, next.wrapping_add(count * len * bytes))))
-            })
-        };
-
-        let lanes = kernel.layout.lanes;
-        let work = |worker: &mut Worker, blocks: Range<usize>, _: &mut [Stream]| {
-            for (number, len, first) in waiting() {
-                worker.places[number] =
-                    Place::Even { first, step: len as isize, conjugated: false };
-            }
-            // SAFETY: the arguments and the buffer have these items, and each block goes to one thread.
-            blocks.map(|block| block * lanes).for_each(|first| unsafe {
-                run_block(kernel, worker, first, lanes.min(count - first))
-            });
-        };
-        // SAFETY: the arguments have been checked.
+        let run = Run { cpu, graph, kernel: self.by_items(graph)?, arguments };
+        let shelf = || self.kept.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut kept = std::mem::take(&mut *shelf());
+        // SAFETY: passed on from the caller, and the type is the graph's.
         let status = unsafe {
-            share_out(cpu, kernel, arguments, count, [count.div_ceil(lanes), kernel.cycles], &work)
+            if is_single {
+                run.run::<f32>(count, &mut kept)
+            } else {
+                run.run::<f64>(count, &mut kept)
+            }
         }?;
-
-        for (number, _, values) in waiting() {
-            let Data::Indexed(vector, map) = &arguments[number].data else {
-                unreachable!("it was checked")
-            };
-            // SAFETY: every block has stored its values there, and the vector fits the map.
-            with_scalar!(graph.scalar, T => unsafe { scatter::sum_into::<T>(cpu, values.cast(), map, vector) });
-        }
-        if needed > 0 {
-            *kept() = Some(buffer);
-        }
+        *shelf() = kept;
         Ok(status)
     }
 }
@@ -138,8 +102,9 @@ impl CpuChain {
 /// Threads take pieces of the innermost loop.
 ///
 /// # Safety
-/// The arguments must have been checked against the kernel's chain, and the loops must be theirs.
-unsafe fn run_by_entries(
+/// The arguments must have been checked against the kernel's chain, whose real type is `R`, and the loops must
+/// be theirs.
+unsafe fn run_by_entries<R: Float>(
     cpu: &Cpu,
     kernel: &BlockKernel,
     ports: &[Port],
@@ -168,7 +133,7 @@ unsafe fn run_by_entries(
                 };
             }
             // SAFETY: the piece is within the loops, and goes to one thread.
-            unsafe { run_block(kernel, worker, 0, layout.lanes.min(lens[0] - at[0])) };
+            unsafe { kernel.run::<R>(worker, 0..layout.lanes.min(lens[0] - at[0]), None) };
             at[0] += layout.lanes;
             for axis in 0..LOOPS - 1 {
                 if at[axis] >= lens[axis] {
@@ -179,17 +144,20 @@ unsafe fn run_by_entries(
     };
     let cycles = kernel.cycles * lens[0].min(layout.lanes) / layout.lanes
         + lens[0].min(layout.lanes) * ports.len() / 2;
+    let (mut outcome, tasks) =
+        (Outcome::new(0), [per_line * lens[1..].iter().product::<usize>(), cycles.max(1)]);
     // SAFETY: the arguments have been checked.
     unsafe {
-        share_out(
+        share_out::<R>(
             cpu,
             kernel,
-            arguments,
-            0,
-            [per_line * lens[1..].iter().product::<usize>(), cycles.max(1)],
+            &|number| Place::of(&arguments[number]),
+            &mut outcome,
+            tasks,
             &work,
         )
-    }
+    }?;
+    outcome.into_status()
 }
 
 /// The first line says how it runs. With `{:#}` its loop form follows.

@@ -1,61 +1,129 @@
-//! Adding the entries of items into one vector.
+//! The passes that go round the blocks of a run: the ends of scatters, and the assembly of sparse matrices.
 
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicPtr, AtomicU32, AtomicU64};
+use std::ops::Range;
+use std::sync::{Arc, PoisonError};
 
-use crate::argument::{AnyView, Indices};
-use crate::backend::cpu::Cpu;
+use super::indexed::Field;
+use crate::backend::cpu::indexing::scatter_order;
+use crate::backend::cpu::{Cpu, limits};
+use crate::error::Result;
+use crate::indices::{END, HEAD, HUB, Indices, ScatterOrder, Sparse};
 use crate::ir::Float;
 use crate::reducer::{Sum, tree};
-use crate::scalar::Scalar;
 use crate::view::Host;
 
-/// Adds to each entry of `vector` the values that name it, in a fixed order.
-///
-/// # Safety
-/// There must be a value for each index of `map`, and `vector` must be writable and fit the map.
-pub(super) unsafe fn sum_into<T: Scalar>(
+/// The map's order for chunks of so many items, or for one thread.
+pub(super) fn order_for(
     cpu: &Cpu,
-    values: *mut T,
     map: &Indices<Host>,
-    vector: &AnyView<Host>,
-) {
-    let (starts, sources) = (map.starts.as_slice(), map.sources.as_slice());
-    // SAFETY: the caller vouches for the values.
-    let values = unsafe { std::slice::from_raw_parts(values, sources.len()) };
-    let (first, stride) =
-        (AtomicPtr::new(vector.first.cast::<T>()), vector.layout.item_axes()[0].stride);
-    cpu.share_out(map.targets, 4 + 2 * sources.len() / map.targets, |targets| {
-        let first = first.load(Relaxed);
-        for target in targets {
-            let mut value = |i: usize| values[sources[i] as usize];
-            let sum = match starts[target] as usize..starts[target + 1] as usize {
-                own if own.is_empty() => continue,
-                own if own.len() == 1 => value(own.start),
-                own if own.len() == 2 => value(own.start) + value(own.start + 1),
-                own => tree(own, &Sum, &mut value),
-            };
-            // SAFETY: the target is within the vector, and only this thread has it.
-            unsafe {
-                *first.offset(target as isize * stride) =
-                    *first.offset(target as isize * stride) + sum
-            };
-        }
-    });
+    chunk: Option<usize>,
+) -> Result<Arc<ScatterOrder<Host>>> {
+    let Some(chunk) = chunk else { return Ok(map.order.clone()) };
+    let known = || map.chunked_orders.lock().unwrap_or_else(PoisonError::into_inner);
+    if let Some((_, order)) = known().iter().find(|(own, _)| *own == chunk) {
+        return Ok(order.clone());
+    }
+    // No lock is held meanwhile, since Rayon may start another run on this thread.
+    let table = &map.table;
+    let taken = map.subset.as_ref().map(|subset| table.indices_of(&subset.items)).transpose()?;
+    let indices = taken.as_deref().unwrap_or(table.indices.as_slice());
+    let order = Arc::new(scatter_order(cpu, indices, &table.layout, table.targets, Some(chunk))?);
+    let mut known = known();
+    known.truncate(limits::KEPT_ORDERS - 1);
+    known.insert(0, (chunk, order.clone()));
+    Ok(order)
 }
 
 /// # Safety
-/// `target` must be valid, and other threads may only reach it through this function.
-pub(super) unsafe fn add_atomically<R: Float>(target: *mut R, value: R) {
-    let sum = |bits: u64| (R::of_bits(bits) + value).bits();
-    // SAFETY: a real number is aligned like an atomic integer of its size on every 64-bit target.
-    unsafe {
-        if size_of::<R>() == 4 {
-            _ = AtomicU32::from_ptr(target.cast())
-                .fetch_update(Relaxed, Relaxed, |bits| Some(sum(bits.into()) as u32));
-        } else {
-            _ = AtomicU64::from_ptr(target.cast())
-                .fetch_update(Relaxed, Relaxed, |bits| Some(sum(bits)));
-        }
+/// The vector must be writable, and have so many targets.
+pub(super) unsafe fn clear<R: Float>(cpu: &Cpu, field: Field<R>, targets: usize) {
+    let field = &field;
+    // SAFETY: each thread has its own targets.
+    cpu.share_out(targets, field.width, |own| unsafe {
+        field.clear(own.start as u32, own.len() as u32)
+    });
+}
+
+/// Adds the values that have waited. If the scatter overwrites, it also clears the targets that no entry names.
+///
+/// # Safety
+/// The vector must be writable, and fit the order's map.
+pub(super) unsafe fn finish<R: Float>(
+    cpu: &Cpu,
+    field: Field<R>,
+    order: &ScatterOrder<Host>,
+    waiting: &[R],
+    overwrites: bool,
+) {
+    let [targets, starts, slots] =
+        [&order.targets, &order.starts, &order.slots].map(|own| order.section(own));
+    let (field, (awaited, unnamed)) = (&field, targets.split_at(order.awaited()));
+    cpu.share_out(
+        awaited.len(),
+        field.width * (8 + 4 * slots.len() / awaited.len().max(1)),
+        |own| {
+            field.each_real(|real, reals| {
+                for listed in own.clone() {
+                    let slots = &slots[starts[listed] as usize..starts[listed + 1] as usize];
+                    let mut value = |k: usize| waiting[slots[k] as usize * field.width + real];
+                    // SAFETY: the target is within the vector, and only this thread has it.
+                    let sum = unsafe { &mut *reals.at(awaited[listed]) };
+                    *sum = match slots.len() {
+                        len @ ..=HUB => (0..len).map(value).fold(*sum, |sum, value| sum + value),
+                        len => {
+                            (if overwrites { R::zero() } else { *sum })
+                                + tree(0..len, &Sum, &mut value)
+                        }
+                    };
+                }
+            })
+        },
+    );
+    if overwrites {
+        // SAFETY: as above.
+        cpu.share_out(unnamed.len(), 2 * field.width, |own| {
+            unnamed[own].iter().for_each(|&target| unsafe { field.clear(target, 1) })
+        });
     }
+}
+
+/// Adds the matrices of one wave of items to the values of a sparse matrix.
+///
+/// # Safety
+/// The values must be writable, and fit the pattern.
+pub(super) unsafe fn assemble<R: Float>(
+    cpu: &Cpu,
+    values: Field<R>,
+    sparse: Sparse<Host>,
+    wave: Range<usize>,
+    matrices: &[R],
+) {
+    let (values, rows, columns) = (&values, &sparse.pattern.rows, &sparse.pattern.columns);
+    let (links, [height, width]) =
+        (sparse.pattern.links.as_slice(), [rows.entries(), columns.entries()]);
+    let (start, end) = (wave.start * height, wave.end * height);
+    cpu.share_out(end - start, width * limits::ASSEMBLY_CYCLES, |own| {
+        for head in
+            (start + own.start..start + own.end).filter(|&position| links[position] & HEAD != 0)
+        {
+            let (first, row) = sparse.row(rows.target(head).expect("a head is not skipped"));
+            let next = |&position: &usize| {
+                Some((links[position] & END) as usize).filter(|&next| next < end)
+            };
+            for i in std::iter::successors(Some(head), next) {
+                let entries =
+                    matrices[(i - start) * width * values.width..].chunks_exact(values.width);
+                for (j, entry) in (i / height * width..).zip(entries).take(width) {
+                    let Some(column) = columns.target(j) else { continue };
+                    let at = first + row.partition_point(|&own| (own as usize) < column);
+                    let is_negated = rows.is_negated(i) != columns.is_negated(j);
+                    values.each_real(|real, reals| {
+                        // SAFETY: the row has this column, and only this thread has the row.
+                        let sum = unsafe { &mut *reals.at(at as u32) };
+                        *sum = *sum + if is_negated { -entry[real] } else { entry[real] };
+                    });
+                }
+            }
+        }
+    });
 }

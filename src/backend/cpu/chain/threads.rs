@@ -4,19 +4,16 @@ use std::ops::Range;
 
 use super::kernel::{BlockKernel, Worker};
 use super::transfer::Place;
-use crate::argument::{Argument, Data};
-use crate::backend::Status;
 use crate::backend::cpu::Cpu;
 use crate::backend::cpu::workspace::{self, Outcome};
 use crate::backend::entry_loops::LOOPS;
 use crate::error::Result;
-use crate::scalar::ScalarKind;
-use crate::view::Host;
+use crate::ir::Float;
 
 /// What the threads of one run share.
 struct Shared<T>(T);
 
-// SAFETY: the threads only read the inputs, and write different items of each output or else add atomically.
+// SAFETY: the threads only read the inputs, and write different entries of each output or else add atomically.
 unsafe impl<T> Sync for Shared<T> {}
 
 /// How the loops of an entrywise chain move a port, once a thread has worked that out.
@@ -25,35 +22,23 @@ pub(super) type Stream = Option<[isize; LOOPS]>;
 /// What a thread does with a range of tasks.
 type Work<'a> = &'a dyn Fn(&mut Worker, Range<usize>, &mut [Stream]);
 
-/// # Safety
-/// As for [`BlockKernel::run`].
-pub(super) unsafe fn run_block(kernel: &BlockKernel, worker: &Worker, first: usize, count: usize) {
-    // SAFETY: the caller vouches for the block, and the type is the kernel's.
-    unsafe {
-        match kernel.layout.loops.scalar.real() {
-            ScalarKind::F32 => kernel.run::<f32>(worker, first, count),
-            _ => kernel.run::<f64>(worker, first, count),
-        }
-    }
-}
-
 /// Gives each thread a worker, and calls `work` on it with ranges of the tasks, each of so many cycles. The worker
-/// has read what all items share, and its places are those of the arguments.
+/// has the place of each argument, and has read what all items share.
 ///
 /// # Safety
-/// The arguments must have been checked against the kernel's chain.
-pub(super) unsafe fn share_out(
+/// The places must be those of arguments that have been checked against the kernel's chain, whose real type is `R`.
+pub(super) unsafe fn share_out<'a, R: Float>(
     cpu: &Cpu,
     kernel: &BlockKernel,
-    arguments: &[Argument<Host>],
-    items: usize,
+    place_of: &dyn Fn(usize) -> Place<'a>,
+    outcome: &mut Outcome,
     [tasks, cycles]: [usize; 2],
     work: Work,
-) -> Result<Status> {
-    let (outcome, serial, ports) = (Outcome::new(items), cpu.for_team(1), kernel.layout.ports());
-    let shared = &Shared((arguments, work));
+) -> Result<()> {
+    let (serial, ports) = (cpu.for_team(1), kernel.layout.ports());
+    let shared = &Shared((place_of, work));
     cpu.in_ranges(tasks, cycles, &|ranges| {
-        let Shared((arguments, work)) = shared;
+        let Shared((place_of, work)) = shared;
         outcome.note(workspace::lend(
             kernel.workspace_bytes + ports * (size_of::<Place>() + size_of::<Stream>()),
             |space| {
@@ -63,8 +48,7 @@ pub(super) unsafe fn share_out(
                 unsafe {
                     let places = workspace.add(kernel.workspace_bytes).cast::<Place>();
                     let streams = places.add(ports).cast::<Stream>();
-                    for (number, place) in arguments
-                        .iter()
+                    for (number, place) in (0..ports - 2)
                         .map(place_of)
                         .chain([Place::Counting { first: 0, step: 1 }, Place::Log])
                         .enumerate()
@@ -78,10 +62,7 @@ pub(super) unsafe fn share_out(
                         places: std::slice::from_raw_parts_mut(places, ports),
                         log: &outcome.log,
                     };
-                    match kernel.layout.loops.scalar.real() {
-                        ScalarKind::F32 => kernel.read_shared::<f32>(&worker),
-                        _ => kernel.read_shared::<f64>(&worker),
-                    }
+                    kernel.read_shared::<R>(&worker);
                     ranges.for_each(|range| {
                         work(&mut worker, range, std::slice::from_raw_parts_mut(streams, ports))
                     });
@@ -93,16 +74,5 @@ pub(super) unsafe fn share_out(
             },
         ))
     });
-    outcome.into_status()
-}
-
-fn place_of<'a>(argument: &'a Argument<Host>) -> Place<'a> {
-    match &argument.data {
-        Data::Indexed(vector, map) => Place::Indexed(vector, map.indices.as_slice()),
-        Data::View(view) => Place::of_view(view),
-        Data::Number(words) => {
-            Place::Even { first: words.as_ptr().cast_mut().cast(), step: 0, conjugated: false }
-        }
-        _ => unreachable!("the arguments were checked"),
-    }
+    outcome.end_pass()
 }

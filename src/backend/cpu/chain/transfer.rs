@@ -1,7 +1,8 @@
 //! Moving a block's items between their arguments and scratch, in any layout. Generated code does the usual one.
 
-use super::scatter;
-use crate::argument::AnyView;
+use super::block::Block;
+use super::indexed::Indexed;
+use crate::argument::{AnyView, Argument, Data};
 use crate::backend::FailureLog;
 use crate::backend::cpu::Isa;
 use crate::ir::Float;
@@ -17,8 +18,7 @@ pub(super) enum Place<'a> {
         conjugated: bool,
     },
     Strided(&'a AnyView<'a, Host>),
-    /// A vector, and the indices into it of all entries of all items.
-    Indexed(&'a AnyView<'a, Host>, &'a [u32]),
+    Indexed(Indexed<'a>),
     /// The items' positions are these.
     Counting {
         first: isize,
@@ -29,9 +29,21 @@ pub(super) enum Place<'a> {
 }
 
 impl<'a> Place<'a> {
-    pub(super) fn of_view(view: &'a AnyView<'a, Host>) -> Self {
-        let even = |step| Self::Even { first: view.first, step, conjugated: view.conjugated };
-        view.packed_item_step().map_or(Self::Strided(view), even)
+    pub(super) fn of(argument: &'a Argument<Host>) -> Self {
+        match &argument.data {
+            Data::Indexed { vector, map, .. } => {
+                Self::Indexed(Indexed { vector, table: &map.table, in_order: None })
+            }
+            Data::View(view) => {
+                let even =
+                    |step| Self::Even { first: view.first, step, conjugated: view.conjugated };
+                view.packed_item_step().map_or(Self::Strided(view), even)
+            }
+            Data::Number(words) => {
+                Self::Even { first: words.as_ptr().cast_mut().cast(), step: 0, conjugated: false }
+            }
+            _ => unreachable!("the arguments were checked"),
+        }
     }
 
     /// Where an item or its indices begin, if each takes these bytes and follows the last.
@@ -44,91 +56,91 @@ impl<'a> Place<'a> {
     ) -> Option<*mut u8> {
         match self {
             Self::Even { first, step, .. } if step * number_bytes as isize == bytes as isize => {
-                Some(first)
+                Some(first.wrapping_add(item * bytes))
             }
-            Self::Indexed(_, indices) => Some(indices.as_ptr().cast_mut().cast()),
+            Self::Indexed(Indexed { table, .. }) => {
+                Some(table.indices.as_slice()[item * table.entries()..].as_ptr().cast_mut().cast())
+            }
             _ => None,
         }
-        .map(|first| first.wrapping_add(item * bytes))
     }
 }
 
-/// `count` items from item `first`, in scratch that has room for `lanes`.
-#[derive(Clone, Copy)]
-pub(super) struct Block {
-    pub(super) isa: Isa,
-    /// The real numbers of an item, and of one of its entries.
-    pub(super) len: usize,
-    pub(super) parts: usize,
-    pub(super) lanes: usize,
-    pub(super) first: usize,
-    pub(super) count: usize,
-}
-
-impl Block {
+impl Block<'_> {
     /// The start of the items, if they are one run of memory that can be used as it is.
     #[inline]
     pub(super) fn contiguous<R>(self, place: Place) -> Option<*mut R> {
         let Place::Even { first, step, conjugated: false } = place else { return None };
         let step = step * self.parts as isize;
-        (step == self.len as isize || self.count == 1)
+        (step == self.len as isize && self.listed.is_none() || self.count == 1)
             .then(|| first.cast::<R>().wrapping_offset(self.first as isize * step))
     }
 
     /// # Safety
     /// The items must be within `place`, and `room` must be scratch for all the lanes.
-    pub(super) unsafe fn read<R: Float>(self, place: Place, room: *mut R) {
+    pub(super) unsafe fn read<R: Float>(self, isa: Isa, place: Place, room: *mut R) {
         // SAFETY: the room is this thread's own, and any bits are a number.
         let room = unsafe { std::slice::from_raw_parts_mut(room, self.len * self.lanes) };
         let conjugated = match place {
             Place::Counting { first, step } => {
-                let (first, step) = ((first + self.first as isize * step) as f64, step as f64);
-                let positions = room[..self.count].iter_mut().zip(0_i32..);
-                return self.isa.vectorise(
-                    #[inline(always)]
-                    move || {
-                        positions.for_each(|(entry, k)| *entry = R::of(first + f64::from(k) * step))
-                    },
-                );
+                return self.pieces().for_each(|(lane, piece)| {
+                    let (first, step) = ((first + piece.first as isize * step) as f64, step as f64);
+                    let positions = room[lane..][..piece.count].iter_mut().zip(0_i32..);
+                    isa.vectorise(
+                        #[inline(always)]
+                        move || {
+                            positions
+                                .for_each(|(entry, k)| *entry = R::of(first + f64::from(k) * step))
+                        },
+                    )
+                });
             }
             Place::Even { conjugated, .. } => conjugated,
-            Place::Strided(view) | Place::Indexed(view, _) => view.conjugated,
+            Place::Strided(vector) | Place::Indexed(Indexed { vector, .. }) => vector.conjugated,
             Place::Log => unreachable!("it is not read"),
         };
-        // SAFETY: each run is within the argument, and within the room.
-        self.each_run(place, |Run { at, step, entry, stride, len }: Run<R>| unsafe {
-            let to = room.as_mut_ptr().add(at);
-            match (step, stride) {
-                (1, 1) if len > 2 => to.copy_from_nonoverlapping(entry, len),
-                (1, 0) => std::slice::from_raw_parts_mut(to, len).fill(*entry),
-                _ => (0..len).for_each(|k| *to.add(k * step) = *entry.offset(k as isize * stride)),
+        // SAFETY: the place has the items, so each run is within the argument, and within the room.
+        unsafe {
+            match place {
+                Place::Indexed(indexed) => indexed.gather(self, room),
+                _ => self.each_run(place, |Run { at, step, entry, stride, len }: Run<R>| {
+                    let to = room.as_mut_ptr().add(at);
+                    match (step, stride) {
+                        (1, 1) if len > 2 => to.copy_from_nonoverlapping(entry, len),
+                        (1, 0) => std::slice::from_raw_parts_mut(to, len).fill(*entry),
+                        _ => (0..len)
+                            .for_each(|k| *to.add(k * step) = *entry.offset(k as isize * stride)),
+                    }
+                }),
             }
-        });
+        }
         if conjugated {
             let imaginary = room.chunks_exact_mut(self.lanes).skip(1).step_by(2).flatten();
             imaginary.for_each(|part| *part = -*part);
         }
     }
 
-    /// Writes the value in `room`, or through an index map adds it atomically.
+    /// Writes the value in `room`, or through an index map scatters it.
     ///
     /// # Safety
-    /// As for [`read`](Self::read), and no other thread may have the items.
+    /// As for [`read`](Self::read), and no other thread may have the items. A scatter also needs what
+    /// [`Indexed::scatter`] does.
     pub(super) unsafe fn write<R: Float>(self, room: *mut R, place: Place, log: &FailureLog) {
         // SAFETY: each run is within the argument, and within the room.
         unsafe {
             match place {
                 Place::Log => {
-                    let codes =
-                        std::slice::from_raw_parts(room, self.count).iter().zip(self.first..);
+                    let codes = std::slice::from_raw_parts(room, self.count).iter().zip(0..);
                     let failed = codes.filter(|(code, _)| !code.is_zero());
-                    failed.for_each(|(code, item)| {
-                        log.record(item, code.to_u32().expect("a code is a whole number"))
+                    failed.for_each(|(code, lane)| {
+                        log.record(
+                            self.item(lane),
+                            code.to_u32().expect("a code is a whole number"),
+                        )
                     });
                 }
-                Place::Indexed(..) => self.each_run(place, |run: Run<R>| {
-                    scatter::add_atomically(run.entry, *room.add(run.at))
-                }),
+                Place::Indexed(indexed) => indexed
+                    .scatter(self, std::slice::from_raw_parts_mut(room, self.len * self.lanes)),
                 _ => self.each_run(place, |Run { at, step, entry, stride, len }: Run<R>| {
                     match (step, stride) {
                         (1, 1) if len > 2 => entry.copy_from_nonoverlapping(room.add(at), len),
@@ -141,9 +153,17 @@ impl Block {
         }
     }
 
-    /// Visits runs that cover the block. Through an index map, each is one number.
+    /// Visits runs that cover the block.
     #[inline(always)]
     fn each_run<R>(self, place: Place, mut visit: impl FnMut(Run<R>)) {
+        for (lane, piece) in self.pieces() {
+            piece
+                .each_consecutive_run(place, |run: Run<R>| visit(Run { at: lane + run.at, ..run }));
+        }
+    }
+
+    #[inline(always)]
+    fn each_consecutive_run<R>(self, place: Place, mut visit: impl FnMut(Run<R>)) {
         let Self { len, parts, lanes, first, count, .. } = self;
         match place {
             Place::Even { first: start, step, .. } => {
@@ -170,30 +190,8 @@ impl Block {
                     }),
                 }
             }
-            Place::Indexed(vector, indices) => {
-                let (entries, stride) =
-                    (len / parts, vector.layout.item_axes()[0].stride * parts as isize);
-                for part in 0..parts {
-                    let start = vector.first.cast::<R>().wrapping_add(part);
-                    for (lane, item) in indices[first * entries..][..count * entries]
-                        .chunks_exact(entries)
-                        .enumerate()
-                    {
-                        for (e, &index) in item.iter().enumerate() {
-                            let entry = start.wrapping_offset(index as isize * stride);
-                            visit(Run {
-                                at: (e * parts + part) * lanes + lane,
-                                step: 0,
-                                entry,
-                                stride: 0,
-                                len: 1,
-                            });
-                        }
-                    }
-                }
-            }
             Place::Strided(view) => self.each_strided_run(view, &mut visit),
-            Place::Counting { .. } | Place::Log => unreachable!("they are not in memory"),
+            _ => unreachable!("nothing else has runs"),
         }
     }
 

@@ -180,6 +180,20 @@ pub(super) fn prefetch(address: *const u8) {
     }
 }
 
+/// The same, but only as far as the second cache.
+#[inline(always)]
+pub(super) fn prefetch_far(address: *const u8) {
+    // SAFETY: as for `prefetch`.
+    #[allow(unused_unsafe)]
+    unsafe {
+        #[cfg(target_arch = "x86_64")]
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+        #[cfg(target_arch = "aarch64")]
+        std::arch::asm!("prfm pldl2keep, [{}]", in(reg) address, options(nostack, readonly, preserves_flags));
+        let _ = address;
+    }
+}
+
 /// Returns `value`, of which the optimiser then knows nothing.
 #[inline(always)]
 pub(super) fn opaque<T>(mut value: *mut T) -> *mut T {

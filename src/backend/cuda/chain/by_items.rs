@@ -1,21 +1,28 @@
 //! The source of a kernel in which a block takes a group of items through every stage.
 
 use super::layout::BlockLayout;
+use super::ports::Declared;
 use super::print::{Buffers, Printer, emit};
 use crate::backend::cuda::routines::generate as routines;
-use crate::ir::loops::{Address, Home, Nest, Stage};
+use crate::ir::loops::{Address, Home, Instruction, Nest, Stage};
 use crate::ir::{Call, Port, row_major};
 
 /// A thread never has more reads under way than this once a stage has begun. The hardware counts only so far.
 const PENDING_READS: usize = 7;
 
-/// `header` is how the kernel begins, and `ports` are the expressions for its arguments. Its parameters include `total`,
-/// the number of items, and `workspace`.
-pub(super) fn source(layout: &BlockLayout, header: &str, ports: &[String]) -> String {
-    let BlockLayout { loops, group, threads, is_in_shared, .. } = layout;
+/// `header` is how the kernel begins, and `ports` stand for its arguments. Its parameters include those
+/// of [`Start`](super::ports::Start).
+pub(super) fn source(
+    layout: &BlockLayout,
+    header: &str,
+    ports: &[Declared],
+    is_listed: bool,
+) -> String {
+    let BlockLayout { loops, group, threads, is_in_shared, ahead, .. } = layout;
     let mut out = Printer::new(loops);
     emit!(out, "const Team<{threads}> team(blocks_before);");
-    for (number, port) in ports.iter().enumerate() {
+    emit!(out, "const {} items{{taken}};", if is_listed { "Listed" } else { "Consecutive" });
+    for (number, Declared { expression: port, .. }) in ports.iter().enumerate() {
         emit!(out, "[[maybe_unused]] const auto p{number} = {port};");
     }
     match is_in_shared {
@@ -33,10 +40,20 @@ pub(super) fn source(layout: &BlockLayout, header: &str, ports: &[String]) -> St
         }
     }
     match is_in_shared {
-        true => emit!(out, "const i64 first = team.index * {group};"),
-        false => emit!(out, "for (i64 first = blockIdx.x; first < total; first += gridDim.x) {{"),
+        true => emit!(out, "const i64 first = begin + team.index * {group};"),
+        false => {
+            emit!(out, "for (i64 first = begin + blockIdx.x; first < end; first += gridDim.x) {{")
+        }
     }
-    emit!(out, "const int count = min(total - first, i64({group}));");
+    emit!(out, "const int count = min(end - first, i64({group}));");
+    for (number, _) in
+        ports.iter().enumerate().filter(|(_, port)| port.has_tables && *is_in_shared && !is_listed)
+    {
+        emit!(
+            out,
+            "if (const i64 later = first + {ahead}; team.rank == 0 && later + {group} <= end) p{number}.prefetch(items[later], {group});"
+        );
+    }
     start_reads(&mut out, layout);
 
     let mut pending = loops.stages.iter().filter(|stage| matches!(stage, Stage::Read(..))).count();
@@ -58,7 +75,7 @@ pub(super) fn source(layout: &BlockLayout, header: &str, ports: &[String]) -> St
             Stage::Write(port, buffer) => {
                 emit!(
                     out,
-                    "write<{}>(team, b{buffer}, {}, first, count);",
+                    "write<{}, {group}>(team, b{buffer}, {}, items, first, count);",
                     layout.spacings[*buffer].name(),
                     name_of(*port)
                 )
@@ -77,13 +94,20 @@ pub(super) fn source(layout: &BlockLayout, header: &str, ports: &[String]) -> St
 }
 
 /// All copies start at once, in the order in which they are wanted.
-fn start_reads(out: &mut Printer, BlockLayout { loops, spacings, is_in_shared, .. }: &BlockLayout) {
+fn start_reads(
+    out: &mut Printer,
+    BlockLayout { loops, spacings, is_in_shared, group, .. }: &BlockLayout,
+) {
     for stage in &loops.stages {
         if let &Stage::Read(port, buffer) = stage {
-            let items = if loops.buffers[buffer].is_shared { "0, 1" } else { "first, count" };
+            let items = if loops.buffers[buffer].is_shared {
+                "Consecutive{0}, 0, 1"
+            } else {
+                "items, first, count"
+            };
             emit!(
                 out,
-                "start_read<{}, {is_in_shared}>(team, b{buffer}, {}, {items});",
+                "start_read<{}, {group}, {is_in_shared}>(team, b{buffer}, {}, {items});",
                 spacings[buffer].name(),
                 name_of(port)
             );
@@ -120,6 +144,19 @@ fn open_turns(out: &mut Printer, layout: &BlockLayout, loops: &[usize]) {
 
 fn run(out: &mut Printer, layout: &BlockLayout, nest: &Nest) {
     open_turns(out, layout, &nest.loops);
+    // The loads that stores need go first, to be under way during the arithmetic.
+    for instruction in &nest.body {
+        if let Instruction::Store(address @ Address { buffer, offset, .. }, _) = instruction
+            && let Home::Port(port) = layout.loops.buffers[*buffer].home
+        {
+            let entry = entry(address, 0, |entry| entry);
+            emit!(
+                out,
+                "const auto to{buffer}_{offset} = find({}, items[first + item], {entry});",
+                name_of(port)
+            );
+        }
+    }
     out.body(nest, layout);
     emit!(out, "}}");
 }
@@ -191,7 +228,7 @@ impl Buffers for BlockLayout {
             (&self.loops.buffers[address.buffer], self.spacings[address.buffer]);
         match buffer.home {
             Home::Port(port) => format!(
-                "get({}, first + item, {})",
+                "get({}, items[first + item], {})",
                 name_of(port),
                 entry(address, step, |entry| entry)
             ),
@@ -209,11 +246,9 @@ impl Buffers for BlockLayout {
 
     fn store(&self, address: &Address, value: &str) -> String {
         match self.loops.buffers[address.buffer].home {
-            Home::Port(port) => format!(
-                "put({}, first + item, {}, {value});",
-                name_of(port),
-                entry(address, 0, |entry| entry)
-            ),
+            Home::Port(port) => {
+                format!("put({}, to{}_{}, {value});", name_of(port), address.buffer, address.offset)
+            }
             _ => format!("{} = {value};", self.load(address, 0)),
         }
     }

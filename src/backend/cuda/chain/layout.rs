@@ -4,6 +4,7 @@
 
 use std::collections::HashMap;
 
+use super::knob;
 use super::spacing::{Spacing, Usage};
 use crate::backend::cuda::driver::Card;
 use crate::backend::cuda::routines::team_size;
@@ -11,7 +12,7 @@ use crate::error::{Result, ensure};
 use crate::ir::loops::{
     Address, Home, Instruction, Lifetime, Loops, Nest, Policy, Stage, allocate,
 };
-use crate::ir::{Call, ChainGraph, Kind, Port};
+use crate::ir::{Call, ChainGraph, Kind, Parameter, Port, passes};
 
 pub(super) const POLICY: Policy = Policy { entries: 16, sums: 16, keeps_last_axis: false };
 
@@ -21,6 +22,12 @@ const MAX_THREADS: usize = 256;
 /// A block takes items until its shared memory, or its part of one argument, would pass this.
 /// `levels --backend cuda`.
 const GROUP_BYTES: usize = 32 << 10;
+/// With a scatter in order, it takes half as much if that is still so many items. Each thread then has fewer entries
+/// to wait for. `operators --backend cuda`.
+const SMALL_ITEMS: usize = 8;
+/// Indices are prefetched this many bytes of the arguments ahead, which is more than the memory has under way.
+/// `operators --backend cuda`.
+const AHEAD_BYTES: usize = 6 << 20;
 /// Neighbouring threads use global memory well if their entries make runs of this many bytes. `levels --backend cuda`.
 const RUN_BYTES: usize = 32;
 /// The most that the buffers of one item may take, as on the CPU.
@@ -37,12 +44,15 @@ pub(super) struct BlockLayout {
     /// The items of a block.
     pub(super) group: usize,
     pub(super) threads: usize,
+    /// A block has the L2 fetch the indices of the group that is so many items after its own.
+    pub(super) ahead: usize,
 }
 
 impl BlockLayout {
     /// `graph` has been through the passes.
     pub(super) fn new(graph: &ChainGraph, card: Card) -> Result<Self> {
-        let (mut loops, element) = (Loops::new(graph, POLICY), graph.scalar.real().bytes());
+        let (mut loops, element) =
+            (Loops::new(&passes::with_first_axes_last(graph), POLICY), graph.scalar.real().bytes());
         let is_direct = direct_buffers(&loops, element);
         loops.use_ports_directly(|port, buffer| match port {
             Port::Argument(number) if graph.parameters[number].kind != Kind::Scalar => {
@@ -61,8 +71,10 @@ impl BlockLayout {
         );
         // A solver may have a little shared memory of its own.
         let is_in_shared = needed + 1024 <= limit;
+        let is_in_order =
+            graph.parameters.iter().any(|own| own.kind == Kind::Scattered { atomic: false });
         let (group, threads) =
-            if is_in_shared { size_block(&loops, needed) } else { (1, MAX_THREADS) };
+            if is_in_shared { size_block(&loops, needed, is_in_order) } else { (1, MAX_THREADS) };
 
         let mut known = HashMap::new();
         let spaced = usages.iter().zip(&loops.buffers).map(|(usage, buffer)| {
@@ -77,7 +89,13 @@ impl BlockLayout {
         let spacings =
             if place(&loops, &spaced, group).1 * element + 1024 <= limit { spaced } else { packed };
         let (offsets, len) = place(&loops, &spacings, group);
-        Ok(Self { loops, spacings, offsets, len, is_in_shared, group, threads })
+        let item_bytes = |parameter: &Parameter| match parameter.kind {
+            Kind::Shared | Kind::Scalar => 0,
+            _ => parameter.shape.iter().product::<usize>() * graph.scalar.bytes(),
+        };
+        let ahead = (AHEAD_BYTES / graph.parameters.iter().map(item_bytes).sum::<usize>().max(1))
+            .next_multiple_of(group);
+        Ok(Self { loops, spacings, offsets, len, is_in_shared, group, threads, ahead })
     }
 
     pub(super) fn shared_bytes(&self) -> usize {
@@ -108,6 +126,7 @@ fn direct_buffers(loops: &Loops, element: usize) -> Vec<bool> {
                 // A later load would leave the block waiting for memory, where a copy arrives during earlier stages.
                 let is_timely = number == 0 || matches!(instruction, Instruction::Store(..));
                 let is_good = is_timely
+                    && (knob("sw", 0) == 0 || !matches!(instruction, Instruction::Store(..)))
                     && !matches!(instruction, Instruction::Sums { .. })
                     && (run == loops.buffers[address.buffer].len() || run * element >= RUN_BYTES);
                 left[address.buffer] = left[address.buffer]
@@ -157,7 +176,7 @@ fn usages(loops: &Loops) -> Vec<Usage> {
                 // Neighbouring teams work at the same place in their items, on whole numbers of the chain's type.
                 let same_place = Address { buffer: *buffer, offset: 0, strides: Vec::new() };
                 usages[*buffer].note(&[], &same_place, (call.len(), 0));
-                usages[*buffer].alignment = 1 + usize::from(loops.scalar.is_complex());
+                usages[*buffer].alignment = loops.scalar.parts();
             }
         }
     }
@@ -182,7 +201,7 @@ fn place(loops: &Loops, spacings: &[Spacing], group: usize) -> (Vec<usize>, usiz
 }
 
 /// The items and threads of the block that leaves fewest threads idle, and then of the largest.
-fn size_block(loops: &Loops, scratch_bytes: usize) -> (usize, usize) {
+fn size_block(loops: &Loops, scratch_bytes: usize, is_in_order: bool) -> (usize, usize) {
     let mut work = HashMap::<usize, usize>::new();
     for stage in &loops.stages {
         match stage {
@@ -209,11 +228,16 @@ fn size_block(loops: &Loops, scratch_bytes: usize) -> (usize, usize) {
         .map(|buffer| buffer.len() * loops.scalar.real().bytes())
         .fold(scratch_bytes, usize::max);
     let widest = work.keys().copied().max().unwrap_or(1);
-    let most = (GROUP_BYTES / item_bytes.max(1)).clamp(1, (4 * MAX_THREADS / widest).max(1));
+    let fitting = (knob("kb", GROUP_BYTES >> 10) << 10) / item_bytes.max(1);
+    let most = if is_in_order && fitting >= 2 * SMALL_ITEMS { fitting / 2 } else { fitting };
+    let most = most.clamp(1, (knob("turns", 4) * knob("tmax", MAX_THREADS) / widest).max(1));
     // An even group keeps the runs of odd-sized items aligned.
     let groups = (most.div_ceil(2)..=most).filter(|&group| most < 4 || group.is_multiple_of(2));
     let blocks = groups.flat_map(|group| {
-        (MIN_THREADS..MAX_THREADS + 1).step_by(32).rev().map(move |threads| (group, threads))
+        (knob("tmin", MIN_THREADS)..knob("tmax", MAX_THREADS) + 1)
+            .step_by(32)
+            .rev()
+            .map(move |threads| (group, threads))
     });
     blocks.max_by_key(busy).expect("there is a group")
 }

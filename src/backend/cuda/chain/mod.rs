@@ -5,6 +5,7 @@ mod by_items;
 mod layout;
 mod ports;
 mod print;
+mod scatter;
 mod spacing;
 #[cfg(test)]
 mod tests;
@@ -14,17 +15,18 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use self::by_entries::EntryKernels;
 use self::layout::BlockLayout;
-use self::ports::Form;
+use self::ports::{Form, Forms, Start};
+use self::scatter::{Passes, address_of, waiting_len};
 use super::kernel::Cache;
 use super::launch::Kernel;
 use super::memory::Allocation;
+use super::signature::Signature;
 use super::source::Source;
-use super::team::{PASSES, TeamLaunch};
 use super::{Codes, Cuda, Device, graph};
-use crate::argument::{AnyView, Argument, Data};
+use crate::argument::{Argument, Data};
 use crate::backend::{Executor, Status};
 use crate::error::Result;
-use crate::ir::{Action, ChainGraph, Entrywise, Kind, Parameter, passes};
+use crate::ir::{Action, ChainGraph, Entrywise, passes};
 use crate::scalar::Scalar;
 
 const NAME: &str = "teamblas_chain";
@@ -37,7 +39,7 @@ const WORKSPACE_BYTES: usize = 1 << 30;
 pub struct CudaChain {
     /// An entrywise chain has a shorter way for nearly all layouts, and makes this only when it meets another.
     layout: OnceLock<Result<BlockLayout>>,
-    kernels: Cache<Vec<Form>, Arc<Kernel>>,
+    kernels: Cache<Forms, Arc<Kernel>>,
     by_entries: Option<EntryKernels>,
     /// The kernel for arguments that are packed and not conjugated.
     usual: OnceLock<Source>,
@@ -60,7 +62,7 @@ impl CudaChain {
             None => source(
                 graph,
                 chain.layout(cuda, graph)?,
-                &vec![Form::default(); graph.parameters.len()],
+                &Forms::all(&graph.parameters, Form::default()),
             ),
         };
         cuda.0.gpu.kernels.get(chain.usual.get_or_init(|| usual))?;
@@ -87,32 +89,20 @@ impl CudaChain {
         {
             return Ok(Status::FINE);
         }
-        let (layout, parts) = (self.layout(cuda, graph)?, 1 + usize::from(T::KIND.is_complex()));
-        let pairs = || graph.parameters.iter().zip(arguments);
-        let forms = Vec::from_iter(
-            pairs().map(|(parameter, argument)| Form::of(parameter, argument, count)),
-        );
+        let (layout, forms) =
+            (self.layout(cuda, graph)?, Forms::of(&graph.parameters, arguments, count));
         let kernel = self
             .kernels
             .get_or_make(&forms, || cuda.0.gpu.kernels.get(&source(graph, layout, &forms)))?;
+        let subset = Argument::subset_of(arguments);
+        let taken = subset.map_or(count, |subset| subset.items.len());
+        let wave = Argument::wave_of(arguments).unwrap_or(taken);
+        let (most_blocks, workspace_len) = workspace(layout, taken.min(wave));
 
-        let (mut blocks, mut used) = (count.div_ceil(layout.group), 0);
-        if !layout.is_in_shared {
-            blocks = blocks.min(
-                (WORKSPACE_BYTES / (layout.len / parts * size_of::<T>())).clamp(1, WORKING_BLOCKS),
-            );
-            used = blocks * layout.len / parts;
-        }
-        let waits = |parameter: &Parameter| parameter.kind == Kind::Scattered { atomic: false };
-        let entries = |parameter: &Parameter| count * parameter.shape.iter().product::<usize>();
-        let len = used
-            + graph
-                .parameters
-                .iter()
-                .filter(|parameter| waits(parameter))
-                .map(entries)
-                .sum::<usize>();
-        // Held until both passes are queued, so that two threads' runs do not mix.
+        let pairs = || graph.parameters.iter().zip(arguments);
+        let len = workspace_len
+            + pairs().map(|(parameter, argument)| waiting_len(parameter, argument)).sum::<usize>();
+        // Held until all passes are queued, so that two threads' runs do not mix.
         let (mut kept, mut own) =
             (self.waiting.lock().unwrap_or_else(PoisonError::into_inner), None);
         // A graph is launched without that lock.
@@ -121,63 +111,73 @@ impl CudaChain {
             *waiting = Some((cuda.zeros::<T>(len)?, len));
         }
         let buffer = waiting.as_ref().map(|(buffer, _)| buffer);
-        let workspace = buffer.map(|buffer| buffer.span::<T>(0, used, true)).transpose()?;
+        let address = |at: usize| address_of(buffer) + (at * size_of::<T>()) as u64;
+        let passes = Vec::from_iter(pairs().scan(workspace_len, |used, (parameter, argument)| {
+            let room = address(std::mem::replace(used, *used + waiting_len(parameter, argument)));
+            Some(Passes { cuda, scalar: T::KIND, kind: parameter.kind, argument, buffer, room })
+        }));
 
         let codes = self.can_fail.then(|| Codes::new(cuda, count)).transpose()?;
-        let mut signature = ports::start(
-            count,
-            codes.as_ref().map_or([0; 2], Codes::words),
-            buffer.map_or(0, Allocation::address),
-        );
-        let mut passes = Vec::new();
-        for (number, ((parameter, argument), &form)) in pairs().zip(&forms).enumerate() {
-            if let (true, Data::Indexed(vector, map), Some(buffer)) =
-                (waits(parameter), &argument.data, buffer)
-            {
-                let values = buffer.span::<T>(used, entries(parameter), true)?;
-                ports::bind(number, parameter, parts, form, Some(&values.data), &mut signature);
-                let vector =
-                    Argument { element: T::ELEMENT, data: Data::Span(AnyView { ..*vector }) };
-                let starts = map.starts.span::<u32>(0, map.targets + 1, false)?;
-                passes.push((
-                    map.targets,
-                    [
-                        values,
-                        starts,
-                        map.sources.span::<u32>(0, entries(parameter), false)?,
-                        vector,
-                    ],
-                ));
-                used += entries(parameter);
-            } else {
-                ports::bind(number, parameter, parts, form, Some(&argument.data), &mut signature);
-            }
-        }
         let failures = codes
             .as_ref()
             .map(|codes| codes.buffer().span::<u32>(0, 1 + count, true))
             .transpose()?;
-        // SAFETY: the signature is the kernel's, and both it and the passes stay within arguments that have been
-        // checked, and within the buffer.
-        unsafe {
-            cuda.launch_words(
-                &kernel,
-                blocks,
-                signature.words,
-                arguments.iter().chain(&workspace).chain(&failures),
-            )?;
-            passes.iter().try_for_each(|(league, arguments)| {
-                let pass = TeamLaunch {
-                    source: PASSES,
-                    function: "scatter_pass",
-                    league: *league,
-                    team_size: Some(1),
+        let whole_buffer = buffer.map(|buffer| buffer.span::<T>(0, len, true)).transpose()?;
+        let words = |ranks: [usize; 2]| {
+            let start = Start {
+                ranks,
+                items: subset.map_or(0, |own| {
+                    own.on_device.as_ref().map_or(own.items[0].into(), Allocation::address)
+                }),
+                codes: codes.as_ref().map_or([0; 2], Codes::words),
+                workspace: address(0),
+            };
+            let mut words = Vec::from_iter([0].into_iter().chain(start.words()));
+            for (((parameter, argument), &form), own) in pairs().zip(&forms.arguments).zip(&passes)
+            {
+                // The room of a sparse matrix begins with the first item of its wave.
+                let earlier = match &argument.data {
+                    Data::Sparse(_, sparse) => {
+                        (ranks[0] - ranks[0] % sparse.pattern.wave) * sparse.pattern.matrix_len()
+                    }
+                    _ => 0,
                 };
-                cuda.launch_teams(pass, arguments)
-            })?;
+                let room = own.room.wrapping_sub((earlier * size_of::<T>()) as u64);
+                ports::fields(parameter, form, Some(&argument.data), room, &mut |_, word| {
+                    words.push(word)
+                });
+            }
+            words
+        };
+        // SAFETY: the words are the kernel's, and both it and the passes stay within arguments that have been checked,
+        // and within the buffer.
+        unsafe {
+            passes.iter().try_for_each(|own| own.before())?;
+            for begin in (0..taken).step_by(wave) {
+                let end = taken.min(begin + wave);
+                let blocks = (end - begin).div_ceil(layout.group).min(most_blocks);
+                cuda.launch_words(
+                    &kernel,
+                    blocks,
+                    words([begin, end]),
+                    arguments.iter().chain(&whole_buffer).chain(&failures),
+                )?;
+                passes.iter().try_for_each(|own| own.after_items(begin..end))?;
+            }
+            passes.iter().try_for_each(|own| own.after())?;
         }
         Ok(Status::on_device(codes))
     }
+}
+
+/// The most blocks that a launch on so many items may have, and the numbers of the chain's type in their workspace.
+fn workspace(layout: &BlockLayout, items: usize) -> (usize, usize) {
+    if layout.is_in_shared {
+        return (usize::MAX, 0);
+    }
+    let (scalar, len) = (layout.loops.scalar, layout.len / layout.loops.scalar.parts());
+    let blocks = (WORKSPACE_BYTES / (len * scalar.bytes())).clamp(1, WORKING_BLOCKS).min(items);
+    (blocks, blocks * len)
 }
 
 impl fmt::Display for CudaChain {
@@ -186,13 +186,25 @@ impl fmt::Display for CudaChain {
     }
 }
 
-fn source(graph: &ChainGraph, layout: &BlockLayout, forms: &[Form]) -> Source {
-    let (mut signature, parts) =
-        (ports::start(0, [0; 2], 0), 1 + usize::from(graph.scalar.is_complex()));
+fn source(graph: &ChainGraph, layout: &BlockLayout, forms: &Forms) -> Source {
+    let mut signature = Signature::new();
+    Start::declare(&mut signature, forms.is_listed);
     let port = |(number, (parameter, &form))| {
-        ports::bind(number, parameter, parts, form, None, &mut signature)
+        ports::declare(number, parameter, graph.scalar.parts(), form, &mut signature)
     };
-    let ports = Vec::from_iter(graph.parameters.iter().zip(forms).enumerate().map(port));
-    let text = by_items::source(layout, &signature.header(NAME, layout.threads), &ports);
+    let ports = Vec::from_iter(graph.parameters.iter().zip(&forms.arguments).enumerate().map(port));
+    let text =
+        by_items::source(layout, &signature.header(NAME, layout.threads), &ports, forms.is_listed);
     Source::generated(NAME, text, layout.threads, layout.shared_bytes())
+}
+
+pub(crate) fn knob(name: &str, default: usize) -> usize {
+    std::env::var("G")
+        .ok()
+        .as_deref()
+        .or(std::thread::current().name())
+        .and_then(|all| {
+            all.split(',').find_map(|x| x.strip_prefix(name)?.strip_prefix('=')?.parse().ok())
+        })
+        .unwrap_or(default)
 }

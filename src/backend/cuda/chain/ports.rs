@@ -1,96 +1,193 @@
 //! The words that a chain's kernel is launched with, and the ports that it makes of them.
 
+use super::scatter::address_of;
 use crate::argument::{AnyView, Argument, Data};
 use crate::backend::cuda::Device;
 use crate::backend::cuda::signature::{Signature, list};
 use crate::ir::{Kind, Parameter};
-use crate::view::Memory;
+use crate::view::Axis;
 
-/// All that a kernel knows of how an argument is laid out.
+/// All that a kernel knows of its arguments.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Forms {
+    pub(super) arguments: Vec<Form>,
+    /// Whether the items that it takes are not consecutive.
+    pub(super) is_listed: bool,
+}
+
+/// How one argument is laid out.
 #[derive(Clone, Copy, Default, PartialEq, Eq, Hash)]
 pub(super) struct Form {
     pub(super) strided: bool,
     pub(super) conjugated: bool,
+    /// Whether the last axis of a value counts the components of each index, and whether the map has signs.
+    pub(super) has_components: bool,
+    pub(super) signed: bool,
+}
+
+impl Forms {
+    pub(super) fn all(parameters: &[Parameter], form: Form) -> Self {
+        Self { arguments: vec![form; parameters.len()], is_listed: false }
+    }
+
+    pub(super) fn of(
+        parameters: &[Parameter],
+        arguments: &[Argument<Device>],
+        count: usize,
+    ) -> Self {
+        let form = |(parameter, argument)| Form::of(parameter, argument, count);
+        let is_listed =
+            Argument::subset_of(arguments).is_some_and(|subset| subset.on_device.is_some());
+        Self { arguments: parameters.iter().zip(arguments).map(form).collect(), is_listed }
+    }
 }
 
 impl Form {
-    pub(super) fn of(parameter: &Parameter, argument: &Argument<Device>, count: usize) -> Self {
+    fn of(parameter: &Parameter, argument: &Argument<Device>, count: usize) -> Self {
         let len = parameter.shape.iter().product::<usize>() as isize;
         match &argument.data {
             Data::View(view) => {
                 let is_packed = |step| step == len || parameter.kind == Kind::Shared || count == 1;
-                Self {
-                    strided: !view.packed_item_step().is_some_and(is_packed),
-                    conjugated: view.conjugated,
-                }
+                let strided = !view.packed_item_step().is_some_and(is_packed);
+                Self { strided, conjugated: view.conjugated, ..Self::default() }
             }
-            Data::Indexed(vector, _) => Self { strided: false, conjugated: vector.conjugated },
+            Data::Indexed { vector, map, .. } => Self {
+                strided: vector.packed_item_step().is_none(),
+                conjugated: vector.conjugated,
+                has_components: vector.field_axes()[1].len > 1,
+                signed: map.table.negated.is_some(),
+            },
             _ => Self::default(),
         }
     }
 }
 
-/// The words that come before those of the arguments: the items, where their failures go, and the blocks' workspace.
-pub(super) fn start(count: usize, [codes, run]: [u64; 2], workspace: u64) -> Signature {
-    let mut signature = Signature::new();
-    signature.integer("total".into(), count as isize);
-    signature.add("u32*", "codes".into(), codes);
-    signature.add("u64", "run".into(), run);
-    signature.add("R*", "workspace".into(), workspace);
-    signature
+/// The words that come before those of the arguments.
+pub(super) struct Start {
+    /// The ranks of the items of this launch.
+    pub(super) ranks: [usize; 2],
+    /// The number of the item of rank 0, or the address of the numbers of all.
+    pub(super) items: u64,
+    /// Where failures go.
+    pub(super) codes: [u64; 2],
+    pub(super) workspace: u64,
 }
 
-/// Adds the words of one argument, or zeros if there is none, and returns the port that the kernel makes of them. A
-/// number of the chain's type has so many `parts`.
-pub(super) fn bind(
+impl Start {
+    pub(super) fn words(&self) -> [u64; 6] {
+        [
+            self.ranks[0] as u64,
+            self.ranks[1] as u64,
+            self.items,
+            self.codes[0],
+            self.codes[1],
+            self.workspace,
+        ]
+    }
+
+    pub(super) fn declare(signature: &mut Signature, is_listed: bool) {
+        let kinds =
+            ["i64", "i64", if is_listed { "const u32*" } else { "i64" }, "u32*", "u64", "R*"];
+        for (kind, name) in
+            kinds.into_iter().zip(["begin", "end", "taken", "codes", "run", "workspace"])
+        {
+            signature.add(kind, name.into(), 0);
+        }
+    }
+}
+
+/// Gives `add` the type and the value of each field of an argument's port, in order. Without `data` the values are 0.
+/// `room` is the address at which its values wait, if they do.
+pub(super) fn fields(
+    parameter: &Parameter,
+    form: Form,
+    data: Option<&Data<Device>>,
+    room: u64,
+    add: &mut impl FnMut(&'static str, u64),
+) {
+    let (view, map, overwrites) = match data {
+        Some(Data::View(view)) => (Some(view), None, false),
+        Some(Data::Indexed { vector, map, overwrites }) => (Some(vector), Some(*map), *overwrites),
+        _ => (None, None, false),
+    };
+    let axis = |of: &dyn Fn(&AnyView<Device>) -> Axis| view.map_or(Axis::UNIT, of);
+    let first = view.map_or(room, |view| view.first.addr() as u64);
+    match parameter.kind {
+        Kind::Scalar => {
+            let words = if let Some(Data::Number(words)) = data { *words } else { [0; 2] };
+            words.into_iter().for_each(|word| add("u64", word));
+        }
+        Kind::Gathered | Kind::Scattered { .. } => {
+            add("R*", first);
+            (0..2).for_each(|at| add("i64", axis(&|view| view.field_axes()[at]).stride as u64));
+            let tables = map.map_or([None; 2], |map| map.table.buffers());
+            tables.into_iter().for_each(|table| add("const u32*", address_of(table)));
+            if parameter.kind == (Kind::Scattered { atomic: false }) {
+                // The marks come first among its words.
+                add("const u32*", address_of(map.map(|map| &map.order.words)));
+                add("R*", room);
+                add("i64", overwrites.into());
+            }
+        }
+        Kind::Input | Kind::Shared | Kind::Output if form.strided => {
+            add("R*", first);
+            add("i64", axis(&|view| view.layout.batch[1]).len as u64);
+            (0..2).for_each(|at| add("i64", axis(&|view| view.layout.batch[at]).stride as u64));
+            (0..parameter.shape.len())
+                .for_each(|at| add("i64", axis(&|view| view.layout.item_axes()[at]).stride as u64));
+        }
+        _ => add("R*", first),
+    }
+}
+
+/// A port in a kernel's source.
+pub(super) struct Declared {
+    pub(super) expression: String,
+    /// Whether it reads an index map's tables, which it can prefetch.
+    pub(super) has_tables: bool,
+}
+
+/// Declares the words of one argument, and returns the port that the kernel makes of them. A number of the chain's
+/// type has so many `parts`.
+pub(super) fn declare(
     number: usize,
     parameter: &Parameter,
     parts: usize,
     form: Form,
-    data: Option<&Data<Device>>,
     signature: &mut Signature,
-) -> String {
-    let (name, len) = (format!("a{number}"), parameter.shape.iter().product::<usize>());
-    if parameter.kind == Kind::Scalar {
-        let words = if let Some(Data::Number(words)) = data { *words } else { [0; 2] };
-        return format!("Number<T>{{{}}}", signature.number("T", &name, words));
-    }
-    let (view, indices) = match data {
-        Some(Data::View(view) | Data::Span(view)) => (Some(view), std::ptr::null()),
-        Some(Data::Indexed(vector, map)) => (Some(vector), Device::parts::<u32>(&map.indices).0),
-        _ => (None, std::ptr::null()),
+) -> Declared {
+    let mut names = Vec::new();
+    fields(parameter, form, None, 0, &mut |kind, _| {
+        names.push(signature.add(kind, format!("a{number}_{}", names.len()), 0))
+    });
+    let (names, len) = (list(names), parameter.shape.iter().product::<usize>());
+    let indexed = || {
+        let components =
+            parameter.shape.last().filter(|_| form.has_components).map_or(1, |&len| len);
+        format!(
+            "Indexed<R, {parts}, {}, {components}, {}, {}>",
+            len / components,
+            form.strided,
+            form.signed
+        )
     };
-    let first =
-        signature.pointer("R", name.clone(), view.map_or(std::ptr::null(), |view| view.first));
-    let mut integer = |part: String, value: &dyn Fn(&AnyView<Device>) -> isize| {
-        signature.integer(format!("{name}_{part}"), view.map_or(0, value))
-    };
-    let mut stride = |axis: usize| {
-        integer(format!("stride{axis}"), &|view| view.layout.item_axes()[axis].stride)
-    };
-    let (kind, fields) = match parameter.kind {
-        Kind::Gathered | Kind::Scattered { atomic: true } => {
-            let stride = stride(0);
-            let indices = signature.pointer("const u32", format!("{name}_indices"), indices);
-            (format!("Indexed<R, {parts}, {len}>"), format!("{first}, {stride}, {indices}"))
+    let kind = match parameter.kind {
+        Kind::Scalar => {
+            return Declared {
+                expression: format!("Number<T>{{from_words<T>({names})}}"),
+                has_tables: false,
+            };
         }
+        Kind::Gathered | Kind::Scattered { atomic: true } => indexed(),
+        Kind::Scattered { atomic: false } => format!("InOrder<{}>", indexed()),
         Kind::Input | Kind::Shared | Kind::Output if form.strided => {
-            let strides = list((0..parameter.shape.len()).map(stride));
-            let inner_len = integer("inner_len".into(), &|view| view.layout.batch[1].len as isize);
-            let steps = list([0, 1].map(|axis| {
-                integer(format!("step{axis}"), &|view| view.layout.batch[axis].stride)
-            }));
             let extents: String = parameter.shape.iter().map(|len| format!(", {len}")).collect();
-            (
-                format!("Strided<R, {parts}{extents}>"),
-                format!("{first}, {inner_len}, {steps}, {{{strides}}}"),
-            )
+            format!("Strided<R, {parts}{extents}>")
         }
-        _ => (format!("Packed<R, {}>", len * parts), first),
+        _ => format!("Packed<R, {}>", len * parts),
     };
-    if form.conjugated {
-        format!("Conjugated<{kind}>{{{{{fields}}}}}")
-    } else {
-        format!("{kind}{{{fields}}}")
-    }
+    let kind = if form.conjugated { format!("Conjugated<{kind}>") } else { kind };
+    let has_tables =
+        matches!(parameter.kind, Kind::Gathered | Kind::Scattered { .. }) && !form.conjugated;
+    Declared { expression: format!("{kind}{{{names}}}"), has_tables }
 }

@@ -6,6 +6,7 @@ use super::by_entries::Variant;
 use super::*;
 use crate::backend::cuda::driver::Card;
 use crate::backend::cuda::generated_tests::{CARDS, compile};
+use crate::scalar::ScalarKind;
 use crate::{C32, C64, Chain, Triangle};
 
 fn source_for<T: Scalar>(chain: &Chain<T>, card: Card, form: Form) -> Result<Source> {
@@ -13,7 +14,7 @@ fn source_for<T: Scalar>(chain: &Chain<T>, card: Card, form: Form) -> Result<Sou
     Ok(source(
         &graph,
         &BlockLayout::new(&passes::run(&graph)?, card)?,
-        &vec![form; graph.parameters.len()],
+        &Forms { is_listed: form.signed, ..Forms::all(&graph.parameters, form) },
     ))
 }
 
@@ -25,6 +26,7 @@ fn every_step<T: Scalar>(chain: &Chain<T>) -> crate::Item<'_, T> {
     chain.add_to("sums", v.sum(0).sum(0) + chain.position());
     chain.scatter_add("fixed", v.t());
     chain.scatter_add_atomic("atomic", v);
+    chain.assemble("sparse", v);
     v
 }
 
@@ -39,9 +41,15 @@ fn nvrtc_compiles_every_step_of_a_chain() -> Result<()> {
     );
     every_step(&complex);
     for card in CARDS {
-        let unusual = Form { strided: true, conjugated: false };
-        let sources =
-            [source_for(&real, card, Form::default())?, source_for(&complex, card, unusual)?];
+        let unusual = Form { strided: true, conjugated: false, has_components: true, signed: true };
+        let sources = [
+            source_for(&real, card, Form::default())?,
+            source_for(&complex, card, unusual)?,
+            scatter::scatter_source(ScalarKind::F32, 1, true),
+            scatter::scatter_source(ScalarKind::C64, 3, false),
+            scatter::assembly_source(ScalarKind::C32, [3, 5], 8),
+            scatter::assembly_source(ScalarKind::F64, [40, 40], 32),
+        ];
         sources.par_iter().for_each(|source| compile(card, source));
     }
     Ok(())

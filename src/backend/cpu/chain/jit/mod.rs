@@ -19,6 +19,7 @@ mod x86;
 use self::assembler::{Assembler, Target};
 pub(super) use self::executable::Executable;
 pub(super) use self::sweep::{Pool, Sweep};
+use super::ahead::Share;
 use super::layout::Layout;
 use crate::backend::cpu::Isa;
 use crate::ir::Port;
@@ -42,9 +43,16 @@ pub(super) struct Code {
     pub(super) spill_bytes: usize,
 }
 
-/// Adds the code's constants to `pool`. Gives `None` if this processor has no assembler, or the system refuses to run
+/// The code prefetches the `fetched` shares, and its constants are added to `pool`.
+/// Gives `None` if this processor has no assembler, or the system refuses to run
 /// new code.
-pub(super) fn compile(isa: Isa, layout: &Layout, tasks: &[Task], pool: &mut Pool) -> Option<Code> {
+pub(super) fn compile(
+    isa: Isa,
+    layout: &Layout,
+    tasks: &[Task],
+    fetched: &[Share],
+    pool: &mut Pool,
+) -> Option<Code> {
     let element = layout.element();
     let mut assembler: Box<dyn Assembler> = match isa {
         #[cfg(target_arch = "x86_64")]
@@ -54,7 +62,7 @@ pub(super) fn compile(isa: Isa, layout: &Layout, tasks: &[Task], pool: &mut Pool
     };
     let target = assembler.target();
     let mut sweeps = Vec::from_iter(tasks.iter().map(|task| sweeps(task, layout, target, pool)));
-    prefetch::spread(layout, sweeps.iter_mut().flatten().collect());
+    prefetch::spread(layout, fetched, sweeps.iter_mut().flatten().collect());
 
     let (mut starts, mut spill_bytes) = (Vec::new(), 0);
     let function = |sweeps: &Vec<Sweep>| {

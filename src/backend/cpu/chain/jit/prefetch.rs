@@ -1,27 +1,27 @@
 //! Fetching the next block's arguments at an even pace while this block is computed.
 
 use super::sweep::{Base, Code, Extent, Memory, Pointer, Sweep, Turns};
-use crate::backend::cpu::chain::layout::Layout;
-
-const LINE: usize = 64;
+use crate::backend::cpu::chain::ahead::Share;
+use crate::backend::cpu::chain::layout::{LINE, Layout};
 
 /// Takes the ports one after another, and gives each sweep a share of their bytes in proportion to its cost.
-pub(super) fn spread(layout: &Layout, mut sweeps: Vec<&mut Sweep>) {
+pub(super) fn spread(layout: &Layout, fetched: &[Share], mut sweeps: Vec<&mut Sweep>) {
     sweeps.retain(|sweep| !matches!(sweep.body.last(), Some(Code::Again(..))));
     sweeps.retain(|sweep| !matches!(sweep.wide, Turns::Fixed(0) | Turns::Stored(_)));
-    let total_bytes: usize = layout.fetched.iter().map(|&(_, bytes)| bytes).sum();
+    let total_bytes: usize = fetched.iter().map(|(_, bytes)| bytes.len()).sum();
     let total_cost: usize = sweeps.iter().map(|sweep| sweep.cost).sum();
-    let (mut ports, mut done) = (layout.fetched.iter().peekable(), 0);
+    let (mut ports, mut done) =
+        (fetched.iter().filter(|(_, bytes)| !bytes.is_empty()).peekable(), 0);
     for sweep in sweeps {
         let mut share =
             (total_bytes as f64 * sweep.cost as f64 / total_cost as f64).ceil() as usize;
         let mut prefetches = Vec::new();
-        while let Some(&&(port, bytes)) = ports.peek().filter(|_| share > 0) {
-            let own = share.min(bytes - done);
+        while let Some(&&(port, ref bytes)) = ports.peek().filter(|_| share > 0) {
+            let own = share.min(bytes.len() - done);
             let base = Base::Stored(layout.cursor_of(layout.number_of(port)));
-            prefetches.extend(cover(sweep, base, done, own).map(Code::Prefetch));
+            prefetches.extend(cover(sweep, base, bytes.start + done, own).map(Code::Prefetch));
             (share, done) = (share - own, done + own);
-            if done == bytes {
+            if done == bytes.len() {
                 (_, done) = (ports.next(), 0);
             }
         }

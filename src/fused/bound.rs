@@ -1,0 +1,138 @@
+//! Arguments by name, and a call that keeps some of them.
+
+use std::fmt;
+
+use super::FusedKernel;
+use super::check::Agreement;
+use crate::error::{Error, Result, error};
+use crate::{Argument, Executor, Scalar, Status};
+
+/// A [`FusedKernel`] with some or all of its arguments, which have been checked and are not checked again.
+///
+/// It borrows them for as long as it lives. So bind what stays the same, and leave to each run the vectors that other
+/// code works on in between.
+///
+/// ```
+/// use teamblas::{Array, Chain, Cpu};
+///
+/// let (cpu, chain) = (Cpu::new(), Chain::<f64>::new());
+/// chain.output("y", chain.input("a", [2, 2]).matmul(chain.input("x", [2])));
+/// let kernel = chain.compile(&cpu)?;
+///
+/// let a = Array::from_vec(vec![1.0, 1.0, 1.0, 0.0], (1, [2, 2]))?;
+/// let mut multiply = kernel.bind([("a", a.view().into())])?;
+/// let (mut x, mut y) = (Array::from_vec(vec![1.0, 0.0], (1, [2]))?, Array::zeros(&cpu, (1, [2]))?);
+/// for _ in 0..10 {
+///     multiply.run([("x", x.view().into()), ("y", y.view_mut().into())])?;
+///     std::mem::swap(&mut x, &mut y);
+/// }
+/// assert_eq!(x.as_slice(), [89.0, 55.0]);
+/// # Ok::<(), teamblas::Error>(())
+/// ```
+pub struct BoundCall<'a, T: Scalar, E: Executor> {
+    kernel: &'a FusedKernel<T, E>,
+    /// One for each parameter.
+    arguments: Vec<Option<Argument<'a, E::Memory>>>,
+    agreement: Agreement<'a, E::Memory>,
+    /// They are empty between runs, and are kept so that a run allocates nothing.
+    spare: (Vec<Option<Argument<'a, E::Memory>>>, Vec<Argument<'a, E::Memory>>),
+}
+
+impl<T: Scalar, E: Executor> FusedKernel<T, E> {
+    /// As [`run`](Self::run), with each argument beside the name of its parameter, in any order.
+    ///
+    /// # Errors
+    /// Also if a name is unknown, repeated or missing, or belongs to two parameters. The message lists the names.
+    pub fn run_named<'a>(
+        &'a self,
+        arguments: impl IntoIterator<Item = (&'a str, Argument<'a, E::Memory>)>,
+    ) -> Result<()> {
+        self.bind(arguments)?.run([])
+    }
+
+    /// Checks some or all of the arguments, each beside the name of its parameter, and keeps them for many runs.
+    ///
+    /// # Errors
+    /// As for [`run_named`](Self::run_named), except that names may be missing.
+    pub fn bind<'a, 'n>(
+        &'a self,
+        arguments: impl IntoIterator<Item = (&'n str, Argument<'a, E::Memory>)>,
+    ) -> Result<BoundCall<'a, T, E>> {
+        let mut bound = Vec::from_iter(self.graph.parameters.iter().map(|_| None));
+        let mut agreement = Agreement::NEW;
+        self.place(arguments, &mut bound, &mut agreement)?;
+        Ok(BoundCall { kernel: self, arguments: bound, agreement, spare: Default::default() })
+    }
+
+    /// Checks each argument, and puts it in the place of its parameter.
+    fn place<'a, 'n>(
+        &'a self,
+        arguments: impl IntoIterator<Item = (&'n str, Argument<'a, E::Memory>)>,
+        places: &mut [Option<Argument<'a, E::Memory>>],
+        agreement: &mut Agreement<'a, E::Memory>,
+    ) -> Result<()> {
+        for (name, argument) in arguments {
+            let number = match self.numbers.get(name) {
+                None => Err("is unknown"),
+                Some(None) => Err("belongs to more than one parameter"),
+                Some(&Some(number)) if places[number].is_some() => Err("is given twice"),
+                Some(&Some(number)) => Ok(number),
+            };
+            let number = number.map_err(|fault| self.bad_name(name, fault))?;
+            agreement.admit::<T>(&self.exec, &self.graph.parameters[number], &argument)?;
+            places[number] = Some(argument);
+        }
+        Ok(())
+    }
+
+    fn bad_name(&self, name: &str, fault: &str) -> Error {
+        error!(
+            Argument,
+            "chain: the name {name:?} {fault}; expected one argument for each of {:?}",
+            self.names()
+        )
+    }
+}
+
+impl<T: Scalar, E: Executor> BoundCall<'_, T, E> {
+    /// As [`FusedKernel::run_named`], given the arguments that were not bound. If all were, pass `[]`.
+    pub fn run<'b>(
+        &mut self,
+        others: impl IntoIterator<Item = (&'b str, Argument<'b, E::Memory>)>,
+    ) -> Result<()> {
+        self.run_with_status(others)?.check()
+    }
+
+    /// As [`run`](Self::run), but it leaves the failures of items to the caller, as
+    /// [`FusedKernel::run_with_status`] does.
+    pub fn run_with_status<'b>(
+        &mut self,
+        others: impl IntoIterator<Item = (&'b str, Argument<'b, E::Memory>)>,
+    ) -> Result<Status> {
+        let (kernel, mut agreement) = (self.kernel, self.agreement);
+        let (mut places, mut all) = std::mem::take(&mut self.spare);
+        places
+            .extend(self.arguments.iter_mut().map(|bound| bound.as_mut().map(Argument::reborrow)));
+        // This shortens their lifetime to that of the bound ones.
+        let others = others.into_iter().map(|(name, other)| -> (_, Argument<_>) { (name, other) });
+        kernel.place(others, &mut places, &mut agreement)?;
+        for (place, parameter) in places.drain(..).zip(&kernel.graph.parameters) {
+            all.push(place.ok_or_else(|| kernel.bad_name(&parameter.name, "is missing"))?);
+        }
+        // SAFETY: each argument has been admitted, and those that are writable are borrowed exclusively.
+        let status = unsafe { kernel.launch(&agreement, &all) };
+        self.spare = (emptied(places), emptied(all));
+        status
+    }
+}
+
+/// An empty vector for another lifetime. Collecting in place keeps the memory.
+fn emptied<A, B>(vector: Vec<A>) -> Vec<B> {
+    vector.into_iter().filter_map(|_| None).collect()
+}
+
+impl<T: Scalar, E: Executor> fmt::Debug for BoundCall<'_, T, E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_map().entries(self.kernel.names().into_iter().zip(&self.arguments)).finish()
+    }
+}

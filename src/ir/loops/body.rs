@@ -1,0 +1,142 @@
+//! The instructions of one nest, as they are written. Nothing is loaded twice.
+
+use std::collections::HashMap;
+
+use super::{Address, Instruction, Nest, Value};
+use crate::ir::fold::ConstantMatrix;
+use crate::ir::op::Op;
+
+#[derive(Default)]
+pub(super) struct Body {
+    pub(super) nest: Nest,
+    /// What each step has computed, by the entry's number in the first turn.
+    pub(super) entries: HashMap<(usize, usize), Value>,
+    loads: HashMap<Address, Value>,
+    constants: HashMap<u64, Value>,
+    /// The mask of the open branch, and the loads that were made within it.
+    branch: Option<(Value, Vec<Address>)>,
+}
+
+impl Body {
+    pub(super) fn continuing(nest: Nest) -> Self {
+        Self { nest, ..Self::default() }
+    }
+
+    fn add(&mut self, instruction: impl FnOnce(Value) -> Instruction) -> Value {
+        self.nest.body.push(instruction(self.nest.values));
+        self.nest.values += 1;
+        self.nest.values - 1
+    }
+
+    pub(super) fn compute(&mut self, op: Op, operands: &[Value]) -> Value {
+        self.add(|value| {
+            Instruction::Compute(
+                value,
+                op,
+                std::array::from_fn(|x| *operands.get(x).unwrap_or(&operands[0])),
+            )
+        })
+    }
+
+    pub(super) fn constant(&mut self, number: f64) -> Value {
+        let known = self.constants.get(&number.to_bits()).copied();
+        let value = known.unwrap_or_else(|| self.add(|value| Instruction::Constant(value, number)));
+        self.constants.insert(number.to_bits(), value);
+        value
+    }
+
+    pub(super) fn load(&mut self, address: Address) -> Value {
+        self.loads.get(&address).copied().unwrap_or_else(|| {
+            let value = self.add(|value| Instruction::Load(value, address.clone()));
+            self.branch.iter_mut().for_each(|(_, loads)| loads.push(address.clone()));
+            self.loads.insert(address, value);
+            value
+        })
+    }
+
+    /// The product of a mirror-symmetric matrix of so many `rows` with a line.
+    pub(super) fn folded_product(
+        &mut self,
+        matrix: &ConstantMatrix,
+        is_odd: bool,
+        rows: usize,
+        line: &[Value],
+    ) -> Vec<Value> {
+        let half = line.len() / 2;
+        let pair = |j: usize| {
+            let both = [line[j], line[line.len() - 1 - j]];
+            (self.compute(Op::Add, &both), self.compute(Op::Subtract, &both))
+        };
+        let (mut sums, differences): (Vec<_>, Vec<_>) = (0..half).map(pair).unzip();
+        let middle = (line.len() % 2 == 1).then(|| line[half]);
+        sums.extend(middle);
+
+        let mut results = vec![0; rows];
+        for i in 0..rows.div_ceil(2) {
+            let terms = |side: usize, values: &[Value]| {
+                let term = |(j, &value)| (matrix.coefficients(i, j, is_odd)[side], value);
+                Vec::from_iter(values.iter().enumerate().map(term))
+            };
+            // The part that the mirrored row shares, and the part that it has with the other sign.
+            let (mut same, mut opposite) = (terms(0, &sums), terms(1, &differences));
+            if is_odd {
+                (same, opposite) = (opposite, same);
+            }
+            if 2 * i + 1 == rows {
+                // The middle entry of an odd matrix is 0, but a NaN must pass through it.
+                same.extend(middle.filter(|_| is_odd).map(|value| (0.0, value)));
+                results[i] = self.sum_of_products(&same);
+                continue;
+            }
+            let same = self.sum_of_products(&same);
+            [results[i], results[rows - 1 - i]] = if let [(number, value)] = opposite[..] {
+                let operands = [value, self.constant(number), same];
+                [Op::MulAdd, Op::MulSubtract].map(|op| self.compute(op, &operands))
+            } else {
+                let operands = [same, self.sum_of_products(&opposite)];
+                [Op::Add, Op::Subtract].map(|op| self.compute(op, &operands))
+            };
+        }
+        results
+    }
+
+    fn sum_of_products(&mut self, terms: &[(f64, Value)]) -> Value {
+        let add = |sum: Option<Value>, &(number, value): &(f64, Value)| {
+            let number = self.constant(number);
+            Some(match sum {
+                None => self.compute(Op::Multiply, &[value, number]),
+                Some(sum) => self.compute(Op::MulAdd, &[value, number, sum]),
+            })
+        };
+        terms.iter().fold(None, add).expect("there are terms")
+    }
+
+    /// Closes and opens branches so that what follows is under this mask.
+    pub(super) fn enter(&mut self, mask: Option<Value>) {
+        if let Some((_, loads)) = self.branch.take_if(|(open, _)| Some(*open) != mask) {
+            loads.iter().for_each(|address| _ = self.loads.remove(address));
+            self.nest.body.push(Instruction::EndIf);
+        }
+        if let (None, Some(mask)) = (&self.branch, mask) {
+            self.branch = Some((mask, Vec::new()));
+            self.nest.body.push(Instruction::If(mask));
+        }
+    }
+
+    /// Drops what no store needs, and puts the constants first, where every branch has them.
+    pub(super) fn finish(mut self) -> Nest {
+        self.enter(None);
+        let (mut is_used, mut body) = (vec![false; self.nest.values], Vec::new());
+        for instruction in self.nest.body.into_iter().rev() {
+            if instruction.outputs().next().is_none()
+                || instruction.outputs().any(|value| is_used[value])
+            {
+                instruction.inputs().iter().for_each(|&value| is_used[value] = true);
+                body.push(instruction);
+            }
+        }
+        body.reverse();
+        body.sort_by_key(|instruction| !matches!(instruction, Instruction::Constant(..)));
+        Nest { body, ..self.nest }
+    }
+}
