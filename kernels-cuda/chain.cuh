@@ -1,6 +1,7 @@
 // What the kernel of a chain is made of. A block is one team, and takes a group of items between their ports and its
 // buffers.
 #pragma once
+#include "bulk.cuh"
 #include "ports.cuh"
 
 namespace teamblas::chain {
@@ -41,16 +42,23 @@ __device__ __forceinline__ void each_target(const Team& team, const auto& port, 
   }
 }
 
-// Starts to copy `count` items, from rank `first` on. The buffer is in shared memory if IS_SHARED.
-template <class Spacing, unsigned GROUP, bool IS_SHARED, class Team, class R, class Port, class Items>
+// Starts to copy `count` items, from rank `first` on. The buffer is in shared memory if IS_SHARED. One read of a kernel
+// may be IN_BULK, and then goes to the copy engine if its items are one aligned run.
+template <class Spacing, unsigned GROUP, bool IS_SHARED, bool IN_BULK, class Team, class R, class Port, class Items>
 __device__ __forceinline__ void start_read(const Team& team, R* buffer, const Port& port, Items items, i64 first, int count) {
   constexpr unsigned WIDTH = sizeof(Chunk) / sizeof(R), LEN = Spacing::len;
   unsigned len = count * LEN, in_chunks = 0;
+  if constexpr (IN_BULK)
+    if (team.rank == 0) bulk::prepare_loads();
   if constexpr (IS_SHARED && IS_ONE_RUN<Port, Items> && Spacing::is_packed) {
     const R* run = &port.at(items[first], 0);
     in_chunks = u64(run) % sizeof(Chunk) == 0 ? len / WIDTH * WIDTH : 0;
+    if constexpr (IN_BULK) {
+      if (team.rank == 0 && in_chunks > 0) bulk::load(buffer, run, in_chunks);
+    } else {
 #pragma unroll 4
-    for (unsigned e = team.rank * WIDTH; e < in_chunks; e += Team::size * WIDTH) start_copy((Chunk*)(buffer + e), (const Chunk*)(run + e));
+      for (unsigned e = team.rank * WIDTH; e < in_chunks; e += Team::size * WIDTH) start_copy((Chunk*)(buffer + e), (const Chunk*)(run + e));
+    }
   }
   if constexpr (IS_SHARED && requires { requires !Port::is_signed; }) {
     each_target<LEN, GROUP>(team, port, items, first, count, [&](unsigned e, auto target) {

@@ -31,12 +31,14 @@ use crate::{Argument, Executor, Scalar, Status};
 /// ```
 pub struct BoundCall<'a, T: Scalar, E: Executor> {
     kernel: &'a FusedKernel<T, E>,
-    /// One for each parameter.
-    arguments: Vec<Option<Argument<'a, E::Memory>>>,
+    arguments: Places<'a, E::Memory>,
     agreement: Agreement<'a, E::Memory>,
     /// They are empty between runs, and are kept so that a run allocates nothing.
-    spare: (Vec<Option<Argument<'a, E::Memory>>>, Vec<Argument<'a, E::Memory>>),
+    spare: (Places<'a, E::Memory>, Vec<Argument<'a, E::Memory>>),
 }
+
+/// The argument of each parameter, if it has been given.
+type Places<'a, M> = Vec<Option<Argument<'a, M>>>;
 
 impl<T: Scalar, E: Executor> FusedKernel<T, E> {
     /// As [`run`](Self::run), with each argument beside the name of its parameter, in any order.
@@ -114,6 +116,7 @@ impl<T: Scalar, E: Executor> BoundCall<'_, T, E> {
         places
             .extend(self.arguments.iter_mut().map(|bound| bound.as_mut().map(Argument::reborrow)));
         // This shortens their lifetime to that of the bound ones.
+        #[expect(clippy::map_identity)]
         let others = others.into_iter().map(|(name, other)| -> (_, Argument<_>) { (name, other) });
         kernel.place(others, &mut places, &mut agreement)?;
         for (place, parameter) in places.drain(..).zip(&kernel.graph.parameters) {

@@ -48,7 +48,7 @@ impl<'a, M: Memory> Agreement<'a, M> {
     }
 
     fn agree_on_batch(&mut self, name: &'a str, layout: &Layout<Dynamic>) -> Result<()> {
-        let (other, model) = self.batch.get_or_insert_with(|| (name, *layout));
+        let (other, model) = self.batch.get_or_insert((name, *layout));
         let counts =
             |layout: &Layout<Dynamic>| (layout.batch_rank, layout.batch.map(|axis| axis.len));
         ensure!(

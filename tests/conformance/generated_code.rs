@@ -2,8 +2,11 @@
 
 use std::ffi::{c_int, c_void};
 
+use fastrand::Rng;
 use memmap2::MmapMut;
-use teamblas::{Chain, Cpu, Isa, Reference, Result, View, ViewMut};
+use teamblas::{
+    Chain, Cpu, Executor, FusedKernel, Host, IndexMap, Isa, Rank, Reference, Result, View, ViewMut,
+};
 
 use crate::harness::Group;
 use crate::number::Number;
@@ -12,6 +15,9 @@ pub fn add(mut group: Group<Cpu>) {
     group.add("f32::chains_stay_between_guard_pages", between_guard_pages::<f32>);
     group.add("f64::chains_stay_between_guard_pages", between_guard_pages::<f64>);
     group.add("c32::chains_stay_between_guard_pages", between_guard_pages::<teamblas::C32>);
+    group.add("f32::chains_that_go_by_planes_are_right", by_planes::<f32>);
+    group.add("f64::chains_that_go_by_planes_are_right", by_planes::<f64>);
+    group.add("c64::chains_that_go_by_planes_are_right", by_planes::<teamblas::C64>);
     group.add("a_chain_past_the_limit_on_scratch_is_refused", past_the_limit_on_scratch);
     #[cfg(target_arch = "x86_64")]
     group.add("chains_are_interpreted_where_new_code_is_forbidden", where_new_code_is_forbidden);
@@ -29,7 +35,7 @@ struct Guarded(MmapMut);
 impl Guarded {
     /// A multiple of any system's page.
     const PAGE: usize = 1 << 16;
-    const ROOM: usize = 16 * Self::PAGE;
+    const ROOM: usize = 32 * Self::PAGE;
 
     fn new() -> Self {
         let mut pages = MmapMut::map_anon(Self::ROOM + 2 * Self::PAGE).unwrap();
@@ -65,7 +71,7 @@ fn layouts(count: usize, len: usize) -> [(usize, [isize; 2], usize); 5] {
 }
 
 fn between_guard_pages<T: Number>(cpu: &Cpu) -> Result<()> {
-    let (mut rng, mut pages) = (fastrand::Rng::with_seed(1), [Guarded::new(), Guarded::new()]);
+    let (mut rng, mut pages) = (Rng::with_seed(1), [Guarded::new(), Guarded::new()]);
     for (len, has_sum) in [1, 2, 3, 4, 5, 7, 8, 9, 15, 16, 17, 27, 33, 64, 250]
         .into_iter()
         .flat_map(|len| [(len, false), (len, true)])
@@ -103,6 +109,71 @@ fn between_guard_pages<T: Number>(cpu: &Cpu) -> Result<()> {
             }
         }
     }
+    Ok(())
+}
+
+/// An operator on cubes of this side, with a component of the factors for each derivative that it takes.
+fn operator<T: Number>(rng: &mut Rng, side: usize, components: usize) -> Chain<T> {
+    let chain = Chain::<T>::new();
+    let matrix = chain.constant(&whole_numbers(rng, side * side), [side, side]);
+    let u = chain.gather("x", [side; 3]).contract(0, matrix).contract(2, matrix);
+    let factors =
+        chain.input("factors", [components * side.pow(3)]).reshape([components, side, side, side]);
+    let term = |component| {
+        let (there, back) = (rng.usize(..3), rng.usize(..3));
+        (u.contract(there, matrix) * factors.index(0, component)).contract(back, matrix.t())
+    };
+    chain.scatter_add(
+        "y",
+        (0..components).map(term).fold(u, |sum, term| sum + term).contract(1, matrix),
+    );
+    chain
+}
+
+/// They are small enough that nothing rounds.
+fn whole_numbers<T: Number>(rng: &mut Rng, len: usize) -> Vec<T> {
+    let mut part = || f64::from(rng.i8(-1..=1));
+    (0..len).map(|_| T::of(teamblas::C64::new(part(), part()))).collect()
+}
+
+/// What `operator` gives on the chosen items, with `x` as its input and as the first value of its output.
+fn apply<T: Number, E: Executor<Memory = Host>>(
+    kernel: &FusedKernel<T, E>,
+    (map, chosen): (&IndexMap, &[usize]),
+    x: &[T],
+    factors: View<T, impl Rank>,
+) -> Result<Vec<T>> {
+    let (part, mut y) = (map.subset(&Cpu::new(), chosen.iter().copied())?, x.to_vec());
+    let (input, output) = (View::new(x, [x.len()])?, ViewMut::new(&mut y, [x.len()])?);
+    kernel.run([map.gather(input), factors.into(), part.scatter(output)])?;
+    Ok(y)
+}
+
+fn by_planes<T: Number>(cpu: &Cpu) -> Result<()> {
+    let (rng, mut pages, mut split) = (&mut Rng::with_seed(2), Guarded::new(), 0);
+    for (side, components) in [(5, 3), (6, 1), (7, 2), (9, 3), (10, 1), (11, 2)] {
+        let (chain, entries) = (operator::<T>(rng, side, components), side * side * side);
+        let (kernel, reference) = (chain.compile(cpu)?, chain.compile(&Reference::new())?);
+        split += usize::from(kernel.to_string().contains("by planes"));
+        for (count, is_at_end) in [(1, true), (16, false), (16, true), (21, true)] {
+            let (x, len) = (whole_numbers::<T>(rng, count * entries / 2), components * entries);
+            let indices = Vec::from_iter((0..count * entries).map(|_| rng.usize(..x.len())));
+            let map = IndexMap::new(cpu, &indices, (count, [side; 3]), x.len())?;
+            let all = layouts(count, len);
+            for (offset, strides, total) in [all[0], all[rng.usize(1..all.len())]] {
+                let factors = pages.holding(&whole_numbers::<T>(rng, total), is_at_end);
+                let factors = View::strided(factors, offset, (count, [len]), strides)?;
+                let left_out = rng.usize(..2 * count);
+                let chosen = Vec::from_iter((0..count).filter(|&item| item != left_out));
+                let items = (&map, &chosen[..]);
+                assert!(
+                    apply(&kernel, items, &x, factors)? == apply(&reference, items, &x, factors)?,
+                    "items {chosen:?}, with strides {strides:?}: {kernel:#}"
+                );
+            }
+        }
+    }
+    assert!(split >= 2, "only {split} of the chains go by planes");
     Ok(())
 }
 

@@ -156,7 +156,11 @@ fn sparse_patterns_refuse_what_does_not_fit(exec: &impl Executor) -> Result<()> 
         IndexMap::new(exec, &[0, 1], (1, [2]), 3)?,
     );
     let part = map.subset(exec, [1])?;
-    assert_refused!(SparsityPattern::new(exec, &map, &short), BatchCount, "(2, [2]) and shape (1, [2])");
+    assert_refused!(
+        SparsityPattern::new(exec, &map, &short),
+        BatchCount,
+        "(2, [2]) and shape (1, [2])"
+    );
     assert_refused!(SparsityPattern::new(exec, &map, &part), Argument, "a subset");
     let vector = Chain::<f64>::new();
     vector.assemble("values", vector.input("x", [4]));

@@ -70,7 +70,8 @@ pub(super) const TEAM_CYCLES: usize = 50_000;
 pub(super) const SHARED_COLS: usize = 24;
 
 /// A chain takes as many vectors of items at a time as keep its scratch within this, up to `BLOCK_LANES` items. If one
-/// vector of them needs more than `BLOCK_BYTES_MOST`, it takes one item at a time. `levels`.
+/// vector of them needs more, it goes by planes where it can, and past `BLOCK_BYTES_MOST` one item at a time. `levels`
+/// and `operators`.
 pub(super) const BLOCK_BYTES: usize = 16 << 10;
 pub(super) const BLOCK_LANES: usize = 128;
 pub(super) const BLOCK_BYTES_MOST: usize = 768 << 10;

@@ -35,10 +35,11 @@ impl Signature {
         format!("from_words<{element}>({low}, {high})")
     }
 
-    /// How the kernel begins.
-    pub(super) fn header(&self, name: &str, threads: usize) -> String {
+    /// How the kernel begins. The compiler leaves registers for `resident` blocks on a multiprocessor.
+    pub(super) fn header(&self, name: &str, threads: usize, resident: Option<usize>) -> String {
+        let bounds = list([threads].into_iter().chain(resident));
         format!(
-            "extern \"C\" __global__ void __launch_bounds__({threads}) {name}(\n    {}) {{\n  teamblas::wait_for_earlier_kernels();",
+            "extern \"C\" __global__ void __launch_bounds__({bounds}) {name}(\n    {}) {{\n  teamblas::wait_for_earlier_kernels();",
             self.declarations.join(", ")
         )
     }

@@ -125,7 +125,7 @@ pub(super) fn wrap<M: Memory>(
          const teamblas::Team<{size}, {per_block}> team(blocks_before);\n  if (team.index >= league) return;\n  \
          char* const scratch = shared_memory<char>() + threadIdx.x / {size} * {scratch};\n  (void)scratch;\n  {}({});\n}}\n",
         launch.source,
-        signature.header("teamblas_launch", size * per_block),
+        signature.header("teamblas_launch", size * per_block, None),
         launch.function,
         values.join(",\n    "),
     );

@@ -144,6 +144,15 @@ impl Instruction {
         one.into_iter().chain(sums.iter().flat_map(|sum| &sum.1))
     }
 
+    /// How often its loop of sums takes the address of this number, and by what step.
+    pub(crate) fn terms(&self, address: usize) -> (usize, usize) {
+        if let Self::Sums { depth, steps, .. } = self {
+            (*depth, steps[address % 2])
+        } else {
+            (1, 0)
+        }
+    }
+
     pub(crate) fn addresses_mut(&mut self) -> impl Iterator<Item = &mut Address> {
         let (one, sums) = match self {
             Self::Load(_, address) | Self::Store(address, _) => (Some(address), &mut [][..]),

@@ -5,38 +5,42 @@
 
 use std::ops::Range;
 
-use super::layout::{LINE, Layout};
+use super::layout::{LINE, Layout, Share};
+use super::phases::{Phase, Transfer, Work};
 use crate::backend::cpu::simd::prefetch_far;
-use crate::ir::Port;
-use crate::ir::loops::Stage;
 
-/// Bytes from a port's cursor.
-pub(super) type Share = (Port, Range<usize>);
-
-/// The shares of generated code, and that of each port that goes through an index map. Vectors have so many lanes.
-pub(super) fn shares(layout: &Layout, width: usize) -> (Vec<Share>, Vec<(Port, Share)>) {
-    let mut rest = Vec::from_iter(layout.fetched.iter().map(|&(port, bytes)| (port, 0..bytes)));
-    let total: usize = layout.fetched.iter().map(|&(_, bytes)| bytes).sum();
-    let (cost, mut indexed) = (layout.cost(width), Vec::new());
-    let Some((largest, left)) = rest.iter_mut().max_by_key(|(_, bytes)| bytes.len()) else {
-        return (rest, indexed);
+/// Gives gathers, scatters and planes their shares of the largest port, and returns the rest. Vectors have so many lanes.
+pub(super) fn share_out(layout: &Layout, width: usize, phases: &mut [Phase]) -> Vec<Share> {
+    let whole = |&(port, bytes)| Share { cursor: layout.cursor_of(port), bytes: 0..bytes };
+    let mut rest = Vec::from_iter(layout.fetched.iter().map(whole));
+    let total: usize = rest.iter().map(|share| share.bytes.len()).sum();
+    let cost = layout.cost(width);
+    let Some(Share { cursor, bytes: left }) = rest.iter_mut().max_by_key(|share| share.bytes.len())
+    else {
+        return rest;
     };
-    for stage in &layout.loops.stages {
-        if let &(Stage::Read(port, _) | Stage::Write(port, _)) = stage
-            && layout.is_indexed(port)
-        {
-            let bytes = (total as f64 * layout.cost_of(stage, width) as f64 / cost as f64) as usize;
-            // Gathers come early and scatters late, so the bytes are asked for in order.
-            let (Range { start, end }, bytes) = (left.clone(), bytes.min(left.len()));
-            let (own, others) = match stage {
-                Stage::Read(..) => (start..start + bytes, start + bytes..end),
-                _ => (end - bytes..end, start..end - bytes),
-            };
-            *left = others;
-            indexed.push((port, (*largest, own)));
-        }
+    for phase in phases {
+        let len = left.len().min((total as f64 * phase.cost as f64 / cost as f64) as usize);
+        // Scatters come last, so the bytes are asked for roughly in order.
+        let bytes = match phase.work {
+            Work::Read(Transfer { port, .. }) | Work::Write(Transfer { port, .. })
+                if !layout.is_indexed(port) =>
+            {
+                continue;
+            }
+            Work::Compute(_) | Work::Call { .. } => continue,
+            Work::Write(_) => {
+                left.end -= len;
+                left.end..left.end + len
+            }
+            Work::Read(_) | Work::Planes { .. } => {
+                left.start += len;
+                left.start - len..left.start
+            }
+        };
+        phase.share = Some(Share { cursor: *cursor, bytes });
     }
-    (rest, indexed)
+    rest
 }
 
 /// A share that is fetched in equal parts, one in each turn of a loop.
@@ -58,13 +62,20 @@ impl Ahead {
         Self { bytes: self.bytes.div_ceil(turns.max(1)), ..self }
     }
 
+    /// Leaves one turn to someone else, who is given its start.
+    #[inline]
+    pub(super) fn pass_on(&mut self) -> *const u8 {
+        let start = self.next;
+        self.next = start.wrapping_add(self.bytes);
+        start
+    }
+
     #[inline(always)]
     pub(super) fn turn(&mut self) {
-        let mut done = 0;
+        let (start, mut done) = (self.pass_on(), 0);
         while done < self.bytes {
-            prefetch_far(self.next.wrapping_add(done));
+            prefetch_far(start.wrapping_add(done));
             done += LINE;
         }
-        self.next = self.next.wrapping_add(self.bytes);
     }
 }

@@ -51,6 +51,18 @@ impl<'a> Block<'a> {
         self.listed.map_or(self.first + lane, |items| items[lane] as usize)
     }
 
+    /// Calls `visit` with each item as a block of its own, and with its room in a row-major copy of them all.
+    #[inline]
+    pub(super) fn each_item<R>(self, copy: *mut R, mut visit: impl FnMut(Self, *mut R)) {
+        for lane in 0..self.count {
+            let (rank, first) = (self.rank + lane, self.item(lane));
+            visit(
+                Self { lanes: 1, count: 1, rank, first, listed: None, ..self },
+                copy.wrapping_add(lane * self.len),
+            );
+        }
+    }
+
     /// Blocks of consecutive items that make up this one, each with its first lane.
     #[inline]
     pub(super) fn pieces(self) -> impl Iterator<Item = (usize, Self)> {

@@ -1,20 +1,21 @@
-//! A compiled chain in one layout, and how it takes a block of items through its stages.
+//! A compiled chain in one layout, and how it takes a block of items through its phases.
 
-use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 
-use super::ahead::{self, Ahead, Share};
+use super::ahead::{self, Ahead};
 use super::block::Block;
-use super::jit::{self, Code, Pool, Task};
+use super::jit::{self, Code, Function, Pool};
 use super::layout::{Layout, Region};
+use super::phases::{Direct, Phase, Transfer, Work, direct_ports, phases};
+use super::planes::Cut;
 use super::transfer::Place;
 use super::{call, interpret};
 use crate::backend::FailureLog;
 use crate::backend::cpu::{Cpu, Isa, limits};
 use crate::error::Result;
-use crate::ir::loops::{Address, Home, Nest, Stage};
-use crate::ir::{Call, Float, Port};
+use crate::ir::loops::Nest;
+use crate::ir::{Float, Port};
 use crate::view::HostBuffer;
 
 pub(super) struct BlockKernel {
@@ -22,46 +23,17 @@ pub(super) struct BlockKernel {
     pub(super) layout: Layout,
     /// What all items share, which a thread reads once.
     shared: Vec<Transfer>,
-    /// The ports that nests use directly.
     direct: Vec<Direct>,
+    /// Each has the function of the same number, if the code has one.
     phases: Vec<Phase>,
-    /// For each port, what its gather or scatter fetches.
-    shares: Vec<Option<Share>>,
     /// Without it, the interpreter runs the nests.
     code: Option<Code>,
     pool: HostBuffer<u8>,
-    /// The offsets in the workspace of the calls' own workspace, and of its end.
-    calls_start: usize,
+    /// The offsets in the workspace of the room for a call or for a staged copy, and of its end.
+    spare_start: usize,
     pub(super) workspace_bytes: usize,
     /// Roughly what one block costs.
     pub(super) cycles: usize,
-}
-
-/// A port and its buffer.
-#[derive(Clone, Copy)]
-struct Transfer {
-    port: Port,
-    buffer: usize,
-}
-
-/// Its argument goes through the buffer's room in scratch only if it is not contiguous.
-struct Direct {
-    transfer: Transfer,
-    is_read: bool,
-    is_written: bool,
-}
-
-/// Each has the function of the same number, if the code has one.
-enum Phase {
-    Read(Transfer),
-    Write(Transfer),
-    /// The nests are only kept for the interpreter.
-    Compute(Vec<Nest>),
-    Call {
-        call: Box<Call>,
-        operands: Vec<Address>,
-        buffer: usize,
-    },
 }
 
 /// One thread's part of a run.
@@ -76,106 +48,65 @@ pub(super) struct Worker<'a> {
 
 impl BlockKernel {
     pub(super) fn new(isa: Isa, layout: Layout) -> Result<Self> {
-        let (lens, mut shared, mut phases) = (layout.region_lens(), Vec::new(), Vec::new());
-        for stage in &layout.loops.stages {
-            match stage {
-                &Stage::Read(port, buffer) if layout.loops.buffers[buffer].is_shared => {
-                    shared.push(Transfer { port, buffer })
+        let width = isa.vector_bytes() / layout.element();
+        let (shared, mut phases) = phases(&layout, width);
+        let fetched = ahead::share_out(&layout, width, &mut phases);
+        let functions = phases.iter().map(|Phase { work, share, .. }| {
+            let fetched = match (work, share) {
+                (Work::Planes { turns, .. }, Some(share)) => {
+                    Some(share.bytes.len().div_ceil(*turns))
                 }
-                &Stage::Read(port, buffer) => phases.push(Phase::Read(Transfer { port, buffer })),
-                &Stage::Write(port, buffer) => phases.push(Phase::Write(Transfer { port, buffer })),
-                Stage::Call { call, operands, buffer } => {
-                    let operands = operands.iter().map(|operand| layout.place(operand)).collect();
-                    phases.push(Phase::Call { call: call.clone(), operands, buffer: *buffer });
-                }
-                Stage::Run(nest) => {
-                    let nest = layout.placed(nest);
-                    nest.verify(|region| lens[region])
-                        .unwrap_or_else(|fault| panic!("{fault}:\n{nest}"));
-                    match phases.last_mut() {
-                        Some(Phase::Compute(nests)) => nests.push(nest),
-                        _ => phases.push(Phase::Compute(vec![nest])),
-                    }
-                }
-            }
-        }
-
-        let ((fetched, indexed), mut shares) = (
-            ahead::shares(&layout, isa.vector_bytes() / layout.element()),
-            vec![None; layout.ports()],
-        );
-        indexed.into_iter().for_each(|(port, share)| shares[layout.number_of(port)] = Some(share));
+                (Work::Planes { .. }, None) => Some(0),
+                _ => None,
+            };
+            Function { tasks: work.tasks(&layout), fetched }
+        });
         let mut pool = Pool::new(layout.element(), &layout.tables);
-        let code = jit::compile(
-            isa,
-            &layout,
-            &Vec::from_iter(phases.iter().map(|phase| phase.task(&layout))),
-            &fetched,
-            &mut pool,
-        );
-        let (mut spill_bytes, mut call_bytes) =
+        let code = jit::compile(isa, &layout, &Vec::from_iter(functions), &fetched, &mut pool);
+
+        let (mut spill_bytes, mut spare_bytes) =
             (code.as_ref().map_or(0, |code| code.spill_bytes), 0);
-        for phase in &mut phases {
-            match phase {
-                Phase::Compute(nests) if code.is_some() => *nests = Vec::new(),
-                Phase::Compute(nests) => {
+        for Phase { work, .. } in &mut phases {
+            spare_bytes = spare_bytes.max(match work {
+                Work::Call { call, .. } => call::workspace_bytes(call, &layout),
+                _ => work.staged_len(&layout) * layout.element(),
+            });
+            match work.nests_mut() {
+                Some(nests) if code.is_some() => *nests = Vec::new(),
+                Some(nests) => {
                     spill_bytes =
                         nests.iter().map(interpret::workspace_bytes).fold(spill_bytes, usize::max)
                 }
-                Phase::Call { call, .. } => {
-                    call_bytes = call_bytes.max(call::workspace_bytes(call, &layout))
-                }
-                Phase::Read(_) | Phase::Write(_) => {}
+                None => {}
             }
         }
-        let (calls_start, mut constants) = (
-            (layout.spill_start() + spill_bytes).next_multiple_of(64),
-            HostBuffer::zeros(pool.bytes.len())?,
-        );
+        let spare_start = (layout.spill_start() + spill_bytes).next_multiple_of(64);
+        let mut constants = HostBuffer::zeros(pool.bytes.len())?;
         constants.as_mut_slice().copy_from_slice(&pool.bytes);
         Ok(Self {
             isa,
             shared,
             direct: direct_ports(&layout),
             phases,
-            shares,
             code,
             pool: constants,
-            calls_start,
-            workspace_bytes: (calls_start + call_bytes).next_multiple_of(64),
-            cycles: layout.cost(isa.vector_bytes() / layout.element()).div_ceil(2),
+            spare_start,
+            workspace_bytes: (spare_start + spare_bytes).next_multiple_of(64),
+            cycles: layout.cost(width).div_ceil(2),
             layout,
         })
-    }
-
-    /// Where a buffer has its room in scratch.
-    #[inline]
-    fn room<R>(&self, worker: &Worker, buffer: usize) -> *mut R {
-        worker
-            .workspace
-            .wrapping_add(self.layout.scratch_start())
-            .cast::<R>()
-            .wrapping_add(self.layout.offsets[buffer])
     }
 
     /// # Safety
     /// The workspace must be the thread's own, begin on a cache line and have `workspace_bytes`. The places must be
     /// those of arguments that have been checked against the chain, and `R` its real type.
     pub(super) unsafe fn read_shared<R: Float>(&self, worker: &Worker) {
-        let parts = self.layout.loops.scalar.parts();
-        for &Transfer { port, buffer } in &self.shared {
-            let (block, place) = (
-                self.sized(Block::new(0..1, None, parts, 1), buffer),
-                worker.places[self.layout.number_of(port)],
-            );
+        let block = Block::new(0..1, None, self.layout.loops.scalar.parts(), 1);
+        for &transfer in &self.shared {
+            let (block, place, room) = Running::<R>::new(self, worker, block).parts(transfer);
             // SAFETY: the argument has one item of the buffer's length, and the room is for one.
-            unsafe { block.read(self.isa, place, self.room::<R>(worker, buffer)) };
+            unsafe { block.read(self.isa, place, room) };
         }
-    }
-
-    #[inline]
-    fn sized<'a>(&self, block: Block<'a>, buffer: usize) -> Block<'a> {
-        Block { len: self.layout.loops.buffers[buffer].len(), ..block }
     }
 
     /// Takes the items of these ranks in a subset, or else in the whole batch.
@@ -189,159 +120,211 @@ impl BlockKernel {
         ranks: Range<usize>,
         subset: Option<&[u32]>,
     ) {
-        let layout = &self.layout;
-        let block @ Block { first, count, .. } =
-            Block::new(ranks, subset, layout.loops.scalar.parts(), layout.lanes);
-        let parts = |Transfer { port, buffer }| {
-            (
-                self.sized(block, buffer),
-                worker.places[layout.number_of(port)],
-                self.room::<R>(worker, buffer),
-            )
-        };
-        // SAFETY: the frame has these words, and the layout has given each buffer its room. The code and the nests
-        // have been verified to stay within the rooms, and within a block of each port that the frame points to.
+        let block = Block::new(ranks, subset, self.layout.loops.scalar.parts(), self.layout.lanes);
+        let running = Running::<R>::new(self, worker, block);
+        // SAFETY: passed on from the caller.
         unsafe {
-            let set = |offset: usize, word: *mut u8| *worker.workspace.add(offset).cast() = word;
-            let point = |port: Port, items: *mut R| {
-                set(Layout::pointer_of(layout.number_of(port)), items.cast())
-            };
-            let width = self.isa.vector_bytes() / size_of::<R>();
-            *worker.workspace.cast() = [count / width, count % width];
-            for &(port, bytes) in &layout.fetched {
-                let ahead = worker.places[layout.number_of(port)].in_memory(
-                    first,
-                    bytes / layout.lanes,
-                    layout.loops.scalar.bytes(),
-                );
-                let cursor = ahead.map_or(worker.workspace, |start| {
-                    start.wrapping_add(bytes.max(limits::CHAIN_PREFETCH_BYTES))
-                });
-                set(layout.cursor_of(layout.number_of(port)), cursor);
-            }
-            for direct in &self.direct {
-                let (block, place, room) = parts(direct.transfer);
-                let items = block.contiguous(place);
-                if items.is_none() && direct.is_read {
-                    block.read(self.isa, place, room);
-                }
-                point(direct.transfer.port, items.unwrap_or(room));
-            }
-
-            for (number, phase) in self.phases.iter().enumerate() {
-                let function = self
-                    .code
-                    .as_ref()
-                    .and_then(|code| Some((&code.executable, code.functions[number]?)));
-                match (phase, function) {
-                    (Phase::Compute(_), Some((code, function))) => {
-                        code.call(function, worker.workspace, self.pool.as_slice().as_ptr())
-                    }
-                    (Phase::Compute(nests), None) => {
-                        let (values, open) = (
-                            worker.workspace.add(layout.spill_start()).cast(),
-                            layout.is_open.then_some(count),
-                        );
-                        nests.iter().for_each(|nest| {
-                            interpret::run::<R>(
-                                nest,
-                                open,
-                                &|region| self.start_of(worker, region),
-                                values,
-                            )
-                        });
-                    }
-                    (&(Phase::Read(transfer) | Phase::Write(transfer)), _) => {
-                        let (mut block, place, room) = parts(transfer);
-                        if let Some((port, share)) = &self.shares[layout.number_of(transfer.port)] {
-                            let cursor =
-                                worker.workspace.add(layout.cursor_of(layout.number_of(*port)));
-                            block.ahead = Ahead::new(*cursor.cast(), share);
-                        }
-                        match function
-                            .zip(block.contiguous::<R>(place).filter(|_| count == layout.lanes))
-                        {
-                            Some(((code, function), items)) => {
-                                point(transfer.port, items);
-                                code.call(
-                                    function,
-                                    worker.workspace,
-                                    self.pool.as_slice().as_ptr(),
-                                );
-                            }
-                            None if matches!(phase, Phase::Read(_)) => {
-                                block.read(self.isa, place, room)
-                            }
-                            None => block.write(room, place, worker.log),
-                        }
-                    }
-                    (Phase::Call { call, operands, buffer }, _) => {
-                        let space = std::slice::from_raw_parts_mut(
-                            worker.workspace.add(self.calls_start),
-                            self.workspace_bytes - self.calls_start,
-                        );
-                        let value =
-                            call::Value { first: self.room::<R>(worker, *buffer), layout, count };
-                        value.gather(call, operands, &|region| self.start_of(worker, region));
-                        value.solve(call, worker.cpu, space);
-                    }
-                }
-            }
-
+            running.begin();
+            self.phases.iter().enumerate().for_each(|(number, phase)| running.phase(number, phase));
             for direct in self.direct.iter().filter(|direct| direct.is_written) {
-                let (block, place, room) = parts(direct.transfer);
+                let (block, place, room) = running.parts(direct.transfer);
                 if block.contiguous::<R>(place).is_none() {
                     block.write(room, place, worker.log);
                 }
             }
         }
     }
+}
 
-    /// # Safety
-    /// The frame must have been set for a block.
-    unsafe fn start_of<R>(&self, worker: &Worker, region: usize) -> *mut R {
+/// A block on its way. The unsafe methods need what [`BlockKernel::run`] does.
+///
+/// They rest on the layout, which has given each buffer its room and the frame its words, and on the verifier, which
+/// has bounded the code and the nests by those rooms and by a block of each port that the frame points to.
+struct Running<'a, 'w, R> {
+    kernel: &'a BlockKernel,
+    layout: &'a Layout,
+    worker: &'a Worker<'w>,
+    block: Block<'a>,
+    scratch: *mut R,
+}
+
+impl<'a, 'w, R: Float> Running<'a, 'w, R> {
+    #[inline]
+    fn new(kernel: &'a BlockKernel, worker: &'a Worker<'w>, block: Block<'a>) -> Self {
+        let scratch = worker.workspace.wrapping_add(kernel.layout.scratch_start()).cast();
+        Self { kernel, layout: &kernel.layout, worker, block, scratch }
+    }
+
+    /// The block of a transfer, its place, and its room in scratch.
+    #[inline]
+    fn parts(&self, Transfer { port, buffer }: Transfer) -> (Block<'a>, Place<'a>, *mut R) {
+        let block = Block { len: self.layout.loops.buffers[buffer].len(), ..self.block };
+        (
+            block,
+            self.worker.places[self.layout.number_of(port)],
+            self.scratch.wrapping_add(self.layout.offsets[buffer]),
+        )
+    }
+
+    /// The word at an offset in the frame.
+    #[inline]
+    fn word<T>(&self, offset: usize) -> *mut *mut T {
+        self.worker.workspace.wrapping_add(offset).cast()
+    }
+
+    #[inline]
+    fn pointer(&self, port: Port) -> *mut *mut R {
+        self.word(Layout::pointer_of(self.layout.number_of(port)))
+    }
+
+    fn spare(&self) -> *mut R {
+        self.worker.workspace.wrapping_add(self.kernel.spare_start).cast()
+    }
+
+    /// Sets the frame.
+    #[inline]
+    unsafe fn begin(&self) {
+        let (Self { kernel, layout, worker, .. }, Block { first, count, .. }) = (self, self.block);
+        let width = kernel.isa.vector_bytes() / size_of::<R>();
+        // SAFETY: see the type.
+        unsafe {
+            *worker.workspace.cast() = [count / width, count % width];
+            for &(port, bytes) in &layout.fetched {
+                let place = worker.places[layout.number_of(port)];
+                let own = place.in_memory(first, bytes / layout.lanes, layout.loops.scalar.bytes());
+                let next =
+                    own.map(|start| start.wrapping_add(bytes.max(limits::CHAIN_PREFETCH_BYTES)));
+                *self.word(layout.cursor_of(port)) = next.unwrap_or(worker.workspace);
+            }
+            for direct in &kernel.direct {
+                let (block, place, room) = self.parts(direct.transfer);
+                let items = block.contiguous(place);
+                if items.is_none() && direct.is_read {
+                    block.read(kernel.isa, place, room);
+                }
+                *self.pointer(direct.transfer.port) = items.unwrap_or(room);
+            }
+        }
+    }
+
+    /// Calls the function of a phase, if it has one.
+    #[inline]
+    unsafe fn call(&self, number: usize) -> bool {
+        let Some(code) = &self.kernel.code else { return false };
+        let pool = self.kernel.pool.as_slice().as_ptr();
+        // SAFETY: see the type.
+        code.functions[number]
+            .map(|function| unsafe { code.executable.call(function, self.worker.workspace, pool) })
+            .is_some()
+    }
+
+    #[inline]
+    unsafe fn phase(&self, number: usize, Phase { work, share, .. }: &Phase) {
+        let (kernel, layout) = (self.kernel, self.layout);
+        // SAFETY: see the type.
+        unsafe {
+            let ahead = share
+                .as_ref()
+                .map_or(Ahead::NOTHING, |share| Ahead::new(*self.word(share.cursor), &share.bytes));
+            // Generated code transposes a whole block between its room and these items.
+            let transposes = |port: Port, items: Option<*mut R>| {
+                items.is_some_and(|items| {
+                    *self.pointer(port) = items;
+                    self.call(number)
+                })
+            };
+            match *work {
+                Work::Compute(ref nests) if !self.call(number) => self.interpret(nests),
+                Work::Compute(_) => {}
+                Work::Planes { turns, ref reads, ref nests } => {
+                    self.planes(number, turns, reads, nests, ahead)
+                }
+                Work::Read(transfer) => {
+                    let (block, place, room) = self.parts(transfer);
+                    if !transposes(transfer.port, block.whole_run(place)) {
+                        Block { ahead, ..block }.read(kernel.isa, place, room);
+                    }
+                }
+                Work::Write(transfer) => {
+                    let (block, place, room) = self.parts(transfer);
+                    if !transposes(transfer.port, block.whole_run(place)) {
+                        Block { ahead, ..block }.write(room, place, self.worker.log);
+                    }
+                }
+                Work::Call { ref call, ref operands, buffer } => {
+                    let space = std::slice::from_raw_parts_mut(
+                        self.spare().cast(),
+                        kernel.workspace_bytes - kernel.spare_start,
+                    );
+                    let value = call::Value {
+                        first: self.scratch.add(layout.offsets[buffer]),
+                        layout,
+                        count: self.block.count,
+                    };
+                    value.gather(call, operands, &|region| self.start_of(region));
+                    value.solve(call, self.worker.cpu, space);
+                }
+            }
+        }
+    }
+
+    unsafe fn planes(
+        &self,
+        number: usize,
+        turns: usize,
+        reads: &[(Transfer, Cut)],
+        nests: &[Nest],
+        ahead: Ahead,
+    ) {
+        let (layout, mut spare, mut ahead) = (self.layout, self.spare(), ahead.in_turns(turns));
+        // SAFETY: see the type. The spare room has a block of each read.
+        unsafe {
+            for &(read, _) in reads {
+                let (block, place, _) = self.parts(read);
+                *self.pointer(read.port) = block.whole_run(place).unwrap_or_else(|| {
+                    block.each_item(spare, |item, room| item.read(self.kernel.isa, place, room));
+                    spare
+                });
+                spare = spare.add(block.len * block.lanes);
+            }
+            for turn in 0..turns {
+                for (window, offset) in layout.windows_of(turns) {
+                    *self.word(offset) = self.start_of(window.region).add(turn * window.step);
+                }
+                *self.word(layout.plane_cursor()) = ahead.pass_on().cast_mut();
+                let is_interpreted = !self.call(number);
+                for &(read, cut) in reads {
+                    let (block, _, room) = self.parts(read);
+                    if is_interpreted {
+                        block.read_plane(*self.pointer(read.port), cut, room);
+                    }
+                    *self.pointer(read.port) = (*self.pointer(read.port)).add(cut.len);
+                }
+                if is_interpreted {
+                    self.interpret(nests);
+                }
+            }
+        }
+    }
+
+    unsafe fn interpret(&self, nests: &[Nest]) {
+        let values = self.worker.workspace.wrapping_add(self.layout.spill_start()).cast();
+        let open = self.layout.is_open.then_some(self.block.count);
+        // SAFETY: see the type.
+        nests.iter().for_each(|nest| unsafe {
+            interpret::run::<R>(nest, open, &|region| self.start_of(region), values)
+        });
+    }
+
+    /// The frame must have been set.
+    unsafe fn start_of(&self, region: usize) -> *mut R {
         match Region::of(region) {
-            Region::Scratch => worker.workspace.wrapping_add(self.layout.scratch_start()).cast(),
-            Region::Tables => self.pool.as_slice().as_ptr().cast_mut().cast(),
-            // SAFETY: the frame has a pointer for each port.
-            Region::Port(port) => unsafe { *worker.workspace.add(Layout::pointer_of(port)).cast() },
+            Region::Scratch => self.scratch,
+            Region::Tables => self.kernel.pool.as_slice().as_ptr().cast_mut().cast(),
+            // SAFETY: the frame has this pointer.
+            Region::Pointer(number) => unsafe { *self.word(Layout::pointer_of(number)) },
         }
     }
-}
-
-impl Phase {
-    fn task(&self, layout: &Layout) -> Task<'_> {
-        let is_transposed = |port: Port| {
-            layout.lanes > 1
-                && !layout.is_open
-                && matches!(port, Port::Argument(_))
-                && !layout.is_indexed(port)
-        };
-        match *self {
-            Self::Compute(ref nests) => Task::Compute(nests),
-            Self::Read(Transfer { port, buffer }) if is_transposed(port) => {
-                Task::Read(port, buffer)
-            }
-            Self::Write(Transfer { port, buffer }) if is_transposed(port) => {
-                Task::Write(port, buffer)
-            }
-            _ => Task::Compute(&[]),
-        }
-    }
-}
-
-/// An output that is loaded too has two buffers, but only one place.
-fn direct_ports(layout: &Layout) -> Vec<Direct> {
-    let (mut all, is_stored) = (BTreeMap::new(), layout.loops.stored_buffers());
-    for (buffer, _) in layout.loops.spans().iter().enumerate().filter(|(_, span)| span.is_some()) {
-        if let Home::Port(port) = layout.loops.buffers[buffer].home {
-            let new =
-                Direct { transfer: Transfer { port, buffer }, is_read: false, is_written: false };
-            let direct = all.entry(layout.number_of(port)).or_insert(new);
-            *if is_stored[buffer] { &mut direct.is_written } else { &mut direct.is_read } = true;
-        }
-    }
-    all.into_values().collect()
 }
 
 impl fmt::Display for BlockKernel {
@@ -355,6 +338,9 @@ impl fmt::Display for BlockKernel {
             (false, 1) => write!(f, ", one item at a time"),
             (false, lanes) => write!(f, ", on blocks of {lanes} items"),
         }?;
+        if !self.layout.splits.planes.is_empty() {
+            write!(f, ", partly by planes")?;
+        }
         write!(f, ", in {} bytes of scratch", self.layout.scratch_bytes())
     }
 }

@@ -3,6 +3,10 @@
 //! Usually each lane is one item, and a value lies in scratch as `[entry][item]`. Large items go one at a time instead,
 //! and so do those whose last axes fill vectors anyway. Vectors then run along those axes, in the arguments themselves.
 
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use super::planes::Splits;
 use crate::backend::cpu::{Isa, limits};
 use crate::error::{Result, ensure};
 use crate::ir::loops::{
@@ -26,8 +30,34 @@ pub(super) struct Layout {
     pub(super) tables: Vec<f64>,
     /// The ports that are prefetched, and the bytes that a block takes from each.
     pub(super) fetched: Vec<(Port, usize)>,
+    pub(super) splits: Splits,
+    /// They are sorted.
+    windows: Vec<Window>,
     kinds: Vec<Kind>,
     scratch_len: usize,
+}
+
+/// Bytes from the cursor at an offset in the frame.
+#[derive(Clone)]
+pub(super) struct Share {
+    pub(super) cursor: usize,
+    pub(super) bytes: Range<usize>,
+}
+
+/// A pointer in the frame that moves through a region from plane to plane.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Window {
+    turns: usize,
+    pub(super) region: usize,
+    pub(super) step: usize,
+}
+
+impl Window {
+    /// The one that a placed address needs, if an outermost loop of so many turns moves it.
+    fn of(turns: usize, address: &Address) -> Option<Self> {
+        Some(Self { turns, region: address.buffer, step: address.strides[0] })
+            .filter(|own| own.step > 0)
+    }
 }
 
 /// What the `buffer` of a [placed](Layout::placed) address stands for.
@@ -35,13 +65,17 @@ pub(super) struct Layout {
 pub(super) enum Region {
     Scratch,
     Tables,
-    /// The items of the port of this [number](Layout::number_of).
-    Port(usize),
+    /// Where a pointer of the frame points: that of the port of this [number](Layout::number_of), or after those that
+    /// of a window.
+    Pointer(usize),
 }
 
 impl Region {
     pub(super) fn of(buffer: usize) -> Self {
-        [Self::Scratch, Self::Tables].get(buffer).copied().unwrap_or_else(|| Self::Port(buffer - 2))
+        [Self::Scratch, Self::Tables]
+            .get(buffer)
+            .copied()
+            .unwrap_or_else(|| Self::Pointer(buffer - 2))
     }
 }
 
@@ -86,9 +120,14 @@ impl Layout {
                 return along.checked();
             }
         }
+        let is_plain = |port| matches!(port, Port::Argument(_)) && !across.is_indexed(port);
+        let splits = match across.scratch_bytes() > limits::BLOCK_BYTES {
+            true => Splits::new(&across.loops, is_plain),
+            false => Splits::default(),
+        };
         let vectors = (limits::BLOCK_BYTES / across.scratch_bytes().max(1))
             .clamp(1, limits::BLOCK_LANES / width);
-        Self::new(graph, across.loops, width << vectors.ilog2(), false).checked()
+        Self::split(graph, across.loops, splits, width << vectors.ilog2(), false).checked()
     }
 
     /// For the graph of one entry, on runs of entries.
@@ -99,17 +138,29 @@ impl Layout {
     }
 
     fn new(graph: &ChainGraph, loops: Loops, lanes: usize, is_open: bool) -> Self {
+        Self::split(graph, loops, Splits::default(), lanes, is_open)
+    }
+
+    fn split(
+        graph: &ChainGraph,
+        loops: Loops,
+        splits: Splits,
+        lanes: usize,
+        is_open: bool,
+    ) -> Self {
         let (element, spans) = (loops.scalar.real().bytes(), loops.spans());
-        let lifetime = |(buffer, span): (&Buffer, &Option<[usize; 2]>)| {
+        let lifetime = |(number, buffer): (usize, &Buffer)| {
             let is_brief = buffer.home == Home::Scratch && !buffer.is_shared;
-            let [first, last] = span.filter(|_| is_brief).unwrap_or([0, usize::MAX]);
-            let is_placed = span.is_some() && !matches!(buffer.home, Home::Table(_));
-            let len =
-                usize::from(is_placed) * buffer.len() * if buffer.is_shared { 1 } else { lanes };
+            let span = spans[number].filter(|_| is_brief);
+            let [first, last] =
+                span.map_or([0, usize::MAX], |span| splits.lifetime(&loops, number, span));
+            let is_placed = spans[number].is_some() && !matches!(buffer.home, Home::Table(_));
+            let len = buffer.len() / splits.cuts.get(&number).map_or(1, |cut| cut.turns);
+            let len = usize::from(is_placed) * len * if buffer.is_shared { 1 } else { lanes };
             Lifetime { size: len.next_multiple_of(LINE / element), first, last }
         };
         let (mut offsets, scratch_len) =
-            allocate(&Vec::from_iter(loops.buffers.iter().zip(&spans).map(lifetime)));
+            allocate(&Vec::from_iter(loops.buffers.iter().enumerate().map(lifetime)));
 
         let (mut tables, mut ports) = (Vec::new(), Vec::new());
         for (number, buffer) in
@@ -140,7 +191,9 @@ impl Layout {
             std::mem::take(&mut is_new[number]).then_some((port, bytes * lanes))
         });
         let fetched = fetched.collect();
-        Self {
+        let mut layout = Self {
+            splits,
+            windows: Vec::new(),
             loops,
             lanes,
             is_open,
@@ -149,7 +202,22 @@ impl Layout {
             fetched,
             kinds: graph.parameters.iter().map(|parameter| parameter.kind).collect(),
             scratch_len,
+        };
+        let mut windows = BTreeSet::new();
+        for stage in layout
+            .splits
+            .planes
+            .iter()
+            .flat_map(|planes| &layout.loops.stages[planes.stages.clone()])
+        {
+            if let Stage::Run(nest) = stage {
+                windows.extend(
+                    nest.addresses().filter_map(|x| Window::of(nest.loops[0], &layout.place(x))),
+                );
+            }
         }
+        layout.windows = windows.into_iter().collect();
+        layout
     }
 
     fn checked(self) -> Result<Self> {
@@ -172,7 +240,7 @@ impl Layout {
     pub(super) fn cost_of(&self, stage: &Stage, width: usize) -> usize {
         match stage {
             Stage::Run(nest) => {
-                let nest = self.placed(nest);
+                let nest = self.placed(nest, false);
                 let len = nest.loops.last().copied().unwrap_or(1);
                 let turns = if runs_in_lanes(&nest) { len / width + len % width } else { len };
                 (nest.cost() + 2) * turns * (nest.turns() / len)
@@ -203,31 +271,49 @@ impl Layout {
             Home::Table(_) => (1, self.offsets[*buffer]),
             Home::Port(port) => (2 + self.number_of(port), 0),
         };
-        let scale = if own.is_shared { 1 } else { self.lanes };
-        let strides = strides
-            .iter()
-            .map(|stride| stride * scale)
-            .chain((self.lanes > 1).then_some(usize::from(!own.is_shared)));
-        Address { buffer: region, offset: start + offset * scale, strides: strides.collect() }
+        let scaled = |entry: usize| self.scaled(*buffer, entry);
+        let mut strides = Vec::from_iter(strides.iter().map(|&stride| scaled(stride)));
+        // A buffer of one plane stays where it is from turn to turn.
+        if self.splits.cuts.contains_key(buffer) {
+            strides[0] = 0;
+        }
+        strides.extend((self.lanes > 1).then_some(usize::from(!own.is_shared)));
+        Address { buffer: region, offset: start + scaled(*offset), strides }
     }
 
-    /// A nest for a whole block, with its addresses in their regions and the items as its innermost loop.
-    pub(super) fn placed(&self, nest: &Nest) -> Nest {
+    /// How far apart two entries of a buffer lie in its region.
+    fn scaled(&self, buffer: usize, entries: usize) -> usize {
+        let entries = self.splits.cuts.get(&buffer).map_or(entries, |cut| cut.within(entries));
+        entries * if self.loops.buffers[buffer].is_shared { 1 } else { self.lanes }
+    }
+
+    /// A nest for a whole block, with its addresses in their regions and the items as its innermost loop. For one
+    /// plane it loses its outermost loop, and what that moves is reached through windows.
+    pub(super) fn placed(&self, nest: &Nest, is_plane: bool) -> Nest {
         let mut nest = nest.clone();
         for instruction in &mut nest.body {
             if let Instruction::Sums { steps, sums, .. } = instruction {
-                let is_shared =
-                    sums[0].1.each_ref().map(|factor| self.loops.buffers[factor.buffer].is_shared);
-                *steps = [0, 1].map(|x| steps[x] * if is_shared[x] { 1 } else { self.lanes });
+                *steps = [0, 1].map(|x| self.scaled(sums[0].1[x].buffer, steps[x]));
             }
             instruction.addresses_mut().for_each(|address| *address = self.place(address));
+        }
+        if is_plane {
+            let turns = nest.loops.remove(0);
+            for address in nest.addresses_mut() {
+                if let Some(window) = Window::of(turns, address) {
+                    address.buffer = 2
+                        + self.ports()
+                        + self.windows.binary_search(&window).expect("all are listed");
+                }
+                address.strides.remove(0);
+            }
         }
         nest.loops.extend((self.lanes > 1).then_some(self.lanes));
         nest.merge_loops();
         nest
     }
 
-    /// The numbers that each region has, for a full block.
+    /// The numbers that each region has, for a full block. A window has those that are left in its last turn.
     pub(super) fn region_lens(&self) -> Vec<usize> {
         let mut lens = [vec![self.scratch_len, self.tables.len()], vec![0; self.ports()]].concat();
         for buffer in &self.loops.buffers {
@@ -235,7 +321,17 @@ impl Layout {
                 lens[2 + self.number_of(port)] = buffer.len() * self.lanes;
             }
         }
+        for window in &self.windows {
+            lens.push(lens[window.region] - (window.turns - 1) * window.step);
+        }
         lens
+    }
+
+    /// The windows of planes with so many turns, each with the offset of its pointer in the frame.
+    #[inline]
+    pub(super) fn windows_of(&self, turns: usize) -> impl Iterator<Item = (Window, usize)> {
+        let offsets = (self.ports()..).map(Self::pointer_of);
+        self.windows.iter().copied().zip(offsets).filter(move |(window, _)| window.turns == turns)
     }
 
     /// The bytes of a real number.
@@ -261,21 +357,27 @@ impl Layout {
         matches!(port, Port::Argument(number) if matches!(self.kinds[number], Kind::Gathered | Kind::Scattered { .. }))
     }
 
-    /// The offset in the frame of the pointer to a port's first item.
+    /// The offset in the frame of a [pointer](Region::Pointer).
     #[inline]
-    pub(super) fn pointer_of(port: usize) -> usize {
-        (Self::TURNS.len() + port) * size_of::<usize>()
+    pub(super) fn pointer_of(number: usize) -> usize {
+        (Self::TURNS.len() + number) * size_of::<usize>()
     }
 
-    /// The same for the pointer from which it is prefetched.
+    /// The same for the pointer from which one plane prefetches.
     #[inline]
-    pub(super) fn cursor_of(&self, port: usize) -> usize {
-        Self::pointer_of(self.ports() + port)
+    pub(super) fn plane_cursor(&self) -> usize {
+        Self::pointer_of(self.ports() + self.windows.len())
+    }
+
+    /// The same for the pointer from which a port is prefetched.
+    #[inline]
+    pub(super) fn cursor_of(&self, port: Port) -> usize {
+        self.plane_cursor() + (1 + self.number_of(port)) * size_of::<usize>()
     }
 
     #[inline]
     pub(super) fn scratch_start(&self) -> usize {
-        self.cursor_of(self.ports()).next_multiple_of(LINE)
+        (self.plane_cursor() + (1 + self.ports()) * size_of::<usize>()).next_multiple_of(LINE)
     }
 
     pub(super) fn scratch_bytes(&self) -> usize {

@@ -9,6 +9,8 @@ mod interpret;
 mod jit;
 mod kernel;
 mod layout;
+mod phases;
+mod planes;
 mod scatter;
 mod threads;
 mod transfer;

@@ -80,8 +80,8 @@ pub(super) unsafe fn finish<R: Float>(
         },
     );
     if overwrites {
-        // SAFETY: as above.
         cpu.share_out(unnamed.len(), 2 * field.width, |own| {
+            // SAFETY: each target is within the vector, and only this thread has it.
             unnamed[own].iter().for_each(|&target| unsafe { field.clear(target, 1) })
         });
     }

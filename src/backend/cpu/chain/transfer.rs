@@ -2,6 +2,7 @@
 
 use super::block::Block;
 use super::indexed::Indexed;
+use super::planes::Cut;
 use crate::argument::{AnyView, Argument, Data};
 use crate::backend::FailureLog;
 use crate::backend::cpu::Isa;
@@ -74,6 +75,28 @@ impl Block<'_> {
         let step = step * self.parts as isize;
         (step == self.len as isize && self.listed.is_none() || self.count == 1)
             .then(|| first.cast::<R>().wrapping_offset(self.first as isize * step))
+    }
+
+    /// The same, if they also fill all the lanes.
+    #[inline]
+    pub(super) fn whole_run<R>(self, place: Place) -> Option<*mut R> {
+        self.contiguous(place).filter(|_| self.count == self.lanes)
+    }
+
+    /// Reads one plane of row-major items, which begins at `items`.
+    ///
+    /// # Safety
+    /// The items must have that plane, and `room` must be scratch for a plane of all the lanes.
+    pub(super) unsafe fn read_plane<R: Float>(self, items: *const R, cut: Cut, room: *mut R) {
+        for entry in (0..self.len).step_by(cut.period()).flat_map(|piece| piece..piece + cut.len) {
+            for lane in 0..self.count {
+                // SAFETY: passed on from the caller.
+                unsafe {
+                    *room.add(cut.within(entry) * self.lanes + lane) =
+                        *items.add(lane * self.len + entry)
+                };
+            }
+        }
     }
 
     /// # Safety

@@ -54,10 +54,13 @@ impl EntryKernels {
         })
     }
 
-    /// That of contiguous arguments.
-    pub(super) fn usual(&self) -> Variant {
+    /// Loads the kernel for contiguous arguments, and returns its source.
+    pub(super) fn prepare(&self, cuda: &Cuda) -> Result<Source> {
         let known = vec![std::array::from_fn(|axis| Some((axis == 0).into()))];
-        Variant { loops: 1, streams: vec![(0, false); self.form.streams.len()], known }
+        let usual = Variant { loops: 1, streams: vec![(0, false); self.form.streams.len()], known };
+        let source = self.source(&usual);
+        self.kernels.get_or_make(&usual, || cuda.0.gpu.kernels.get(&source))?;
+        Ok(source)
     }
 
     fn kernel(&self, cuda: &Cuda, variant: &Variant) -> Result<Arc<Kernel>> {
@@ -207,7 +210,7 @@ impl EntryKernels {
         emit!(out, "if (e >= total) return;");
         self.loops.nests().for_each(|nest| out.body(nest, self));
         stores.into_iter().chain(["}".into()]).for_each(|line| out.push(line));
-        Source::generated(NAME, out.finish(&signature.header(NAME, THREADS)), THREADS, 0)
+        Source::generated(NAME, out.finish(&signature.header(NAME, THREADS, None)), THREADS, 0)
     }
 }
 

@@ -59,7 +59,10 @@ pub(super) fn source(
     let mut pending = loops.stages.iter().filter(|stage| matches!(stage, Stage::Read(..))).count();
     let (mut is_reading, mut is_first) = (false, true);
     for stage in &loops.stages {
-        if let Stage::Read(..) = stage {
+        if let &Stage::Read(_, buffer) = stage {
+            if layout.in_bulk == Some(buffer) {
+                emit!(out, "if (team.rank == 0) bulk::finish_loads();");
+            }
             (pending, is_reading) = (pending - 1, true);
             continue;
         }
@@ -96,7 +99,7 @@ pub(super) fn source(
 /// All copies start at once, in the order in which they are wanted.
 fn start_reads(
     out: &mut Printer,
-    BlockLayout { loops, spacings, is_in_shared, group, .. }: &BlockLayout,
+    BlockLayout { loops, spacings, is_in_shared, group, in_bulk, .. }: &BlockLayout,
 ) {
     for stage in &loops.stages {
         if let &Stage::Read(port, buffer) = stage {
@@ -107,8 +110,9 @@ fn start_reads(
             };
             emit!(
                 out,
-                "start_read<{}, {group}, {is_in_shared}>(team, b{buffer}, {}, {items});",
+                "start_read<{}, {group}, {is_in_shared}, {}>(team, b{buffer}, {}, {items});",
                 spacings[buffer].name(),
+                *in_bulk == Some(buffer),
                 name_of(port)
             );
         }

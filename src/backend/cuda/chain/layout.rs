@@ -4,7 +4,6 @@
 
 use std::collections::HashMap;
 
-use super::knob;
 use super::spacing::{Spacing, Usage};
 use crate::backend::cuda::driver::Card;
 use crate::backend::cuda::routines::team_size;
@@ -30,6 +29,13 @@ const SMALL_ITEMS: usize = 8;
 const AHEAD_BYTES: usize = 6 << 20;
 /// Neighbouring threads use global memory well if their entries make runs of this many bytes. `levels --backend cuda`.
 const RUN_BYTES: usize = 32;
+/// The largest read goes to the copy engine if a block's part has this many bytes. `operators --backend cuda`.
+const BULK_BYTES: usize = 32 << 10;
+/// The shared memory that the driver keeps for each block.
+const RESERVED_BYTES: usize = 1024;
+/// If shared memory leaves a multiprocessor no more threads than this, the compiler is told so. It would otherwise
+/// save registers for threads that never come. `operators --backend cuda`.
+const FEW_THREADS: usize = 512;
 /// The most that the buffers of one item may take, as on the CPU.
 const MAX_BYTES: usize = 1 << 30;
 
@@ -46,6 +52,10 @@ pub(super) struct BlockLayout {
     pub(super) threads: usize,
     /// A block has the L2 fetch the indices of the group that is so many items after its own.
     pub(super) ahead: usize,
+    /// The buffer that the copy engine reads.
+    pub(super) in_bulk: Option<usize>,
+    /// The blocks that the compiler must leave registers for on a multiprocessor, unless it is free to choose.
+    pub(super) resident: Option<usize>,
 }
 
 impl BlockLayout {
@@ -69,7 +79,7 @@ impl BlockLayout {
             Scratch,
             "compile: one item needs {needed} bytes of scratch, and the limit is {MAX_BYTES}"
         );
-        // A solver may have a little shared memory of its own.
+        // The copy engine and a solver may have a little shared memory of their own.
         let is_in_shared = needed + 1024 <= limit;
         let is_in_order =
             graph.parameters.iter().any(|own| own.kind == Kind::Scattered { atomic: false });
@@ -95,7 +105,38 @@ impl BlockLayout {
         };
         let ahead = (AHEAD_BYTES / graph.parameters.iter().map(item_bytes).sum::<usize>().max(1))
             .next_multiple_of(group);
-        Ok(Self { loops, spacings, offsets, len, is_in_shared, group, threads, ahead })
+        let mut layout = Self {
+            loops,
+            spacings,
+            offsets,
+            len,
+            is_in_shared,
+            group,
+            threads,
+            ahead,
+            in_bulk: None,
+            resident: None,
+        };
+        if is_in_shared {
+            layout.fit_to(card);
+        }
+        Ok(layout)
+    }
+
+    /// Makes use of the card's copy engine, and of the registers that shared memory leaves over.
+    fn fit_to(&mut self, card: Card) {
+        let blocks = (card.shared_memory + RESERVED_BYTES) / (self.shared_bytes() + RESERVED_BYTES);
+        self.resident = (blocks * self.threads <= FEW_THREADS).then_some(blocks);
+
+        let element = self.loops.scalar.real().bytes();
+        let bytes = |&buffer: &usize| self.group * self.spacings[buffer].step * element;
+        let reads = self.loops.stages.iter().filter_map(|stage| match *stage {
+            Stage::Read(_, buffer) if !self.loops.buffers[buffer].is_shared => Some(buffer),
+            _ => None,
+        });
+        self.in_bulk = reads
+            .max_by_key(bytes)
+            .filter(|own| card.has_bulk_copies() && bytes(own) >= BULK_BYTES);
     }
 
     pub(super) fn shared_bytes(&self) -> usize {
@@ -126,7 +167,6 @@ fn direct_buffers(loops: &Loops, element: usize) -> Vec<bool> {
                 // A later load would leave the block waiting for memory, where a copy arrives during earlier stages.
                 let is_timely = number == 0 || matches!(instruction, Instruction::Store(..));
                 let is_good = is_timely
-                    && (knob("sw", 0) == 0 || !matches!(instruction, Instruction::Store(..)))
                     && !matches!(instruction, Instruction::Sums { .. })
                     && (run == loops.buffers[address.buffer].len() || run * element >= RUN_BYTES);
                 left[address.buffer] = left[address.buffer]
@@ -162,12 +202,7 @@ fn usages(loops: &Loops) -> Vec<Usage> {
             Stage::Run(nest) => {
                 for instruction in &nest.body {
                     for (x, address) in instruction.addresses().enumerate() {
-                        let terms = if let Instruction::Sums { depth, steps, .. } = instruction {
-                            (*depth, steps[x % 2])
-                        } else {
-                            (1, 0)
-                        };
-                        usages[address.buffer].note(&nest.loops, address, terms);
+                        usages[address.buffer].note(&nest.loops, address, instruction.terms(x));
                     }
                 }
             }
@@ -212,6 +247,7 @@ fn size_block(loops: &Loops, scratch_bytes: usize, is_in_order: bool) -> (usize,
             Stage::Read(..) | Stage::Write(..) => {}
         }
     }
+    let widest = work.keys().copied().max().unwrap_or(1);
     let busy = |&(group, threads): &(usize, usize)| {
         let total = |rounded: usize| {
             work.iter()
@@ -227,17 +263,13 @@ fn size_block(loops: &Loops, scratch_bytes: usize, is_in_order: bool) -> (usize,
     let item_bytes = in_ports
         .map(|buffer| buffer.len() * loops.scalar.real().bytes())
         .fold(scratch_bytes, usize::max);
-    let widest = work.keys().copied().max().unwrap_or(1);
-    let fitting = (knob("kb", GROUP_BYTES >> 10) << 10) / item_bytes.max(1);
+    let fitting = GROUP_BYTES / item_bytes.max(1);
     let most = if is_in_order && fitting >= 2 * SMALL_ITEMS { fitting / 2 } else { fitting };
-    let most = most.clamp(1, (knob("turns", 4) * knob("tmax", MAX_THREADS) / widest).max(1));
+    let most = most.clamp(1, (4 * MAX_THREADS / widest).max(1));
     // An even group keeps the runs of odd-sized items aligned.
     let groups = (most.div_ceil(2)..=most).filter(|&group| most < 4 || group.is_multiple_of(2));
     let blocks = groups.flat_map(|group| {
-        (knob("tmin", MIN_THREADS)..knob("tmax", MAX_THREADS) + 1)
-            .step_by(32)
-            .rev()
-            .map(move |threads| (group, threads))
+        (MIN_THREADS..MAX_THREADS + 1).step_by(32).rev().map(move |threads| (group, threads))
     });
     blocks.max_by_key(busy).expect("there is a group")
 }

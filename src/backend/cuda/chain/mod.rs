@@ -57,15 +57,17 @@ impl CudaChain {
             .any(|step| matches!(&step.action, Action::Call(call) if call.routine.can_fail()));
         let (layout, usual, waiting) = Default::default();
         let chain = Self { layout, kernels: Cache::new(), by_entries, usual, can_fail, waiting };
+        // The usual kernel is left where the first run looks for it.
         let usual = match &chain.by_entries {
-            Some(short) => short.source(&short.usual()),
-            None => source(
-                graph,
-                chain.layout(cuda, graph)?,
-                &Forms::all(&graph.parameters, Form::default()),
-            ),
+            Some(short) => short.prepare(cuda)?,
+            None => {
+                let forms = Forms::all(&graph.parameters, Form::default());
+                let usual = source(graph, chain.layout(cuda, graph)?, &forms);
+                chain.kernels.get_or_make(&forms, || cuda.0.gpu.kernels.get(&usual))?;
+                usual
+            }
         };
-        cuda.0.gpu.kernels.get(chain.usual.get_or_init(|| usual))?;
+        chain.usual.get_or_init(|| usual);
         Ok(chain)
     }
 
@@ -193,18 +195,7 @@ fn source(graph: &ChainGraph, layout: &BlockLayout, forms: &Forms) -> Source {
         ports::declare(number, parameter, graph.scalar.parts(), form, &mut signature)
     };
     let ports = Vec::from_iter(graph.parameters.iter().zip(&forms.arguments).enumerate().map(port));
-    let text =
-        by_items::source(layout, &signature.header(NAME, layout.threads), &ports, forms.is_listed);
+    let header = signature.header(NAME, layout.threads, layout.resident);
+    let text = by_items::source(layout, &header, &ports, forms.is_listed);
     Source::generated(NAME, text, layout.threads, layout.shared_bytes())
-}
-
-pub(crate) fn knob(name: &str, default: usize) -> usize {
-    std::env::var("G")
-        .ok()
-        .as_deref()
-        .or(std::thread::current().name())
-        .and_then(|all| {
-            all.split(',').find_map(|x| x.strip_prefix(name)?.strip_prefix('=')?.parse().ok())
-        })
-        .unwrap_or(default)
 }

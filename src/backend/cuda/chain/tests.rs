@@ -117,3 +117,20 @@ fn the_names_of_parameters_are_not_in_the_source() -> Result<()> {
     assert!(!source_for(&chain, CARDS[1], Form::default())?.text().contains("hidden"));
     Ok(())
 }
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_compiles_a_chain_that_reads_in_bulk_and_has_few_blocks() -> Result<()> {
+    let chain = Chain::<f64>::new();
+    let (basis, weights) = (chain.constant(&[0.5; 100], [10, 10]), chain.input("w", [70, 10, 10]));
+    chain.output(
+        "y",
+        (chain.input("x", [10, 10]).contract(0, basis).contract(1, basis) * weights).sum(0),
+    );
+    for card in CARDS {
+        let source = source_for(&chain, card, Form::default())?;
+        assert_eq!(source.text().contains("bulk::"), card.has_bulk_copies());
+        compile(card, &source);
+    }
+    Ok(())
+}

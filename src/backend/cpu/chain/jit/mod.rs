@@ -19,17 +19,24 @@ mod x86;
 use self::assembler::{Assembler, Target};
 pub(super) use self::executable::Executable;
 pub(super) use self::sweep::{Pool, Sweep};
-use super::ahead::Share;
-use super::layout::Layout;
+use super::layout::{Layout, Share};
 use crate::backend::cpu::Isa;
 use crate::ir::Port;
 use crate::ir::loops::Nest;
 
-/// What one function of the code does to a block of items.
+/// One function of the code.
+pub(super) struct Function<'a> {
+    pub(super) tasks: Vec<Task<'a>>,
+    /// If it takes one plane, the bytes that it prefetches from the planes' cursor.
+    pub(super) fetched: Option<usize>,
+}
+
+/// What a function does to a block of items.
 pub(super) enum Task<'a> {
     /// Nests whose addresses are those of [`Layout::placed`].
     Compute(&'a [Nest]),
     /// Transposes a whole block of items, with no gaps between them, from their port to the lanes of this buffer.
+    /// If that has room for one plane, it takes the plane that the port's pointer is at.
     Read(Port, usize),
     Write(Port, usize),
 }
@@ -37,7 +44,7 @@ pub(super) enum Task<'a> {
 /// The code of a kernel.
 pub(super) struct Code {
     pub(super) executable: Executable,
-    /// The number of each task's function. Items that are too short to transpose get none.
+    /// The number of each function within it. Items that are too short to transpose get none.
     pub(super) functions: Vec<Option<usize>>,
     /// The room that it needs after the scratch, for what does not fit in registers.
     pub(super) spill_bytes: usize,
@@ -49,7 +56,7 @@ pub(super) struct Code {
 pub(super) fn compile(
     isa: Isa,
     layout: &Layout,
-    tasks: &[Task],
+    functions: &[Function],
     fetched: &[Share],
     pool: &mut Pool,
 ) -> Option<Code> {
@@ -61,8 +68,21 @@ pub(super) fn compile(
         _ => return None,
     };
     let target = assembler.target();
-    let mut sweeps = Vec::from_iter(tasks.iter().map(|task| sweeps(task, layout, target, pool)));
-    prefetch::spread(layout, fetched, sweeps.iter_mut().flatten().collect());
+    let mut of_function = |own: &Function| {
+        Vec::from_iter(own.tasks.iter().flat_map(|task| sweeps(task, layout, target, pool)))
+    };
+    let (mut sweeps, mut once) =
+        (Vec::from_iter(functions.iter().map(&mut of_function)), Vec::new());
+    for (function, own) in functions.iter().zip(&mut sweeps) {
+        match function.fetched {
+            Some(bytes) => prefetch::spread(
+                &[Share { cursor: layout.plane_cursor(), bytes: 0..bytes }],
+                own.iter_mut().collect(),
+            ),
+            None => once.extend(own),
+        }
+    }
+    prefetch::spread(fetched, once);
 
     let (mut starts, mut spill_bytes) = (Vec::new(), 0);
     let function = |sweeps: &Vec<Sweep>| {

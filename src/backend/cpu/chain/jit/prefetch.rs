@@ -1,24 +1,23 @@
 //! Fetching the next block's arguments at an even pace while this block is computed.
 
 use super::sweep::{Base, Code, Extent, Memory, Pointer, Sweep, Turns};
-use crate::backend::cpu::chain::ahead::Share;
-use crate::backend::cpu::chain::layout::{LINE, Layout};
+use crate::backend::cpu::chain::layout::{LINE, Share};
 
 /// Takes the ports one after another, and gives each sweep a share of their bytes in proportion to its cost.
-pub(super) fn spread(layout: &Layout, fetched: &[Share], mut sweeps: Vec<&mut Sweep>) {
+pub(super) fn spread(fetched: &[Share], mut sweeps: Vec<&mut Sweep>) {
     sweeps.retain(|sweep| !matches!(sweep.body.last(), Some(Code::Again(..))));
     sweeps.retain(|sweep| !matches!(sweep.wide, Turns::Fixed(0) | Turns::Stored(_)));
-    let total_bytes: usize = fetched.iter().map(|(_, bytes)| bytes.len()).sum();
+    let total_bytes: usize = fetched.iter().map(|share| share.bytes.len()).sum();
     let total_cost: usize = sweeps.iter().map(|sweep| sweep.cost).sum();
     let (mut ports, mut done) =
-        (fetched.iter().filter(|(_, bytes)| !bytes.is_empty()).peekable(), 0);
+        (fetched.iter().filter(|share| !share.bytes.is_empty()).peekable(), 0);
     for sweep in sweeps {
         let mut share =
             (total_bytes as f64 * sweep.cost as f64 / total_cost as f64).ceil() as usize;
         let mut prefetches = Vec::new();
-        while let Some(&&(port, ref bytes)) = ports.peek().filter(|_| share > 0) {
+        while let Some(&Share { cursor, bytes }) = ports.peek().filter(|_| share > 0) {
             let own = share.min(bytes.len() - done);
-            let base = Base::Stored(layout.cursor_of(layout.number_of(port)));
+            let base = Base::Stored(*cursor);
             prefetches.extend(cover(sweep, base, bytes.start + done, own).map(Code::Prefetch));
             (share, done) = (share - own, done + own);
             if done == bytes.len() {

@@ -93,7 +93,7 @@ impl Translator<'_> {
         let (base, start) = match Region::of(address.buffer) {
             Region::Scratch => (Base::Workspace, self.layout.scratch_start()),
             Region::Tables => (Base::Pool, 0),
-            Region::Port(number) => (Base::Stored(Layout::pointer_of(number)), 0),
+            Region::Pointer(number) => (Base::Stored(Layout::pointer_of(number)), 0),
         };
         let pointer = Pointer {
             base,

@@ -3,13 +3,14 @@
 use super::assembler::Target;
 use super::sweep::{Base, Code, Extent, Memory, Operation, Pointer, Sweep, Turns};
 use crate::backend::cpu::chain::layout::Layout;
+use crate::backend::cpu::chain::planes::Cut;
 use crate::ir::Port;
 use crate::ir::loops::Value;
 
 /// The bytes of the narrowest vector.
 const NARROWEST: usize = 16;
 
-/// The widest squares go first. The last one ends where the item does, and may overlap the one before it.
+/// The widest squares go first. The last one ends where the item or the piece does, and may overlap the one before it.
 pub(super) fn block(
     layout: &Layout,
     target: Target,
@@ -17,7 +18,10 @@ pub(super) fn block(
     buffer: usize,
     reads: bool,
 ) -> Vec<Sweep> {
-    let (len, element) = (layout.loops.buffers[buffer].len(), layout.element());
+    let (whole, element) = (layout.loops.buffers[buffer].len(), layout.element());
+    let cut @ Cut { len, .. } =
+        layout.splits.cuts.get(&buffer).copied().unwrap_or(Cut { len: whole, turns: 1 });
+    let pieces = whole / cut.period();
     let (least, most) =
         (NARROWEST / element, (target.vector_bytes / element).min(1 << len.ilog2()));
     let (mut sweeps, mut done) = (Vec::new(), 0);
@@ -27,12 +31,13 @@ pub(super) fn block(
         // It is within the items and the buffer, since `side` divides the lanes and the squares end by `len`.
         let mut sweep = Sweep::new(
             side * element,
-            vec![layout.lanes / side],
+            vec![pieces, layout.lanes / side],
             Turns::Fixed(count),
             Turns::Fixed(0),
         );
-        let mut rows = |base, start: usize, [down, along]: [usize; 2], pitch: usize| {
-            let (outer, wide) = (vec![side * down * element], side * along * element);
+        let mut rows = |base, start: usize, [piece, down, along]: [usize; 3], pitch: usize| {
+            let (outer, wide) =
+                (vec![piece * element, side * down * element], side * along * element);
             let pointer = sweep.add_pointer(Pointer { base, outer, wide, narrow: 0, term: 0 });
             let row = |i: usize| Memory {
                 pointer,
@@ -41,10 +46,15 @@ pub(super) fn block(
             };
             Vec::from_iter((0..side).map(row))
         };
-        let items =
-            rows(Base::Stored(Layout::pointer_of(layout.number_of(port))), 0, [len, 1], len);
+        let items = rows(
+            Base::Stored(Layout::pointer_of(layout.number_of(port))),
+            0,
+            [cut.period(), whole, 1],
+            whole,
+        );
         let start = layout.scratch_start() + layout.offsets[buffer] * element;
-        let entries = rows(Base::Workspace, start, [1, layout.lanes], layout.lanes);
+        let entries =
+            rows(Base::Workspace, start, [len * layout.lanes, 1, layout.lanes], layout.lanes);
         let (from, to) = if reads { (items, entries) } else { (entries, items) };
 
         let mut square = Vec::from_iter(
@@ -64,7 +74,7 @@ pub(super) fn block(
                     .map(|(&to, value)| Code::Store(to, value)),
             );
         }
-        sweep.cost = sweep.body.len() * count * layout.lanes / side;
+        sweep.cost = sweep.body.len() * pieces * count * layout.lanes / side;
         sweeps.push(sweep);
         done = first + count * side;
     }
