@@ -38,7 +38,10 @@ pub use backend::{Cpu, Executor, Failure, Isa, Reference, Schedule, Status};
 pub use backend::{Cuda, CudaOptions, Device, Graph};
 pub use descriptor::Cause;
 pub use error::{Error, ErrorKind, Result};
-pub use fused::{BoundCall, Chain, FusedKernel, IndexMap, Item, MapIndex, SparsityPattern, Term};
+pub use fused::{
+    BoundCall, Bundle, Chain, FusedKernel, IndexMap, Item, MapIndex, SparsityPattern, Term,
+    gradient, jacobian, root, tangent,
+};
 pub use interop::FixedItem;
 #[cfg(feature = "cuda")]
 pub use interop::{Borrowed, Overwrite, Streamed};

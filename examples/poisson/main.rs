@@ -5,6 +5,8 @@
 mod assemble;
 #[path = "../common/backend.rs"]
 mod backend;
+#[path = "../common/conjugate_gradients.rs"]
+mod conjugate_gradients;
 mod element;
 mod gmsh;
 mod mesh;
@@ -66,7 +68,7 @@ fn poisson(exec: &impl Executor, mesh: &Mesh) -> Result<Answers> {
     let geometry = timed("jacobians", || assemble::geometry(exec, mesh))?;
     println!("kernel (jacobians): {}", geometry.kernel);
     let system = timed("element matrices", || assemble::system(exec, mesh, &geometry))?;
-    let u = timed("solve", || solve::conjugate_gradients(exec, mesh, &system))?;
+    let u = timed("solve", || solve::solution(exec, mesh, &system))?;
     let (u, load) = (u.to_vec()?, system.load.to_vec()?);
     Ok([
         ("volume", load.iter().sum()),

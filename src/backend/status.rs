@@ -1,8 +1,8 @@
 //! What became of each item of a solver's batch.
 
 use std::fmt;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::{Arc, OnceLock};
 
 use crate::descriptor::Cause;
 use crate::error::{Result, error};
@@ -27,7 +27,11 @@ use crate::view::host_vec;
 /// ```
 #[must_use = "an item may have failed: call `check` or `failures`"]
 #[derive(Debug)]
-pub struct Status(Record);
+pub struct Status {
+    record: Record,
+    /// Those of the chain that it comes from, if that has any.
+    messages: Option<Arc<[String]>>,
+}
 
 enum Record {
     Fine,
@@ -77,22 +81,30 @@ impl FailureLog {
     }
 
     pub(super) fn into_status(self) -> Status {
-        self.codes.into_inner().map_or(Status::FINE, |codes| Status(Record::OnHost(codes)))
+        self.codes.into_inner().map_or(Status::FINE, |codes| Status::new(Record::OnHost(codes)))
     }
 }
 
 impl Status {
-    pub(crate) const FINE: Self = Self(Record::Fine);
+    pub(crate) const FINE: Self = Self::new(Record::Fine);
+
+    const fn new(record: Record) -> Self {
+        Self { record, messages: None }
+    }
+
+    pub(crate) fn with_messages(self, messages: &Option<Arc<[String]>>) -> Self {
+        Self { messages: messages.clone(), ..self }
+    }
 
     #[cfg(feature = "cuda")]
     pub(super) fn on_device(codes: Option<super::cuda::Codes>) -> Self {
-        codes.map_or(Self::FINE, |codes| Self(Record::OnDevice(codes)))
+        codes.map_or(Self::FINE, |codes| Self::new(Record::OnDevice(codes)))
     }
 
     /// The codes and the number of their run, as `report` in `kernels-cuda/status.cuh` takes them.
     #[cfg(all(feature = "capi", feature = "cuda"))]
     pub(crate) fn device_codes(&self) -> Result<Option<[crate::Argument<'_, crate::Device>; 2]>> {
-        match &self.0 {
+        match &self.record {
             Record::OnDevice(codes) => codes.arguments().map(Some),
             _ => Ok(None),
         }
@@ -106,13 +118,19 @@ impl Status {
             (count, first) = (count + 1, first.or(Some(failure)));
             Ok(())
         })?;
-        match first {
-            None => Ok(()),
-            Some(only) if count == 1 => Err(error!(Numerical, "1 item failed: {only}")),
-            Some(first) => {
-                Err(error!(Numerical, "{count} items failed, of which the first: {first}"))
+        let Some(first) = first else { return Ok(()) };
+        let message = self.message(first).map_or(String::new(), |message| format!(": {message}"));
+        match count {
+            1 => Err(error!(Numerical, "1 item failed: {first}{message}")),
+            _ => {
+                Err(error!(Numerical, "{count} items failed, of which the first: {first}{message}"))
             }
         }
+    }
+
+    /// The message of the chain's step that made one of this status's failures, if it has one.
+    pub fn message(&self, failure: Failure) -> Option<&str> {
+        self.messages.as_ref()?.get(Cause::of(failure.code).2?).map(String::as_str)
     }
 
     /// One for each item that failed, in order.
@@ -131,7 +149,7 @@ impl Status {
 
     /// Visits the failures in order, and stops at an error of `visit`.
     pub(crate) fn each_failure(&self, visit: impl FnMut(Failure) -> Result<()>) -> Result<()> {
-        match &self.0 {
+        match &self.record {
             Record::Fine => Ok(()),
             Record::OnHost(codes) => {
                 let codes = codes.as_ref().map_err(Clone::clone)?.iter();
@@ -161,15 +179,12 @@ impl Failure {
 
     /// What went wrong.
     pub fn cause(&self) -> Cause {
-        use Cause::*;
-        [Singular, Indefinite, RankDeficient, NonFinite, Unconverged, BadPivot]
-            [(self.code & 7) as usize - 1]
+        Cause::of(self.code).0
     }
 
     /// The first pivot or column at fault, counted from 0, if the cause has one.
     pub fn position(&self) -> Option<usize> {
-        (!matches!(self.cause(), Cause::NonFinite | Cause::Unconverged))
-            .then_some(self.code as usize >> 3)
+        Cause::of(self.code).1
     }
 }
 
@@ -182,6 +197,8 @@ impl fmt::Display for Failure {
             Cause::NonFinite => "is not finite",
             Cause::Unconverged => "did not converge",
             Cause::BadPivot => "has no such row as its pivot",
+            Cause::Unmet => "does not meet a condition",
+            Cause::OutOfRange => "has an index that is out of range",
         };
         write!(f, "item {} {what}", self.item)?;
         self.position().map_or(Ok(()), |position| write!(f, " {position}"))

@@ -17,11 +17,44 @@ pub enum Cause {
     Unconverged,
     /// A pivot that was passed in is not the index of a row.
     BadPivot,
+    /// A condition that a chain [requires](crate::Item::require) does not hold.
+    Unmet,
+    /// An index that a chain [takes](crate::Item::take) by is not one of its axis.
+    OutOfRange,
 }
 
 impl Cause {
-    /// A failure as one word, which is never 0. `Status` in `kernels-cuda/status.cuh` mirrors it.
+    /// The most messages that the failures of one chain can have.
+    pub(crate) const MESSAGES: usize = 1 << 14;
+
+    /// The causes of the routines, whose codes have a position, and those that come with a chain's message.
+    const PLACED: [Self; 6] = [
+        Self::Singular,
+        Self::Indefinite,
+        Self::RankDeficient,
+        Self::NonFinite,
+        Self::Unconverged,
+        Self::BadPivot,
+    ];
+    const WORDED: [Self; 3] = [Self::Unconverged, Self::Unmet, Self::OutOfRange];
+
+    /// A routine's failure as one word, which is never 0. `Status` in `kernels-cuda/status.cuh` mirrors it.
     pub(crate) fn code(self, position: usize) -> u32 {
         self as u32 | (position as u32) << 3
+    }
+
+    /// The same for a failure that has the message of this number. Its lowest bits are those of no routine's cause.
+    pub(crate) fn code_with_message(self, number: usize) -> u32 {
+        let kind = Self::WORDED.iter().position(|&own| own == self).expect("it has messages");
+        (7 | kind << 3 | number << 5) as u32
+    }
+
+    /// The cause, the position and the number of the message that a code has.
+    pub(crate) fn of(code: u32) -> (Self, Option<usize>, Option<usize>) {
+        match Self::PLACED.get((code & 7) as usize - 1) {
+            Some(&cause @ (Self::NonFinite | Self::Unconverged)) => (cause, None, None),
+            Some(&cause) => (cause, Some(code as usize >> 3), None),
+            None => (Self::WORDED[code as usize >> 3 & 3], None, Some(code as usize >> 5)),
+        }
     }
 }

@@ -1,22 +1,15 @@
-//! The recorder, and the steps that begin and end a chain.
+//! A chain, and the steps that begin and end it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashSet;
 use std::marker::PhantomData;
-use std::panic::Location;
 
+use super::recording::Caller;
 use super::{FusedKernel, Item};
-use crate::error::{Error, Result, ensure, error};
-use crate::ir::{
-    Access, Action, ChainGraph, ConstantMatrix, Fold, Kind, Literal, Op, Parameter, Port, Step,
-    passes,
-};
-use crate::view::{Dynamic, Layout};
+use crate::error::{Result, ensure};
+use crate::ir::{Action, ChainGraph, Kind, Literal, Op, Parameter, Port, Recorder};
+use crate::view::Layout;
 use crate::{Executor, Scalar};
-
-/// The most axes and entries of one value. Two more axes are left for the batch.
-const MAX_RANK: usize = 6;
-const MAX_ENTRIES: usize = 1 << 20;
 
 /// Records what is done to one item, to be run on whole batches in one pass over memory.
 ///
@@ -46,17 +39,29 @@ const MAX_ENTRIES: usize = 1 << 20;
 /// ```
 #[derive(Debug)]
 pub struct Chain<T: Scalar> {
-    graph: RefCell<Result<ChainGraph>>,
+    /// After a fault, only that is kept.
+    pub(super) recorder: RefCell<Result<Recorder>>,
+    pub(super) caller: Cell<Option<Caller>>,
     /// The constants that have been marked as mirror-symmetric.
-    mirrored: RefCell<HashSet<usize>>,
+    pub(super) mirrored: RefCell<HashSet<usize>>,
+    /// The numbers of the open closures whose items must not outlive them, and the last number that one was given.
+    pub(super) regions: RefCell<Vec<usize>>,
+    pub(super) last_region: Cell<usize>,
     scalar: PhantomData<T>,
 }
 
 impl<T: Scalar> Chain<T> {
     /// A chain of no steps.
     pub fn new() -> Self {
-        let graph = ChainGraph::new(T::KIND, Vec::new());
-        Self { graph: RefCell::new(Ok(graph)), mirrored: RefCell::default(), scalar: PhantomData }
+        let (caller, mirrored, regions, last_region, scalar) = Default::default();
+        Self {
+            recorder: RefCell::new(Ok(Recorder::new(T::KIND))),
+            caller,
+            mirrored,
+            regions,
+            last_region,
+            scalar,
+        }
     }
 
     /// Declares a batch with items of this shape. Its argument is a view, which all items share if
@@ -94,7 +99,7 @@ impl<T: Scalar> Chain<T> {
         self.attempt("constant", || {
             Layout::covering(shape, values.len())?;
             let values = values.iter().map(|value| Literal::new(value.widen())).collect();
-            self.push(shape, Action::Constant(values), Vec::new())
+            self.leaf(shape, Action::Constant(values))
         })
     }
 
@@ -102,7 +107,7 @@ impl<T: Scalar> Chain<T> {
     /// in row-major order. In `f32` it is exact up to 2^24.
     #[track_caller]
     pub fn position(&self) -> Item<'_, T> {
-        self.attempt("position", || self.push(&[], Action::Load(Port::Position), Vec::new()))
+        self.attempt("position", || self.leaf(&[], Action::Load(Port::Position)))
     }
 
     /// Declares a batch that receives `value`. Its argument is a writable view.
@@ -116,7 +121,7 @@ impl<T: Scalar> Chain<T> {
     /// As [`output`](Self::output), but `value` is added to what the batch holds.
     #[track_caller]
     pub fn add_to(&self, name: &str, value: Item<'_, T>) {
-        self.replace("add_to", name, &value.shape(), |old| self.map(Op::Add, &[old, value]));
+        self.replace("add_to", name, &value.shape(), |old| self.pointwise(Op::Add, &[old, value]));
     }
 
     /// Declares a batch of items of this shape, each of which is replaced by what `new` makes of it. Its argument
@@ -144,12 +149,12 @@ impl<T: Scalar> Chain<T> {
     #[track_caller]
     fn replace<'c>(
         &'c self,
-        step: &str,
+        step: &'static str,
         name: &str,
         shape: &[usize],
         new: impl FnOnce(Item<'c, T>) -> Result<Item<'c, T>>,
     ) {
-        let parameter = self.edit(|graph| graph.parameters.len()).unwrap_or(0);
+        let parameter = self.edit(|recorder| recorder.graph().parameters.len()).unwrap_or(0);
         let value = new(self.load(step, name, Kind::Output, shape));
         self.attempt(step, || {
             let found = value.clone()?.shape();
@@ -196,166 +201,48 @@ impl<T: Scalar> Chain<T> {
     /// The first fault in recording, or that there is no output. [`Scratch`](crate::ErrorKind::Scratch) if the
     /// values that one item needs at once take more than 1 GiB.
     pub fn compile<E: Executor>(&self, exec: &E) -> Result<FusedKernel<T, E>> {
-        FusedKernel::new(exec, self.graph()?)
+        let (graph, messages) = self.finished()?;
+        FusedKernel::new(exec, graph, messages)
     }
 
-    pub(crate) fn graph(&self) -> Result<ChainGraph> {
-        let graph = passes::prune(self.graph.borrow().as_ref().map_err(Error::clone)?);
+    /// Its graph, and the messages of its failures.
+    pub(crate) fn finished(&self) -> Result<(ChainGraph, Vec<String>)> {
+        let (graph, messages) = self.edit(|recorder| recorder.finish())??;
         ensure!(!graph.steps.is_empty(), Argument, "compile: the chain has no output");
-        Ok(graph)
-    }
-
-    /// Records a step unless an earlier one failed. A failed one stands for a scalar.
-    #[track_caller]
-    pub(super) fn attempt<'c>(
-        &'c self,
-        step: &str,
-        record: impl FnOnce() -> Result<Item<'c, T>>,
-    ) -> Item<'c, T> {
-        let place = Location::caller();
-        let is_sound = self.graph.borrow().is_ok();
-        let keep = |error: Error| {
-            _ = self.graph.replace(Err(error.within(format_args!("{place}: {step}"))))
-        };
-        let item = is_sound.then(record).and_then(|outcome| outcome.map_err(keep).ok());
-        item.unwrap_or_else(|| Item {
-            chain: self,
-            step: 0,
-            offset: 0,
-            layout: packed(&[]).expect("it is one entry"),
-        })
-    }
-
-    /// Records a step, and gives the whole of its value.
-    pub(super) fn push(
-        &self,
-        shape: &[usize],
-        action: Action,
-        operands: Vec<Access>,
-    ) -> Result<Item<'_, T>> {
-        self.push_unlimited(packed(shape)?, action, operands)
-    }
-
-    /// As `push`, for a packed value that only the crate sees, and that may therefore pass the limit on entries.
-    pub(super) fn push_unlimited(
-        &self,
-        layout: Layout<Dynamic>,
-        action: Action,
-        operands: Vec<Access>,
-    ) -> Result<Item<'_, T>> {
-        let shape = layout.iter().map(|axis| axis.len).collect();
-        let step = self.edit(|graph| {
-            graph.steps.push(Step::new(shape, action, operands));
-            graph.steps.len() - 1
-        })?;
-        ensure!(
-            step < passes::MAX_STEPS,
-            Argument,
-            "expected a chain of at most {} steps",
-            passes::MAX_STEPS
-        );
-        Ok(Item { chain: self, step, offset: 0, layout })
-    }
-
-    /// A pointwise step. Shapes are lined up at their last axes, and extents of 1 are repeated.
-    pub(super) fn map(&self, op: Op, operands: &[Item<T>]) -> Result<Item<'_, T>> {
-        let shapes: Vec<_> = operands.iter().map(Item::shape).collect();
-        let rank = shapes.iter().map(Vec::len).max().unwrap_or(0);
-        let mut shape = vec![1; rank];
-        for (len, found) in shapes.iter().flat_map(|own| (rank - own.len()..).zip(own)) {
-            ensure!(
-                *found == 1 || [1, *found].contains(&shape[len]),
-                Shape,
-                "expected shapes that broadcast, found {shapes:?}"
-            );
-            shape[len] = shape[len].max(*found);
-        }
-        let access = |item: &Item<T>| {
-            item.access(self, [vec![0; rank - item.shape().len()], item.strides()].concat())
-        };
-        self.push(&shape, Action::Map(op), operands.iter().map(access).collect::<Result<_>>()?)
-    }
-
-    /// Sums the products of two operands along one more axis. It is folded if one is marked as mirror-symmetric.
-    pub(super) fn contraction(
-        &self,
-        shape: &[usize],
-        depth: usize,
-        [a, b]: [Access; 2],
-    ) -> Result<Item<'_, T>> {
-        for operands @ [_, matrix] in [[&a, &b], [&b, &a]] {
-            if self.mirrored.borrow().contains(&matrix.step)
-                && let Some(fold) = self.edit(|graph| Fold::of(graph, shape, depth, operands))?
-            {
-                let operands = operands.map(Access::clone).into();
-                return self.push(shape, Action::Contract(depth, Some(fold)), operands);
-            }
-        }
-        self.push(shape, Action::Contract(depth, None), vec![a, b])
-    }
-
-    /// A marked copy of a constant matrix with these sides.
-    pub(super) fn mirrored(
-        &self,
-        shape: &[usize],
-        access: Access,
-        sides @ [rows, cols]: [usize; 2],
-    ) -> Result<Item<'_, T>> {
-        let matrix = self.edit(|graph| ConstantMatrix::new(graph, &access, sides))?;
-        let matrix = matrix.ok_or_else(|| error!(Argument, "expected a constant"))?;
-        if let Err([i, j]) = matrix.parity() {
-            let mirrored = [rows - 1 - i, cols - 1 - j];
-            return Err(error!(
-                Argument,
-                "expected each entry to equal its mirror image, or each to equal minus that; found {} at {:?} and {} at {mirrored:?}",
-                matrix.entry([i, j]),
-                [i, j],
-                matrix.entry(mirrored)
-            ));
-        }
-        let item = self.push(shape, matrix.into_action(), Vec::new())?;
-        self.mirrored.borrow_mut().insert(item.step);
-        Ok(item)
-    }
-
-    /// A comparison, which gives 1 where it holds and otherwise 0.
-    pub(super) fn compare(&self, op: Op, operands: &[Item<T>]) -> Result<Item<'_, T>> {
-        let [one, zero] = [T::ONE, T::ZERO].map(|number| self.constant(&[number], []));
-        self.map(Op::Select, &[self.map(op, operands)?, one, zero])
+        Ok((graph, messages))
     }
 
     #[track_caller]
-    fn load(&self, step: &str, name: &str, kind: Kind, shape: &[usize]) -> Item<'_, T> {
+    fn load(&self, step: &'static str, name: &str, kind: Kind, shape: &[usize]) -> Item<'_, T> {
         self.attempt(step, || {
-            self.push(
-                shape,
-                Action::Load(Port::Argument(self.declare(name, kind, shape)?)),
-                Vec::new(),
-            )
+            self.leaf(shape, Action::Load(Port::Argument(self.declare(name, kind, shape)?)))
         })
     }
 
     #[track_caller]
-    fn scatter(&self, step: &str, name: &str, value: Item<T>, atomic: bool) {
+    fn scatter(&self, step: &'static str, name: &str, value: Item<T>, atomic: bool) {
         self.attempt(step, || {
             self.store(self.declare(name, Kind::Scattered { atomic }, &value.shape())?, value)
         });
     }
 
     fn store(&self, parameter: usize, value: Item<T>) -> Result<Item<'_, T>> {
-        let access = value.access(self, value.strides())?;
+        let (access, is_closure) =
+            (value.read(self)?, self.edit(|recorder| recorder.scope.is_closure)?);
+        ensure!(
+            !is_closure,
+            Argument,
+            "expected outputs outside the closures of other steps; return the value from the closure"
+        );
         self.push(&value.shape(), Action::Store(Port::Argument(parameter)), vec![access])
     }
 
     fn declare(&self, name: &str, kind: Kind, shape: &[usize]) -> Result<usize> {
-        self.edit(|graph| {
-            graph.parameters.push(Parameter { name: name.into(), kind, shape: shape.to_vec() });
-            graph.parameters.len() - 1
+        self.edit(|recorder| {
+            let parameters = &mut recorder.graph().parameters;
+            parameters.push(Parameter { name: name.into(), kind, shape: shape.to_vec() });
+            parameters.len() - 1
         })
-    }
-
-    fn edit<R>(&self, edit: impl FnOnce(&mut ChainGraph) -> R) -> Result<R> {
-        self.graph.borrow_mut().as_mut().map(edit).map_err(|error| error.clone())
     }
 }
 
@@ -363,20 +250,4 @@ impl<T: Scalar> Default for Chain<T> {
     fn default() -> Self {
         Self::new()
     }
-}
-
-/// The layout of a whole value, if one of this shape is allowed.
-pub(super) fn packed(shape: &[usize]) -> Result<Layout<Dynamic>> {
-    ensure!(
-        shape.len() <= MAX_RANK,
-        Rank,
-        "expected at most {MAX_RANK} axes, found shape {shape:?}"
-    );
-    let layout = Layout::packed(shape)?;
-    ensure!(
-        (1..=MAX_ENTRIES).contains(&layout.len()),
-        Shape,
-        "expected 1 to {MAX_ENTRIES} entries, found shape {shape:?}"
-    );
-    Ok(layout)
 }

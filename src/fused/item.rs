@@ -3,21 +3,21 @@
 use std::fmt;
 use std::ops::RangeBounds;
 
-use super::Chain;
-use super::chain::packed;
+use super::recording::packed;
+use super::{Bundle, Chain};
 use crate::Scalar;
-use crate::error::{ErrorKind, Result, ensure};
+use crate::error::{ErrorKind, Result, ensure, error};
 use crate::ir::{Access, Op};
 use crate::view::{Axis, Dynamic, Layout};
-
-/// The ways out for a stack of matrices.
-pub(super) const ONE_MATRIX: &str =
-    "take one matrix with `index`, or make the leading axis a batch axis";
 
 /// A value of one item of a [`Chain`]. Using it records steps, and computes nothing.
 ///
 /// `+`, `-`, `*` and `/` work entry by entry, on two items or on an item and a number. Shapes
 /// broadcast: they are lined up at their last axes, and a missing axis or an extent of 1 is repeated.
+///
+/// To `t`, `matmul`, `dot`, `norm` and the solvers, an item of more than two axes is a stack of matrices. They work on
+/// its last two axes, and the others broadcast. An item of two axes is always one matrix, so a stack of vectors needs
+/// [`map`](Self::map) or a last axis of 1.
 ///
 /// ```
 /// use teamblas::{Chain, Item};
@@ -40,19 +40,29 @@ pub struct Item<'c, T: Scalar> {
     pub(super) step: usize,
     pub(super) offset: usize,
     pub(super) layout: Layout<Dynamic>,
+    /// Its strides along the axes of the points that it was recorded for.
+    pub(super) points: [usize; 6],
+    /// The number of the closure that it must not outlive, or 0.
+    pub(super) region: usize,
 }
 
-impl<T: Scalar> Item<'_, T> {
+impl<'c, T: Scalar> Item<'c, T> {
+    /// The chain that it belongs to. A function of items can declare its constants with that.
+    pub fn chain(&self) -> &'c Chain<T> {
+        self.chain
+    }
+
     /// Its extents.
     pub fn shape(&self) -> Vec<usize> {
         self.layout.iter().map(|axis| axis.len).collect()
     }
 
-    /// The transpose, of an item of rank 0, 1 or 2. A vector becomes a matrix of one row.
+    /// The transpose. A vector becomes a matrix of one row.
     #[track_caller]
     pub fn t(self) -> Self {
-        self.chain.attempt("t", || {
-            self.as_matrix().map(|_| Self { layout: self.layout.transpose(), ..self })
+        self.chain.attempt("t", || match self.shape().len() {
+            ..=2 => Ok(Self { layout: self.layout.transpose(), ..self }),
+            rank => Ok(self.permute(Vec::from_iter((0..rank - 2).chain([rank - 1, rank - 2])))),
         })
     }
 
@@ -89,24 +99,50 @@ impl<T: Scalar> Item<'_, T> {
     #[track_caller]
     pub fn matmul(self, right: Self) -> Self {
         self.chain.attempt("matmul", || {
-            let ([rows, depth], [inner, cols]) = (self.as_matrix()?, right.as_matrix()?);
-            let (k, found) = (depth.len, right.shape());
-            ensure!(
-                inner.len == k,
-                Shape,
-                "expected {k} rows to follow shape {:?}, found shape {found:?}",
-                self.shape()
-            );
-            let [row, along, down, col] =
-                [rows, depth, inner, cols].map(|axis| axis.stride as usize);
-            let (mut shape, mut a, mut b) =
-                (vec![rows.len, cols.len], vec![row, 0, along], vec![0, col, down]);
-            if found.len() < 2 {
-                [shape, a, b] = [shape, a, b].map(|list| without(list, 1));
+            let [own, found] = [self.shape(), right.shape()];
+            let (depth, inner) = (self.sides()[1], right.sides()[0]);
+            if depth != inner {
+                let fault = format!("expected {depth} rows to follow shape {own:?}, found shape {found:?}");
+                return Err(match own.len() != found.len() && own.len().max(found.len()) > 2 {
+                    true => error!(Rank, "{fault}; an item of rank 0, 1 or 2 is one matrix, and any other is a stack of them"),
+                    false => error!(Shape, "{fault}"),
+                });
             }
-            let operands = [self.access(self.chain, a)?, right.access(self.chain, b)?];
-            self.chain.contraction(&shape, k, operands)
+            Self::on_matrices([self, right], [2, 2], |[left, right]| left.product(right))
         })
+    }
+
+    fn product(self, right: Self) -> Result<Self> {
+        let ([rows, depth], [inner, cols]) = (self.as_matrix()?, right.as_matrix()?);
+        let [row, along, down, col] = [rows, depth, inner, cols].map(|axis| axis.stride as usize);
+        let (mut shape, mut a, mut b) =
+            (vec![rows.len, cols.len], vec![row, 0, along], vec![0, col, down]);
+        if right.shape().len() < 2 {
+            [shape, a, b] = [shape, a, b].map(|list| without(list, 1));
+        }
+        let operands = [self.access(self.chain, a)?, right.access(self.chain, b)?];
+        self.chain.contraction(&shape, depth.len, operands)
+    }
+
+    /// Applies `one` to each matrix of operands that may be stacks. If any is, each has so many `axes` of its own.
+    pub(super) fn on_matrices<const N: usize, B: Bundle<'c, T>>(
+        operands: [Self; N],
+        axes: [usize; N],
+        one: impl FnOnce([Self; N]) -> Result<B>,
+    ) -> Result<B> {
+        let ranks = operands.map(|item| item.shape().len());
+        match ranks.iter().any(|&rank| rank > 2) {
+            true => {
+                operands[0].chain.over_points(operands, |k| ranks[k].saturating_sub(axes[k]), one)
+            }
+            false => one(operands),
+        }
+    }
+
+    /// The rows and the columns of its matrices. A vector is a column.
+    pub(super) fn sides(&self) -> [usize; 2] {
+        let shape = self.shape();
+        [0, 1].map(|axis| shape.get(shape.len().saturating_sub(2) + axis).copied().unwrap_or(1))
     }
 
     /// Multiplies every line along `axis` by `matrix`, which has a column for each entry of that
@@ -183,13 +219,13 @@ impl<T: Scalar> Item<'_, T> {
         packed(shape)?;
         match self.layout.reshape(shape) {
             Err(error) if error.kind() == ErrorKind::Strides => {
-                self.chain.map(Op::Copy, &[self])?.reshaped(shape)
+                self.chain.pointwise(Op::Copy, &[self])?.reshaped(shape)
             }
             layout => Ok(Self { layout: layout?, ..self }),
         }
     }
 
-    fn sliced(self, axis: usize, range: impl RangeBounds<usize>) -> Result<Self> {
+    pub(super) fn sliced(self, axis: usize, range: impl RangeBounds<usize>) -> Result<Self> {
         let (offset, layout) = self.layout.slice(axis, range)?;
         let sliced = Self { offset: self.offset + offset as usize, layout, ..self };
         packed(&sliced.shape()).map(|_| sliced)
@@ -200,7 +236,7 @@ impl<T: Scalar> Item<'_, T> {
         ensure!(
             axes.len() <= 2,
             Rank,
-            "expected rank 0, 1 or 2, found shape {:?}; {ONE_MATRIX}",
+            "expected rank 0, 1 or 2, found shape {:?}; use `map` for a matrix at each point",
             self.shape()
         );
         Ok([0, 1].map(|i| axes.get(i).copied().unwrap_or(Axis::UNIT)))
@@ -210,10 +246,35 @@ impl<T: Scalar> Item<'_, T> {
         self.layout.iter().map(|axis| axis.stride as usize).collect()
     }
 
-    /// A read of this item by a step of `chain`.
+    /// Those with which a pointwise step of this rank reads it.
+    pub(super) fn strides_in(&self, rank: usize) -> Vec<usize> {
+        let own =
+            self.layout.iter().map(|axis| if axis.len > 1 { axis.stride as usize } else { 0 });
+        std::iter::repeat_n(0, rank - self.shape().len()).chain(own).collect()
+    }
+
+    /// Other entries of the same value.
+    pub(super) fn viewed(self, shape: &[usize], strides: Vec<usize>) -> Result<Self> {
+        packed(shape)?;
+        self.chain.item(shape, &self.access(self.chain, strides)?)
+    }
+
+    /// A read of this item by a step of `chain` that has its shape.
+    pub(super) fn read(&self, chain: &Chain<T>) -> Result<Access> {
+        self.access(chain, self.strides())
+    }
+
+    /// The same by any step, which has these strides after those of its points.
     pub(super) fn access(&self, chain: &Chain<T>, strides: Vec<usize>) -> Result<Access> {
         ensure!(std::ptr::eq(self.chain, chain), Argument, "expected an item of the same chain");
-        Ok(Access { step: self.step, offset: self.offset, strides })
+        let is_alive = self.region == 0 || chain.regions.borrow().contains(&self.region);
+        ensure!(
+            is_alive,
+            Argument,
+            "found an item of a closure that has ended; return it from the closure"
+        );
+        let points = &self.points[..chain.edit(|recorder| recorder.scope.points.len())?];
+        Ok(Access { step: self.step, offset: self.offset, strides: [points, &strides].concat() })
     }
 }
 

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fmt;
 use std::marker::PhantomData;
+use std::sync::Arc;
 
 use super::check::Agreement;
 use crate::argument::Data;
@@ -20,11 +21,13 @@ pub struct FusedKernel<T: Scalar, E: Executor> {
     /// The parameter of each name, or `None` if several have it.
     pub(super) numbers: HashMap<String, Option<usize>>,
     compiled: E::ChainKernel,
+    /// Those of its failures, if it has any.
+    messages: Option<Arc<[String]>>,
     scalar: PhantomData<T>,
 }
 
 impl<T: Scalar, E: Executor> FusedKernel<T, E> {
-    pub(super) fn new(exec: &E, graph: ChainGraph) -> Result<Self> {
+    pub(super) fn new(exec: &E, graph: ChainGraph, messages: Vec<String>) -> Result<Self> {
         let mut numbers = HashMap::new();
         for (number, parameter) in graph.parameters.iter().enumerate() {
             numbers
@@ -35,6 +38,7 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
         Ok(Self {
             numbers,
             compiled: exec.compile_chain(&graph).map_err(|error| with_shape(error, &graph))?,
+            messages: (!messages.is_empty()).then(|| messages.into()),
             exec: exec.clone(),
             graph,
             scalar: PhantomData,
@@ -48,7 +52,7 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
     /// If an argument is of the wrong kind, type, shape or device, or the batch counts do not agree.
     /// Nothing has then been written.
     ///
-    /// If a solver fails on an item, that is an error of kind [`Numerical`](crate::ErrorKind::Numerical),
+    /// If a solver, a loop or a condition fails on an item, that is an error of kind [`Numerical`](crate::ErrorKind::Numerical),
     /// after all other items have been done. On CUDA a chain with such a step therefore waits for the device.
     pub fn run<'a>(&self, arguments: impl AsMut<[Argument<'a, E::Memory>]>) -> Result<()> {
         self.run_with_status(arguments)?.check()
@@ -86,7 +90,9 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
     ) -> Result<Status> {
         if let [count, 1..=usize::MAX] = agreement.counts() {
             // SAFETY: passed on from the caller, and there are items.
-            return unsafe { self.exec.run_chain(&self.graph, &self.compiled, count, arguments) };
+            let status =
+                unsafe { self.exec.run_chain(&self.graph, &self.compiled, count, arguments) };
+            return Ok(status?.with_messages(&self.messages));
         }
         for (parameter, argument) in self.graph.parameters.iter().zip(arguments) {
             if let (Kind::Scattered { .. }, Data::Indexed { vector, overwrites: true, .. }) =

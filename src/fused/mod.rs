@@ -2,17 +2,27 @@
 
 mod arithmetic;
 mod bound;
+mod building;
 mod chain;
 mod check;
+mod closures;
+mod control;
+mod derivatives;
 mod index_map;
 mod item;
 mod kernel;
+mod recording;
+mod solver_call;
+mod solver_rules;
 mod solvers;
 mod sparsity;
+mod spectral;
 
 pub use arithmetic::Term;
 pub use bound::BoundCall;
 pub use chain::Chain;
+pub use closures::Bundle;
+pub use derivatives::{gradient, jacobian, root, tangent};
 pub use index_map::{IndexMap, MapIndex};
 pub use item::Item;
 pub use kernel::FusedKernel;

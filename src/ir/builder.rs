@@ -6,8 +6,11 @@ use std::ops::{Add, BitAnd, BitOr, Div, Mul, Neg, Not, Sub};
 
 use super::graph::{Access, Action, ChainGraph, Literal, Step};
 use super::op::Op;
+use super::passes::MAX_EXPANDED;
+use crate::error::{Result, ensure};
 use crate::scalar::ScalarKind;
 
+#[derive(Clone, Debug)]
 pub(super) struct Builder {
     pub(super) graph: RefCell<ChainGraph>,
     known: RefCell<HashMap<Step, usize>>,
@@ -52,6 +55,27 @@ impl Builder {
             steps.push(step.clone());
             steps.len() - 1
         })
+    }
+
+    /// Adds a step that no other is merged with.
+    pub(super) fn add_new(&self, step: Step) -> usize {
+        let steps = &mut self.graph.borrow_mut().steps;
+        steps.push(step);
+        steps.len() - 1
+    }
+
+    /// Takes the steps that `formula` adds out of those that are `left`.
+    pub(super) fn charged<T>(&self, left: &mut usize, formula: impl FnOnce() -> T) -> Result<T> {
+        let start = self.graph.borrow().steps.len();
+        let result = formula();
+        let added = self.graph.borrow().steps.len() - start;
+        ensure!(
+            added <= *left,
+            Argument,
+            "compile: the chain's functions and small solvers come to more than {MAX_EXPANDED} operations, which is the limit"
+        );
+        *left -= added;
+        Ok(result)
     }
 
     /// Makes the formulas that follow work on values of this shape.

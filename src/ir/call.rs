@@ -6,6 +6,8 @@ use crate::scalar::ScalarKind;
 /// The step's value starts as its operands, row-major and end to end, and the routine then works within it. One more
 /// number at its end receives the code of the routine's failure, or 0.
 ///
+/// The step may have axes before that one, for each entry of which it does the same. It is then inline.
+///
 /// Once complex numbers are split, each piece has two operands, and the value holds each number's parts side by side.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Call {
@@ -16,9 +18,30 @@ pub(crate) struct Call {
     pub(crate) starts: [usize; SLOTS],
     /// The rows and columns of each piece that the value starts as.
     pub(crate) pieces: Vec<[usize; 2]>,
+    /// Whether the passes make arithmetic of it.
+    pub(crate) is_inline: bool,
 }
 
 impl Call {
+    /// The longest side of a matrix whose solver becomes arithmetic at each of several points, or within a loop.
+    pub(crate) const POINT_SIDE: usize = 12;
+
+    /// Whether a routine on these slots becomes arithmetic. One that is `at_points` has no batch routine to go to.
+    pub(crate) fn suits_inline(routine: Routine, slots: &[Slot], at_points: bool) -> bool {
+        let [side, columns, entries] = if at_points {
+            [Self::POINT_SIDE, Self::POINT_SIDE, Self::POINT_SIDE.pow(2)]
+        } else {
+            [4, 8, 32]
+        };
+        match routine {
+            Routine::Norm => slots[0].len() <= entries,
+            _ => {
+                slots[0].rows().max(slots[0].cols()) <= side
+                    && slots.iter().all(|slot| slot.cols() <= columns)
+            }
+        }
+    }
+
     /// The numbers of its value, less the last.
     pub(crate) fn len(&self) -> usize {
         self.pieces.iter().map(|[rows, cols]| rows * cols).sum()

@@ -59,7 +59,7 @@ pub(crate) struct Step {
     pub(crate) action: Action,
     pub(crate) operands: Vec<Access>,
     /// A mask outside of which the value does not matter, and so need not be computed. The steps with one guard
-    /// are a branch. Only they can read the value, and a `Select` by that mask.
+    /// are a branch. Only they can read the value, and a `Select` by that mask or by its opposite.
     pub(crate) guard: Option<Access>,
 }
 
@@ -100,7 +100,7 @@ pub(crate) struct Access {
     pub(crate) step: usize,
     pub(crate) offset: usize,
     /// One for each axis of the reading step, and then one for the depth of a contraction. A call has one for the
-    /// rows and one for the columns.
+    /// rows and one for the columns in place of its last axis.
     pub(crate) strides: Vec<usize>,
 }
 
@@ -126,9 +126,39 @@ impl Step {
         if let Action::Map(op) = self.action { op.result_type() } else { Type::Number }
     }
 
+    /// Whether each entry along its last axis has a source of its own.
+    pub(super) fn is_stack(&self) -> bool {
+        matches!(self.action, Action::Stack | Action::Iterate(_))
+    }
+
     /// Whether it works within a buffer of its own, apart from all other steps.
     pub(super) fn stands_alone(&self) -> bool {
-        matches!(self.action, Action::Iterate(_) | Action::Call(_))
+        matches!(self.action, Action::Call(_))
+    }
+
+    /// The extents that go with the strides of the read of this number.
+    pub(crate) fn extents(&self, read: usize) -> Vec<usize> {
+        match &self.action {
+            Action::Call(call) => {
+                let piece = call.pieces[read / (self.operands.len() / call.pieces.len())];
+                [&self.shape[..self.shape.len() - 1], &piece].concat()
+            }
+            Action::Contract(depth, _) => [&self.shape[..], &[*depth]].concat(),
+            _ => self.shape.clone(),
+        }
+    }
+
+    /// The steps that it counts as, with those of a loop's body.
+    pub(super) fn weight(&self) -> usize {
+        match &self.action {
+            Action::Iterate(iteration) => iteration.body.iter().map(Self::weight).sum(),
+            _ => 1,
+        }
+    }
+
+    /// The operands that its value depends on.
+    pub(super) fn value_operands(&self) -> &[Access] {
+        if self.action == Action::Map(Op::Follow) { &self.operands[..1] } else { &self.operands }
     }
 
     /// Its operands and its guard.

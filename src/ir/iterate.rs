@@ -4,31 +4,32 @@ use super::builder::{Builder, Mask, Real};
 use super::graph::{Access, Action, ChainGraph, Kind, Parameter, Port, Step};
 use super::passes::prune;
 
-/// The step's value starts as its operands, which are single numbers, and `body` then replaces it again and again. The
-/// first number is 1 for as long as an item has not finished, and after that `body` changes nothing.
+/// The step's value starts as a stack of its first operands. For each entry of the other axes, `body` then replaces
+/// those numbers again and again, for as long as the first is positive.
+///
+/// That number counts down the rounds that are left, so every loop ends. It is set to -1 when the work is done, and
+/// is 0 at the end if the bound was reached first.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Iteration {
-    /// The most times that the body runs.
-    pub(super) rounds: usize,
-    /// Steps on single real numbers. Argument k is number k of the value.
+    /// Steps on single real numbers. Argument k is number k of the value, or else operand k, which does not change.
     pub(super) body: Vec<Step>,
 }
 
 impl Iteration {
-    /// The body as a graph of its own, for a step of this many numbers in `outer`.
-    pub(super) fn graph(&self, outer: &ChainGraph, len: usize) -> ChainGraph {
+    /// The body as a graph of its own, for a step of this many operands in `outer`.
+    pub(crate) fn graph(&self, outer: &ChainGraph, operands: usize) -> ChainGraph {
         let parameter = Parameter { name: String::new(), kind: Kind::Output, shape: Vec::new() };
         ChainGraph {
-            is_split: true,
+            is_split: outer.is_split,
             steps: self.body.clone(),
-            ..ChainGraph::new(outer.scalar.real(), vec![parameter; len])
+            ..ChainGraph::new(outer.scalar.real(), vec![parameter; operands])
         }
     }
 }
 
 impl Builder {
     /// Replaces `state` by what `round` makes of it, until the mask that it gives is false or it has run `rounds`
-    /// times. Also returns that mask. All must be single numbers.
+    /// times. Also returns the mask of the entries that did not finish.
     pub(super) fn iterate<'b>(
         &'b self,
         rounds: usize,
@@ -40,21 +41,18 @@ impl Builder {
         let old = Vec::from_iter((0..len).map(|k| {
             inner.read(Access::whole(port(Action::Load(Port::Argument(k)), Vec::new()), &[]))
         }));
-        let (is_finished, (new, goes_on)) = (old[0].is_zero(), round(&old[1..]));
-        let new = [goes_on.select(old[0], old[0].of(0.0))].into_iter().chain(new);
-        for (k, (new, old)) in
-            new.zip(&old).enumerate().filter(|(_, (new, old))| new.access() != old.access())
-        {
-            port(Action::Store(Port::Argument(k)), vec![is_finished.select(*old, new).access()]);
+        let (new, goes_on) = round(&old[1..]);
+        let new = [goes_on.select(old[0] - 1.0, old[0].of(-1.0))].into_iter().chain(new);
+        for (k, new) in new.enumerate().filter(|&(k, new)| new.access() != old[k].access()) {
+            port(Action::Store(Port::Argument(k)), vec![new.access()]);
         }
-        let mut iteration = Iteration { rounds, body: inner.graph.borrow().steps.clone() };
+        let mut iteration = Iteration { body: inner.graph.borrow().steps.clone() };
         iteration.body = prune(&iteration.graph(&self.graph.borrow(), len)).steps;
 
-        let step = self.stack_as(
-            Action::Iterate(Box::new(iteration)),
-            &[&[self.constant(1.0)], state].concat(),
-        );
-        let number = |offset| self.read(Access { step, offset, strides: Vec::new() });
-        ((1..len).map(number).collect(), !number(0).is_zero())
+        let start = [&[self.constant(rounds as f64)], state].concat();
+        let step = self.stack_as(Action::Iterate(Box::new(iteration)), &start);
+        let shape = self.graph.borrow().steps[step].shape.clone();
+        let number = |k| self.read(Access::whole(step, &shape).at(shape.len() - 1, &[k]));
+        ((1..len).map(number).collect(), number(0).is_zero())
     }
 }

@@ -1,9 +1,10 @@
 //! The chain compiler, as far as it is the same for every backend.
 //!
-//! A chain is recorded as a [`ChainGraph`]. The [`passes`] rewrite that into a graph of real arithmetic, and in doing so make
+//! A [`Recorder`] makes a [`ChainGraph`] of a chain and of its derivatives. The [`passes`] rewrite that into a graph of real arithmetic, and in doing so make
 //! every choice that affects rounding. A backend then picks a [`Policy`](loops::Policy), by which the graph becomes
 //! [`Loops`](loops::Loops), and prints or assembles those. Debug builds verify each form after each pass.
 
+mod access;
 mod builder;
 mod call;
 mod entrywise;
@@ -16,6 +17,7 @@ mod number;
 mod op;
 pub(crate) mod passes;
 mod print;
+mod record;
 #[cfg(test)]
 mod tests;
 mod verify;
@@ -23,7 +25,8 @@ mod verify;
 pub(crate) use call::Call;
 pub(crate) use entrywise::Entrywise;
 pub(crate) use fold::{ConstantMatrix, Fold};
-#[cfg(feature = "cuda")]
 pub(crate) use graph::row_major;
-pub(crate) use graph::{Access, Action, ChainGraph, Kind, Literal, Parameter, Port, Step};
+pub(crate) use graph::{Access, Action, ChainGraph, Kind, Literal, Parameter, Port};
+pub(crate) use maths::Function;
 pub(crate) use op::{Float, Op};
+pub(crate) use record::{Pick, Recorder, Scope, Variable};

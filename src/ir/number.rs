@@ -93,6 +93,13 @@ impl<'b> Number<'b> {
         self.im.map_or(self.re * self.re, |im| (self.re * self.re).plus(im, im))
     }
 
+    /// Its absolute value, which leaves the range only if the true one does.
+    pub(super) fn modulus(self) -> Real<'b> {
+        let (unit, infinity) = (self.larger_part().unit(), self.re.of(f64::INFINITY));
+        let size = self.times(unit.of(1.0) / unit).abs2().sqrt() * unit;
+        self.all(|part| !part.abs().equal(infinity)).select(size, infinity)
+    }
+
     /// The largest magnitude of any part of any of these.
     pub(super) fn largest(numbers: &[Self]) -> Real<'b> {
         numbers

@@ -1,5 +1,7 @@
 //! The pointwise operations, and what each of them computes.
 
+use super::maths::Function;
+
 /// What the entries of a value are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Type {
@@ -45,22 +47,34 @@ pub(crate) enum Op {
     /// `b` where the mask `a` holds, and otherwise `c`.
     Select,
 
-    /// These are only recorded. `maths.rs` makes them of the others.
+    /// These are only recorded. The passes make them of the others.
     Min,
     Max,
-    Exp,
-    Ln,
+    Function(Function),
+    Pow,
+    Atan2,
+    /// The parts of a complex number, as complex numbers.
+    RealPart,
+    ImaginaryPart,
+    Conjugate,
+    /// `a * b`, but 0 where `a` is, whatever `b` is.
+    Scale,
+    /// A `Select` whose sides are worth leaving out where they are not chosen.
+    Choose,
+    /// The value of `a` with the derivatives of `b`. Recording ends by dropping it.
+    Follow,
 }
 
 impl Op {
     pub(crate) fn operand_types(self) -> &'static [Type] {
         use {Op::*, Type::*};
         match self {
-            Copy | Negate | Abs | Sqrt | ToExponent | FromExponent | Exp | Ln => &[Number],
+            Copy | Negate | Abs | Sqrt | ToExponent | FromExponent => &[Number],
+            Function(_) | RealPart | ImaginaryPart | Conjugate => &[Number],
             MulAdd | MulSubtract => &[Number; 3],
             Not => &[Mask],
             And | Or => &[Mask; 2],
-            Select => &[Mask, Number, Number],
+            Select | Choose => &[Mask, Number, Number],
             _ => &[Number; 2],
         }
     }
@@ -76,7 +90,9 @@ impl Op {
 
     /// Whether every backend has it.
     pub(super) fn is_primitive(self) -> bool {
-        !matches!(self, Self::Min | Self::Max | Self::Exp | Self::Ln)
+        use Op::*;
+        let is_function = matches!(self, Min | Max | Function(_) | Pow | Atan2 | Scale);
+        !is_function && !matches!(self, RealPart | ImaginaryPart | Conjugate | Choose | Follow)
     }
 
     /// The meaning of a primitive operation on real numbers, with 1 and 0 for a mask.
@@ -107,9 +123,7 @@ impl Op {
             Self::Or => truth(!a.is_zero() || !b.is_zero()),
             Self::Select if a.is_zero() => c,
             Self::Select => b,
-            Self::Min | Self::Max | Self::Exp | Self::Ln => {
-                unreachable!("{self:?} is not primitive")
-            }
+            _ => unreachable!("{self:?} is not primitive"),
         }
     }
 }

@@ -26,12 +26,9 @@ impl fmt::Display for ChainGraph {
                 Action::Contract(depth, None) => write!(f, "Contract({depth})"),
                 Action::Contract(depth, Some(fold)) => write!(f, "Contract({depth}, {fold:?})"),
                 Action::Call(call) => write!(f, "Call({:?})", call.routine),
-                Action::Iterate(iteration) => write!(
-                    f,
-                    "Iterate({} rounds of\n{})",
-                    iteration.rounds,
-                    iteration.graph(self, step.len())
-                ),
+                Action::Iterate(iteration) => {
+                    write!(f, "Iterate(\n{})", iteration.graph(self, step.operands.len()))
+                }
                 action => write!(f, "{action:?}"),
             }?;
             step.operands.iter().try_for_each(|operand| write!(f, " {operand}"))?;

@@ -12,7 +12,7 @@ fn example() -> Result<ChainGraph> {
     let chain = Chain::<f64>::new();
     let (u, w) = (chain.input("u", [2, 20]), chain.input("w", [2, 20]));
     chain.output("v", u.contract(0, chain.constant(&[1.5, 2.5, 3.5, 4.5], [2, 2])) * w);
-    chain.graph()
+    Ok(chain.finished()?.0)
 }
 
 #[test]
@@ -53,7 +53,7 @@ fn equal_steps_are_made_once() -> Result<()> {
         let chain = Chain::<f64>::new();
         let a = chain.input("a", [3, 3]);
         (0..outputs).for_each(|_| chain.output("y", a.determinant().exp()));
-        Result::Ok(passes::run(&chain.graph()?)?.steps.len())
+        Result::Ok(passes::run(&chain.finished()?.0)?.steps.len())
     };
     assert_eq!(steps(5)?, steps(1)? + 4);
     Ok(())
@@ -63,7 +63,7 @@ fn equal_steps_are_made_once() -> Result<()> {
 fn small_solvers_past_their_limit_are_refused() -> Result<()> {
     let chain = Chain::<crate::C64>::new();
     chain.output("y", (0..500).fold(chain.input("a", [4, 4]), |a, _| a.invert()));
-    let error = passes::run(&chain.graph()?).expect_err("it is too long");
+    let error = passes::run(&chain.finished()?.0).expect_err("it is too long");
     assert!(error.to_string().contains("more than 524288 operations"), "{error}");
     Ok(())
 }

@@ -25,16 +25,18 @@ impl ChainGraph {
             }
             _ => 1,
         };
+        let last = step.shape.last().copied().unwrap_or(1);
         let (len, types) = match &step.action {
             Action::Load(port) => (port_len(*port), Vec::new()),
             Action::Constant(values) => (values.len(), Vec::new()),
             Action::Map(op) => (step.len(), op.operand_types().to_vec()),
-            Action::Stack | Action::Iterate(_) => {
-                (step.len(), vec![Type::Number; step.shape[step.shape.len() - 1]])
-            }
+            Action::Stack => (step.len(), vec![Type::Number; last]),
+            Action::Iterate(_) => (step.len(), vec![Type::Number; last.max(step.operands.len())]),
             Action::Contract(..) => (step.len(), vec![Type::Number; 2]),
             Action::Call(call) => (
-                (call.len() + 1) * self.parts(),
+                (call.len() + 1)
+                    * self.parts()
+                    * if call.is_inline { step.len() / last } else { 1 },
                 vec![Type::Number; call.pieces.len() * self.parts()],
             ),
             Action::Store(port) => (port_len(*port), vec![Type::Number]),
@@ -44,25 +46,28 @@ impl ChainGraph {
             step.operands.iter().map(|x| self.steps[x.step].value_type()).eq(types),
             "has operands of the wrong types",
         )?;
-        let is_recorded = matches!(step.action, Action::Map(op) if !op.is_primitive());
+        let is_recorded =
+            matches!(step.action, Action::Map(op) if !op.is_primitive() && op != Op::Choose);
         rule(!(self.is_split && is_recorded), "should have been expanded")?;
         let is_mask = |guard: &Access| self.steps[guard.step].value_type() == Type::Mask;
         rule(step.guard.iter().all(is_mask), "has a guard that is no mask")?;
 
         for (x, access) in step.reads().enumerate() {
-            let extents = match &step.action {
-                Action::Call(call) => call.pieces[x / self.parts()].to_vec(),
-                Action::Contract(depth, _) => [&step.shape[..], &[*depth]].concat(),
-                _ => step.shape.clone(),
-            };
+            let extents = step.extents(x);
             let reach: usize =
                 extents.iter().zip(&access.strides).map(|(len, stride)| (len - 1) * stride).sum();
             let source = &self.steps[access.step];
             rule(extents.len() == access.strides.len(), "has the wrong number of strides")?;
             rule(access.offset + reach < source.len(), "reads past the end of a value")?;
-            let is_chosen = x == 1
-                && step.action == Action::Map(Op::Select)
-                && source.guard.as_ref() == step.operands.first();
+            let chooses = |guard: &Access| match (x, &self.steps[guard.step]) {
+                (1, _) => guard.step == step.operands[0].step,
+                (2, Step { action: Action::Map(Op::Not), operands, .. }) => {
+                    operands[0].step == step.operands[0].step
+                }
+                _ => false,
+            };
+            let is_chosen = matches!(step.action, Action::Map(Op::Select))
+                && source.guard.as_ref().is_some_and(chooses);
             rule(
                 source.guard.is_none() || source.guard == step.guard || is_chosen,
                 "reads a value outside its branch",

@@ -4,8 +4,10 @@
 //! turns those into failures: it is `all`, or a list of `netlib`, `gpu` and `isa`.
 
 mod bad_input;
+mod building;
 mod case;
 mod chains;
+mod control;
 mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
@@ -13,7 +15,9 @@ mod cuda;
 mod cuda_interop;
 #[cfg(feature = "cuda")]
 mod cuda_teams;
+mod derivatives;
 mod elementwise;
+mod evaluate;
 mod faults;
 #[cfg(target_os = "linux")]
 mod generated_code;
@@ -28,6 +32,7 @@ mod netlib;
 mod number;
 mod placement;
 mod random_chains;
+mod random_points;
 mod rounding;
 mod solvers;
 mod sparse;
@@ -97,7 +102,11 @@ fn every_backend<E: Executor>(mut group: Group<E>, most_cases: usize) {
     mirrored::add(&mut group, is_reference);
     elementwise::add(&mut group, most_cases);
     long_chains::add(&mut group);
-    maths::add(&mut group);
+    maths::add(&mut group, is_reference);
+    building::add(&mut group);
+    control::add(&mut group);
+    derivatives::add(&mut group, is_reference);
+    random_points::add(&mut group, is_reference);
     rounding::add(&mut group);
     faults::add(&mut group);
     bad_input::add(&mut group);

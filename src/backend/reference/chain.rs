@@ -1,11 +1,13 @@
 //! A chain as it was recorded, one item and one entry at a time, with the standard library's maths.
 
+use std::cell::Cell;
+
 use super::products::sum;
 use crate::argument::{AnyView, Argument, Data};
 use crate::backend::{Cpu, Executor, FailureLog, Status};
 use crate::descriptor::Bound;
 use crate::error::Result;
-use crate::ir::{Access, Action, Call, ChainGraph, Kind, Op, Port, Step};
+use crate::ir::{Access, Action, Call, ChainGraph, Kind, Op, Port};
 use crate::scalar::{C64, Scalar, ScalarKind, quotient};
 use crate::view::Host;
 
@@ -30,71 +32,124 @@ pub(super) unsafe fn run<T: Scalar>(
     for item in (0..count)
         .filter(|&item| subset.is_none_or(|own| own.items.binary_search(&(item as u32)).is_ok()))
     {
-        let mut values: Vec<Vec<T>> = Vec::new();
-        for step in &graph.steps {
-            if let Action::Call(call) = &step.action {
-                let (value, status) = solve(call, step, &values)?;
-                status.failures()?.into_iter().for_each(|failure| log.record(item, failure.code));
-                values.push(value);
-                continue;
+        let load = |port: Port, entry: usize| match port {
+            Port::Argument(parameter) => {
+                // SAFETY: the item and the entry are within the argument.
+                let read = |at: Place<T>| at.adjusted(unsafe { *at.address });
+                place(&arguments[parameter], item, entry).map_or(T::ZERO, read)
             }
-            let read = |operand: usize, mut entry: usize, term: usize| {
-                let access = &step.operands[operand];
-                let mut offset = access.offset
-                    + access.strides.get(step.shape.len()).map_or(0, |stride| term * stride);
-                for (len, stride) in step.shape.iter().zip(&access.strides).rev() {
-                    offset += entry % len * stride;
-                    entry /= len;
+            _ => T::narrow(C64::from(item as f64)),
+        };
+        let store = |port: Port, entry: usize, value: T| match port {
+            Port::Argument(parameter) => {
+                if let Some(at) = place::<T>(&arguments[parameter], item, entry) {
+                    let adds = graph.parameters[parameter].kind != Kind::Output;
+                    // SAFETY: as for a load, and the argument is writable.
+                    unsafe {
+                        *at.address = if adds { *at.address + at.adjusted(value) } else { value }
+                    };
                 }
-                values[access.step][offset]
-            };
-            let place =
-                |parameter: usize, entry: usize| place::<T>(&arguments[parameter], item, entry);
-            let entry = |entry: usize| match step.action {
-                Action::Load(Port::Argument(parameter)) => {
-                    // SAFETY: the item and the entry are within the argument.
-                    place(parameter, entry)
-                        .map_or(T::ZERO, |at| at.adjusted(unsafe { *at.address }))
-                }
-                Action::Load(Port::Position) => T::narrow(C64::from(item as f64)),
-                Action::Constant(ref entries) => T::narrow(entries[entry].value()),
-                Action::Map(op) => {
-                    apply(op, [0, 1, 2].map(|x| read(x.min(step.operands.len() - 1), entry, 0)))
-                }
-                Action::Contract(depth, _) => {
-                    sum(0..depth, &|term| read(0, entry, term) * read(1, entry, term))
-                }
-                Action::Store(Port::Argument(parameter)) => {
-                    let value = read(0, entry, 0);
-                    if let Some(at) = place(parameter, entry) {
-                        let adds = graph.parameters[parameter].kind != Kind::Output;
-                        // SAFETY: as for a load, and the argument is writable.
-                        unsafe {
-                            *at.address =
-                                if adds { *at.address + at.adjusted(value) } else { value }
-                        };
-                    }
-                    value
-                }
-                _ => unreachable!("nothing else is recorded"),
-            };
-            values.push((0..step.len()).map(entry).collect());
-        }
+            }
+            _ if value == T::ZERO => {}
+            _ => log.record(item, value.widen().re as u32),
+        };
+        evaluate(graph, &load, &store)?;
     }
     Ok(log.into_status())
 }
 
-fn solve<T: Scalar>(call: &Call, step: &Step, values: &[Vec<T>]) -> Result<(Vec<T>, Status)> {
-    let entry = |[piece, i, j]: [usize; 3]| {
-        let Access { step, offset, strides } = &step.operands[piece];
-        values[*step][offset + i * strides[0] + j * strides[1]]
+/// Runs the steps on one item, given the ways to an entry of a port.
+fn evaluate<T: Scalar>(
+    graph: &ChainGraph,
+    load: &dyn Fn(Port, usize) -> T,
+    store: &dyn Fn(Port, usize, T),
+) -> Result<()> {
+    let mut values: Vec<Vec<T>> = Vec::new();
+    for step in &graph.steps {
+        // Entry `entry` of an operand, as it is read over these extents.
+        let read = |operand: usize, extents: &[usize], mut entry: usize| {
+            let Access { step, mut offset, ref strides } = step.operands[operand];
+            for (len, stride) in extents.iter().zip(strides).rev() {
+                (offset, entry) = (offset + entry % len * stride, entry / len);
+            }
+            values[step][offset]
+        };
+        let (shape, last) = (&step.shape[..], step.shape.last().copied().unwrap_or(1));
+        let each = |entry: &dyn Fn(usize) -> T| Vec::from_iter((0..step.len()).map(entry));
+        let at_points = |own: &dyn Fn(usize) -> Result<Vec<T>>| {
+            (0..step.len() / last).map(own).collect::<Result<Vec<_>>>().map(|all| all.concat())
+        };
+        values.push(match step.action {
+            Action::Load(port) => each(&|entry| load(port, entry)),
+            Action::Constant(ref entries) => each(&|entry| T::narrow(entries[entry].value())),
+            Action::Map(op) => each(&|entry| {
+                apply(op, [0, 1, 2].map(|x| read(x.min(step.operands.len() - 1), shape, entry)))
+            }),
+            Action::Stack => each(&|entry| read(entry % last, shape, entry)),
+            Action::Contract(depth, _) => {
+                let extents = step.extents(0);
+                each(&|entry| {
+                    sum(entry * depth..(entry + 1) * depth, &|term| {
+                        read(0, &extents, term) * read(1, &extents, term)
+                    })
+                })
+            }
+            Action::Store(port) => {
+                (0..step.len()).for_each(|entry| store(port, entry, read(0, shape, entry)));
+                Vec::new()
+            }
+            Action::Call(ref call) => at_points(&|point| {
+                let piece = |(x, [rows, cols]): (usize, &[usize; 2])| {
+                    let (extents, len) = (step.extents(x), rows * cols);
+                    (point * len..(point + 1) * len).map(move |entry| read(x, &extents, entry))
+                };
+                solve(call, call.pieces.iter().enumerate().flat_map(piece).collect())
+            })?,
+            Action::Iterate(ref iteration) => {
+                let body = iteration.graph(graph, step.operands.len());
+                at_points(&|point| {
+                    iterate(
+                        &body,
+                        (0..step.operands.len()).map(|x| read(x, shape, point * last)).collect(),
+                        last,
+                    )
+                })?
+            }
+        });
+    }
+    Ok(())
+}
+
+/// The first `len` numbers of the state, once the first has run down.
+fn iterate<T: Scalar>(body: &ChainGraph, mut state: Vec<T>, len: usize) -> Result<Vec<T>> {
+    let number = |port| {
+        if let Port::Argument(number) = port {
+            number
+        } else {
+            unreachable!("it has no other port")
+        }
     };
-    let mut value = Vec::from_iter(call.sources().map(entry).chain([T::ZERO]));
+    while state[0].widen().re > 0.0 {
+        let old = state.clone();
+        let new = Cell::from_mut(&mut state[..]).as_slice_of_cells();
+        evaluate(body, &|port, _| old[number(port)], &|port, _, value| {
+            new[number(port)].set(value)
+        })?;
+    }
+    state.truncate(len);
+    Ok(state)
+}
+
+/// What the routine leaves of its operands, and the code of its failure.
+fn solve<T: Scalar>(call: &Call, mut value: Vec<T>) -> Result<Vec<T>> {
     let (job, starts) = call.job(T::KIND, value.as_mut_ptr().cast(), 1, 1);
     // SAFETY: the job lies within the value.
     let status =
         unsafe { Cpu::plain().run_job(&job, &Bound { starts, owners: Default::default() }) }?;
-    Ok((value, status))
+    value.push(T::narrow(
+        f64::from(status.failures()?.first().map_or(0, |failure| failure.code)).into(),
+    ));
+    Ok(value)
 }
 
 /// Where an entry of an item lies.
@@ -170,17 +225,24 @@ fn apply<T: Scalar>(op: Op, operands @ [a, b, c]: [T; 3]) -> T {
         }
         Op::MulAdd => of(x.mul_add(y, z)),
         Op::Equal => truth(a == b),
-        Op::Select if a == T::ZERO => c,
-        Op::Select => b,
+        Op::Select | Op::Choose if a == T::ZERO => c,
+        Op::Select | Op::Choose => b,
+        Op::MulSubtract => apply(Op::MulAdd, [-a, b, c]),
+        Op::Scale if a == T::ZERO => T::ZERO,
+        Op::Scale => a * b,
+        Op::RealPart => of(x),
+        Op::ImaginaryPart => of(a.widen().im),
+        Op::Conjugate => a.conjugate(),
         Op::Less => truth(x < y),
         Op::LessOrEqual => truth(x <= y),
         Op::Min | Op::Max if x.is_nan() || y.is_nan() => of(f64::NAN),
         Op::Min => of(x.min(y)),
         Op::Max => of(x.max(y)),
-        Op::Abs => of(x.abs()),
+        Op::Abs => of(a.widen().norm()),
         Op::Sqrt => of(x.sqrt()),
-        Op::Exp => of(x.exp()),
-        Op::Ln => of(x.ln()),
+        Op::Function(function) => of(function.reference()(x)),
+        Op::Pow => of(x.powf(y)),
+        Op::Atan2 => of(x.atan2(y)),
         _ => unreachable!("{op:?} is not recorded"),
     }
 }

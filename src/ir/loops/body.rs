@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use super::{Address, Instruction, Nest, Value};
 use crate::ir::fold::ConstantMatrix;
+use crate::ir::graph::{Access, Action, Port, Step};
+use crate::ir::iterate::Iteration;
 use crate::ir::op::Op;
 
 #[derive(Default)]
@@ -18,10 +20,6 @@ pub(super) struct Body {
 }
 
 impl Body {
-    pub(super) fn continuing(nest: Nest) -> Self {
-        Self { nest, ..Self::default() }
-    }
-
     fn add(&mut self, instruction: impl FnOnce(Value) -> Instruction) -> Value {
         self.nest.body.push(instruction(self.nest.values));
         self.nest.values += 1;
@@ -109,6 +107,56 @@ impl Body {
             })
         };
         terms.iter().fold(None, add).expect("there are terms")
+    }
+
+    /// Writes a loop that starts from these operands, and returns what each is at its end.
+    pub(super) fn iterate(
+        &mut self,
+        Iteration { body }: &Iteration,
+        mut operands: Vec<Value>,
+    ) -> Vec<Value> {
+        let stored = |step: &Step| {
+            if let Action::Store(Port::Argument(k)) = step.action { Some(k) } else { None }
+        };
+        let mut first = Vec::new();
+        for k in body.iter().filter_map(stored) {
+            first.push([self.nest.values, std::mem::replace(&mut operands[k], self.nest.values)]);
+            self.nest.values += 1;
+        }
+        self.enter(None);
+        self.nest.body.push(Instruction::Loop(first));
+        let zero = self.constant(0.0);
+        let goes_on = self.compute(Op::Less, &[zero, operands[0]]);
+        self.nest.body.push(Instruction::While(goes_on));
+
+        let (mut values, mut next) = (Vec::<Vec<Value>>::new(), Vec::new());
+        for step in body {
+            let read = |x: &Access| values[x.step][x.offset];
+            let own = Vec::from_iter(step.operands.iter().map(read));
+            if !step.operands.is_empty() {
+                self.enter(step.guard.as_ref().map(read));
+            }
+            values.push(match step.action {
+                Action::Load(Port::Argument(k)) => vec![operands[k]],
+                Action::Constant(ref numbers) => {
+                    numbers.iter().map(|x| self.constant(x.value().re)).collect()
+                }
+                Action::Map(Op::Copy) | Action::Stack => own,
+                Action::Map(op) => vec![self.compute(op, &own)],
+                Action::Iterate(ref inner) => self.iterate(inner, own),
+                Action::Store(Port::Argument(k)) => {
+                    next.push([
+                        operands[k],
+                        self.compute(Op::Select, &[goes_on, own[0], operands[k]]),
+                    ]);
+                    Vec::new()
+                }
+                ref action => unreachable!("the body of a loop has no {action:?}"),
+            });
+        }
+        self.enter(None);
+        self.nest.body.push(Instruction::Again(next));
+        operands
     }
 
     /// Closes and opens branches so that what follows is under this mask.

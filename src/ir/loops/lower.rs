@@ -7,6 +7,7 @@ use super::schedule::{Group, Policy, Schedule};
 use super::{Address, Buffer, Home, Instruction, Loops, Nest, Stage, Value};
 use crate::ir::fold::{ConstantMatrix, Fold};
 use crate::ir::graph::{Access, Action, ChainGraph, Port, row_major};
+use crate::ir::iterate::Iteration;
 use crate::ir::op::{Op, Type};
 
 impl Loops {
@@ -56,16 +57,6 @@ impl Loops {
                 };
                 stages.push(Stage::Run(writer.nest(&order)));
             }
-            if let (Action::Iterate(iteration), Some(buffer)) =
-                (&first.action, buffer_of[group.steps[0]])
-            {
-                stages.push(Stage::Run(rounds(
-                    &iteration.graph(graph, first.len()),
-                    iteration.rounds,
-                    buffer,
-                    policy,
-                )));
-            }
             for (step, buffer) in steps() {
                 if let (Action::Store(port), Some(buffer)) = (&step.action, buffer) {
                     // A later stage may still want the output's old value.
@@ -75,27 +66,6 @@ impl Loops {
         }
         Self { scalar: graph.scalar, buffers, stages }.verified()
     }
-}
-
-/// The nest that runs the body of an iteration on the numbers in `buffer`.
-fn rounds(body: &ChainGraph, rounds: usize, buffer: usize, policy: Policy) -> Nest {
-    let mut loops = Loops::new(body, policy);
-    loops.use_ports_directly(|_, _| true);
-    let [Stage::Run(nest)] = &loops.stages[..] else {
-        unreachable!("steps on single numbers make one nest")
-    };
-    let mut body = Body::continuing(nest.clone());
-    for address in body.nest.addresses_mut() {
-        let Home::Port(Port::Argument(offset)) = loops.buffers[address.buffer].home else {
-            unreachable!("it has no other buffers")
-        };
-        (address.buffer, address.offset) = (buffer, offset);
-    }
-    let operands =
-        [body.constant(0.0), body.load(Address { buffer, offset: 0, strides: Vec::new() })];
-    let goes_on = body.compute(Op::Less, &operands);
-    body.nest.body.push(Instruction::Again(goes_on, rounds));
-    body.nest
 }
 
 /// A buffer for each value that is wanted outside its group, and which that is for each step.
@@ -137,8 +107,8 @@ fn in_phases(graph: &ChainGraph, group: &Group) -> Vec<(usize, usize)> {
     let mut phases = HashMap::<usize, usize>::new();
     for &number in &group.steps {
         let step = &graph.steps[number];
-        // Contractions have the even phases.
-        let is_pointwise = !matches!(step.action, Action::Contract(..));
+        // Contractions and loops have the even phases.
+        let is_pointwise = !matches!(step.action, Action::Contract(..) | Action::Iterate(_));
         let follows = |x: &Access| {
             Some(
                 phases.get(&x.step)?
@@ -201,6 +171,7 @@ impl<'a> Writer<'a> {
             match steps[run[0].1].action {
                 Action::Contract(_, None) => self.contraction(run[0].1, &indices),
                 Action::Contract(_, Some(fold)) => self.folded(run[0].1, fold, &indices),
+                Action::Iterate(ref iteration) => self.iteration(run[0].1, iteration, &indices),
                 _ => indices.iter().for_each(|index| {
                     run.iter().for_each(|&(_, number)| self.pointwise(number, index))
                 }),
@@ -289,9 +260,7 @@ impl<'a> Writer<'a> {
             .map(|guard| self.read(number, guard, index));
         self.body.enter(mask);
         let value = match step.action {
-            Action::Stack | Action::Iterate(_) => {
-                self.read(number, &step.operands[index[index.len() - 1]], index)
-            }
+            Action::Stack => self.read(number, &step.operands[index[index.len() - 1]], index),
             Action::Map(op) if op != Op::Copy => {
                 let operands =
                     Vec::from_iter(step.operands.iter().map(|x| self.read(number, x, index)));
@@ -300,6 +269,17 @@ impl<'a> Writer<'a> {
             _ => self.read(number, &step.operands[0], index),
         };
         self.keep(number, index, value);
+    }
+
+    fn iteration(&mut self, number: usize, iteration: &Iteration, indices: &[Vec<usize>]) {
+        let step = &self.graph.steps[number];
+        self.body.enter(None);
+        for indices in indices.chunks(step.shape[step.shape.len() - 1]) {
+            let operands =
+                step.operands.iter().map(|x| self.read(number, x, &indices[0])).collect();
+            let values = self.body.iterate(iteration, operands);
+            indices.iter().zip(values).for_each(|(index, value)| self.keep(number, index, value));
+        }
     }
 
     fn contraction(&mut self, number: usize, indices: &[Vec<usize>]) {

@@ -91,9 +91,13 @@ pub(crate) enum Instruction {
     /// What follows as far as `EndIf` may be left out for an item whose mask is false.
     If(Value),
     EndIf,
-    /// It is last, and runs the body again while the mask holds, up to so many rounds in all. Another round must
-    /// change nothing for an item whose mask is false.
-    Again(Value, usize),
+    /// Makes variables, each from the value beside it, and begins the rounds of a loop. No branch is open.
+    Loop(Vec<[Value; 2]>),
+    /// Goes on after the loop's `Again`, unless the mask holds for some item. Only the variables last that long.
+    While(Value),
+    /// Gives each variable the value beside it, which is no variable, and goes back to after the `Loop`. Another round
+    /// must change nothing for an item whose mask is false.
+    Again(Vec<[Value; 2]>),
 }
 
 /// An entry of a buffer.
@@ -112,10 +116,11 @@ impl Buffer {
 }
 
 impl Instruction {
-    /// The values that it uses.
+    /// The values that it uses. Those of a `Loop` include its variables.
     pub(crate) fn inputs(&self) -> &[Value] {
         match self {
-            Self::Store(_, value) | Self::If(value) | Self::Again(value, _) => {
+            Self::Loop(pairs) | Self::Again(pairs) => pairs.as_flattened(),
+            Self::Store(_, value) | Self::If(value) | Self::While(value) => {
                 std::slice::from_ref(value)
             }
             Self::Compute(_, op, operands) => &operands[..op.operand_types().len()],
@@ -123,7 +128,12 @@ impl Instruction {
         }
     }
 
-    /// The values that it makes.
+    /// By how many it changes the number of loops that are open.
+    pub(crate) fn nesting(&self) -> isize {
+        isize::from(matches!(self, Self::Loop(_))) - isize::from(matches!(self, Self::Again(_)))
+    }
+
+    /// The values that it computes.
     pub(crate) fn outputs(&self) -> impl Iterator<Item = Value> {
         let (one, sums) = match self {
             Self::Constant(value, _) | Self::Load(value, _) | Self::Compute(value, ..) => {

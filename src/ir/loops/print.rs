@@ -30,9 +30,11 @@ impl fmt::Display for Instruction {
                     .try_for_each(|(value, [a, b])| write!(f, "\n    t{value} = sum of {a} * {b}"))
             }
             Self::If(mask) => write!(f, "if t{mask}"),
-            Self::Again(mask, rounds) => {
-                write!(f, "again while t{mask}, for at most {rounds} rounds")
+            Self::Loop(pairs) | Self::Again(pairs) => {
+                write!(f, "{} with", if self.nesting() > 0 { "loop" } else { "again" })?;
+                pairs.iter().try_for_each(|[variable, value]| write!(f, " t{variable} = t{value}"))
             }
+            Self::While(mask) => write!(f, "while t{mask}"),
             Self::EndIf => write!(f, "end if"),
         }
     }

@@ -4,6 +4,8 @@
 //! computes all entries along them. A contraction usually unrolls the line that it acts on, and takes along the
 //! pointwise steps before and after it.
 
+use std::collections::{HashMap, HashSet};
+
 use crate::ir::graph::{Access, Action, ChainGraph, Step, row_major};
 
 /// What a backend asks of the schedule.
@@ -25,6 +27,8 @@ const UNROLLED: usize = 400;
 const CONTRACTIONS: usize = 1000;
 /// The turns of a loop that one contraction takes together, along the line that it acts on.
 const TILE: usize = 8;
+/// A formula of this many pointwise steps of one shape is not unrolled.
+const FORMULA: usize = 160;
 /// A step looks this far back for a group to share its loops with.
 const WINDOW: usize = 8;
 
@@ -46,6 +50,8 @@ pub(super) struct Schedule<'g> {
     unrolled: usize,
     /// Whether every value is small enough to be unrolled whole.
     is_tiny: bool,
+    /// The shapes of the long formulas.
+    formulas: HashSet<&'g [usize]>,
     pub(super) groups: Vec<Group>,
     /// Loads and constants have none.
     pub(super) group_of: Vec<Option<usize>>,
@@ -57,11 +63,19 @@ impl<'g> Schedule<'g> {
     pub(super) fn new(graph: &'g ChainGraph, policy: Policy) -> Self {
         let computed = || {
             graph.steps.iter().filter(|step| {
-                !step.operands.is_empty() && step.action != Action::Stack && !step.stands_alone()
+                !step.operands.is_empty() && !step.is_stack() && !step.stands_alone()
             })
         };
         let tensors = || computed().filter(|step| step.len() > 1);
-        let is_tiny = tensors().all(|step| step.len() <= policy.entries)
+        let mut lens = HashMap::<&[usize], usize>::new();
+        for (shape, step) in
+            graph.steps.iter().filter_map(|step| Some((entrywise_shape(step)?, step)))
+        {
+            *lens.entry(shape).or_default() += step.weight();
+        }
+        lens.retain(|shape, len| *len >= FORMULA && shape.iter().any(|&len| len > 1));
+        let is_tiny = lens.is_empty()
+            && tensors().all(|step| step.len() <= policy.entries)
             && tensors().map(|step| step.len() * step.depth()).sum::<usize>() <= BODY;
         let unrolled = if computed().filter(|step| step.depth() > 1).count() <= CONTRACTIONS {
             UNROLLED
@@ -73,6 +87,7 @@ impl<'g> Schedule<'g> {
             policy,
             unrolled,
             is_tiny,
+            formulas: lens.into_keys().collect(),
             groups: Vec::new(),
             group_of: Vec::new(),
             axes_of: Vec::new(),
@@ -109,7 +124,7 @@ impl<'g> Schedule<'g> {
         }
         let entries = step.len() / group.loops.iter().product::<usize>();
         group.work += entries * step.depth();
-        if step.action != Action::Stack {
+        if !step.is_stack() {
             group.entries = group.entries.max(entries);
         }
         (number, axes.into_iter().map(|axis| axis.unwrap_or(0)).collect())
@@ -148,9 +163,8 @@ impl<'g> Schedule<'g> {
         // Unrolling is only worth it to keep an operand in registers.
         let may_unroll =
             !within.is_empty() && !is_tiled && group.entries * dropped <= self.policy.entries;
-        let is_small = step.action == Action::Stack
-            || entries <= if is_tiled { 1 } else { self.policy.entries };
-        let grows = dropped > 1 || entries > group.entries && step.action != Action::Stack;
+        let is_small = step.is_stack() || entries <= if is_tiled { 1 } else { self.policy.entries };
+        let grows = dropped > 1 || entries > group.entries && !step.is_stack();
         let keeps_last = || {
             step.shape
                 .last()
@@ -160,11 +174,17 @@ impl<'g> Schedule<'g> {
             true => self.line_of(step).is_none_or(|(line, _)| !axes.contains(&Some(line))),
             false => self.unrolls(step, entries * group.tiles.iter().product::<usize>()),
         };
-        let fits = (dropped == 1 || may_unroll)
+        let stays_rolled = |step: &Step| {
+            entrywise_shape(step).is_none_or(|shape| {
+                !self.formulas.contains(shape) || shape.iter().product::<usize>() == kept
+            })
+        };
+        let fits = (dropped == 1 || may_unroll && stays_rolled(&self.graph.steps[first]))
+            && stays_rolled(step)
             && (!grows || group.work * dropped + entries * step.depth() <= BODY || self.is_tiny)
             && is_small
             && sums_well
-            && (!self.policy.keeps_last_axis || step.action == Action::Stack || keeps_last());
+            && (!self.policy.keeps_last_axis || step.is_stack() || keeps_last());
         fits.then_some(axes)
     }
 
@@ -277,7 +297,13 @@ impl<'g> Schedule<'g> {
     }
 }
 
+/// The axes along which a step does the same to each entry, if it is pointwise or a loop.
+fn entrywise_shape(step: &Step) -> Option<&[usize]> {
+    matches!(step.action, Action::Map(_) | Action::Iterate(_))
+        .then(|| &step.shape[..loopable_axes(step)])
+}
+
 /// The last axis of a stack is always unrolled, since each entry along it has another source.
 fn loopable_axes(step: &Step) -> usize {
-    step.shape.len() - usize::from(step.action == Action::Stack)
+    step.shape.len() - usize::from(step.is_stack())
 }

@@ -23,9 +23,6 @@ impl Loops {
         let (spans, mut names) = (self.spans(), Vec::from_iter(0..self.buffers.len()));
         for (time, stage) in self.stages.iter().enumerate() {
             let Stage::Run(nest) = stage else { continue };
-            if matches!(nest.body.last(), Some(Instruction::Again(..))) {
-                continue;
-            }
             let is_scratch = |buffer: usize| {
                 self.buffers[buffer].home == Home::Scratch && !self.buffers[buffer].is_shared
             };

@@ -1,6 +1,6 @@
 //! The rules that the loop form keeps. Generated code is only safe because of them.
 
-use super::{Address, Instruction, Loops, Nest, Stage};
+use super::{Address, Instruction, Loops, Nest, Stage, Value};
 use crate::ir::op::{Op, Type};
 
 type Verdict = Result<(), &'static str>;
@@ -22,6 +22,8 @@ impl Nest {
     /// `len_of` gives the length of each buffer.
     pub(crate) fn verify(&self, len_of: impl Fn(usize) -> usize) -> Verdict {
         let (mut types, mut is_branch) = (vec![None; self.values], false);
+        // The variables of each open loop, and the values that its rounds have made.
+        let mut open = Vec::<(&[[Value; 2]], Vec<Value>)>::new();
         let bounded = |x: &Address, beyond| {
             rule(x.is_within(&self.loops, beyond, len_of(x.buffer)), "an access is out of bounds")
         };
@@ -47,12 +49,36 @@ impl Nest {
                         sums.iter().flat_map(|(_, factors)| factors.iter().zip(steps));
                     factors.try_for_each(|(address, step)| bounded(address, (depth - 1) * step))?;
                 }
-                Instruction::Again(..) => {
-                    expected = &[Type::Mask];
+                Instruction::Loop(pairs) | Instruction::Again(pairs) => {
+                    let are_numbers = pairs.iter().all(|pair| types[pair[1]] == Some(Type::Number));
                     rule(
-                        self.body.last().is_some_and(|last| std::ptr::eq(last, instruction)),
-                        "a body goes on past its end",
+                        are_numbers && !is_branch,
+                        "a loop is within a branch, or has no numbers",
                     )?;
+                    if instruction.nesting() > 0 {
+                        let is_new =
+                            pairs.iter().all(|pair| types[pair[0]].replace(result).is_none());
+                        rule(is_new, "a value is made twice")?;
+                        open.last_mut()
+                            .into_iter()
+                            .for_each(|outer| outer.1.extend(pairs.iter().map(|pair| pair[0])));
+                        open.push((pairs, Vec::new()));
+                    } else {
+                        let (first, made) = open.pop().ok_or("a loop does not begin")?;
+                        made.into_iter().for_each(|value| types[value] = None);
+                        let is_own = |(new, old): (&[Value; 2], &[Value; 2])| {
+                            new[0] == old[0] && types[new[1]].is_none()
+                        };
+                        rule(
+                            pairs.len() == first.len() && pairs.iter().zip(first).all(is_own),
+                            "a round sets other values",
+                        )?;
+                    }
+                    continue;
+                }
+                Instruction::While(_) => {
+                    expected = &[Type::Mask];
+                    rule(!open.is_empty() && !is_branch, "a loop is left from outside it")?;
                 }
                 Instruction::If(_) | Instruction::EndIf => {
                     is_branch = !is_branch;
@@ -69,8 +95,9 @@ impl Nest {
                 instruction.outputs().all(|value| types[value].replace(result).is_none()),
                 "a value is made twice",
             )?;
+            open.last_mut().into_iter().for_each(|own| own.1.extend(instruction.outputs()));
         }
-        rule(!is_branch, "a branch does not end")
+        rule(!is_branch && open.is_empty(), "a branch or a loop does not end")
     }
 }
 

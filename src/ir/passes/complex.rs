@@ -73,7 +73,11 @@ fn image(builder: &Builder, step: &Step, images: &[Image]) -> Image {
             Op::Subtract => number(0) - number(1),
             Op::Multiply => number(0) * number(1),
             Op::Divide => number(0) / number(1),
-            Op::Select => number(1).when(builder.read_mask(part(0, 0)), number(2)),
+            Op::RealPart => number(0).re.into(),
+            Op::ImaginaryPart => builder.read(part(0, 1)).into(),
+            Op::Conjugate => number(0).conj(),
+            Op::Abs => number(0).modulus().into(),
+            Op::Select | Op::Choose => number(1).when(builder.read_mask(part(0, 0)), number(2)),
             _ => unreachable!("{op:?} is only recorded for real numbers"),
         }),
         Action::Contract(..) => {
@@ -85,12 +89,18 @@ fn image(builder: &Builder, step: &Step, images: &[Image]) -> Image {
         }
         Action::Call(_) => {
             let operands = (0..step.operands.len()).flat_map(|x| [part(x, 0), part(x, 1)]);
-            Image::Interleaved(add(&[2 * step.len()], action, operands.collect()))
+            let mut shape = shape.to_vec();
+            shape.last_mut().into_iter().for_each(|len| *len *= 2);
+            Image::Interleaved(add(&shape, action, operands.collect()))
         }
+        Action::Stack => Image::Apart([0, 1].map(|which| {
+            add(shape, Action::Stack, (0..step.operands.len()).map(|x| part(x, which)).collect())
+        })),
+        Action::Store(Port::Status) => Image::Interleaved(add(shape, action, vec![part(0, 0)])),
         Action::Store(_) => {
             let value = builder.stack(&Vec::from_iter(number(0).parts()));
             Image::Interleaved(add(&with_parts, action, vec![Access::whole(value, &with_parts)]))
         }
-        Action::Stack | Action::Iterate(_) => unreachable!("these are not recorded"),
+        Action::Iterate(_) => unreachable!("loops are only recorded for real numbers"),
     }
 }

@@ -3,6 +3,7 @@
 //! Each takes time in proportion to the graph, and none drops a NaN. Only where the user has marked a matrix as
 //! mirror-symmetric does one change the order of operations that the user wrote.
 
+mod branches;
 mod complex;
 mod factors;
 mod functions;
@@ -22,13 +23,18 @@ use crate::error::Result;
 /// The most steps that a chain may record.
 pub(crate) const MAX_STEPS: usize = 1 << 17;
 
-/// The most steps that its small solvers may become.
-const MAX_SOLVER_STEPS: usize = 1 << 19;
+/// The most steps that its small solvers and its longer functions may become.
+pub(super) const MAX_EXPANDED: usize = 1 << 19;
 
 /// `recorded` must have been [pruned](prune).
 pub(crate) fn run(recorded: &ChainGraph) -> Result<ChainGraph> {
+    run_within(recorded, &mut { MAX_EXPANDED })
+}
+
+/// The same for a whole chain or for the body of a loop, when so many steps are `left` for expansions.
+fn run_within(recorded: &ChainGraph, left: &mut usize) -> Result<ChainGraph> {
     let graph = sums::split_long(&order::sort_folded_runs(recorded)).verified();
-    let graph = functions::expand(&graph).verified();
+    let graph = functions::expand(&graph, left)?.verified();
     let graph = complex::split(graph).verified();
-    Ok(prune(&solvers::expand(&graph)?.verified()))
+    Ok(branches::guard(prune(&solvers::expand(&graph, left)?.verified())))
 }

@@ -51,7 +51,7 @@ unsafe fn run_body<R: Float>(
     locate: &impl Fn(&Address) -> (*mut R, usize),
     values: &mut [[R; LANES]],
 ) {
-    let (mut rest, mut round) = (body.iter(), 1);
+    let mut rest = body.iter();
     while let Some(instruction) = rest.next() {
         match *instruction {
             Instruction::Constant(value, number) => values[value] = [R::of(number); LANES],
@@ -90,12 +90,28 @@ unsafe fn run_body<R: Float>(
             Instruction::If(mask) if values[mask][..lanes].iter().all(|lane| lane.is_zero()) => {
                 rest.find(|instruction| matches!(instruction, Instruction::EndIf));
             }
-            Instruction::Again(mask, rounds)
-                if round < rounds && values[mask][..lanes].iter().any(|lane| !lane.is_zero()) =>
-            {
-                (rest, round) = (body.iter(), round + 1);
+            Instruction::While(mask) if values[mask][..lanes].iter().all(|lane| lane.is_zero()) => {
+                rest.find(ends_loop(1));
             }
-            Instruction::If(_) | Instruction::EndIf | Instruction::Again(..) => {}
+            Instruction::Loop(ref pairs) | Instruction::Again(ref pairs) => {
+                pairs.iter().for_each(|&[variable, value]| values[variable] = values[value]);
+                if instruction.nesting() < 0 {
+                    let (earlier, mut is_start) =
+                        (&body[..body.len() - rest.len() - 1], ends_loop(-1));
+                    rest = body
+                        [earlier.iter().rposition(|own| is_start(&own)).expect("it begins") + 1..]
+                        .iter();
+                }
+            }
+            Instruction::If(_) | Instruction::EndIf | Instruction::While(_) => {}
         }
+    }
+}
+
+/// Finds the end of the loop that a search starts in, which goes forwards if `depth` is 1 and backwards if it is -1.
+fn ends_loop(mut depth: isize) -> impl FnMut(&&Instruction) -> bool {
+    move |instruction| {
+        depth += instruction.nesting();
+        depth == 0
     }
 }

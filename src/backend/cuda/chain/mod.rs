@@ -26,7 +26,7 @@ use super::{Codes, Cuda, Device, graph};
 use crate::argument::{Argument, Data};
 use crate::backend::{Executor, Status};
 use crate::error::Result;
-use crate::ir::{Action, ChainGraph, Entrywise, passes};
+use crate::ir::{Action, ChainGraph, Entrywise, Port, passes};
 use crate::scalar::Scalar;
 
 const NAME: &str = "teamblas_chain";
@@ -51,10 +51,7 @@ pub struct CudaChain {
 impl CudaChain {
     pub(super) fn new(cuda: &Cuda, graph: &ChainGraph) -> Result<Self> {
         let by_entries = Entrywise::of(graph).map(EntryKernels::new).transpose()?;
-        let can_fail = graph
-            .steps
-            .iter()
-            .any(|step| matches!(&step.action, Action::Call(call) if call.routine.can_fail()));
+        let can_fail = graph.steps.iter().any(|step| step.action == Action::Store(Port::Status));
         let (layout, usual, waiting) = Default::default();
         let chain = Self { layout, kernels: Cache::new(), by_entries, usual, can_fail, waiting };
         // The usual kernel is left where the first run looks for it.

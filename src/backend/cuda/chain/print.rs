@@ -102,10 +102,6 @@ impl<'a> Printer<'a> {
 
     pub(super) fn body(&mut self, nest: &Nest, buffers: &dyn Buffers) {
         let mut is_branch = false;
-        if let Some(Instruction::Again(_, rounds)) = nest.body.last() {
-            emit!(self, "#pragma unroll 1");
-            emit!(self, "for (int round = 0; round < {rounds}; round++) {{");
-        }
         for (at, instruction) in nest.body.iter().enumerate() {
             let expression = match instruction {
                 Instruction::Constant(_, number) => self.constant(*number),
@@ -150,8 +146,18 @@ impl<'a> Printer<'a> {
                     is_branch = true;
                     continue;
                 }
-                Instruction::Again(mask, _) => {
+                Instruction::Loop(pairs) => {
+                    emit!(self, "R {};", assignments(pairs));
+                    emit!(self, "#pragma unroll 1");
+                    emit!(self, "while (true) {{");
+                    continue;
+                }
+                Instruction::While(mask) => {
                     emit!(self, "if (!t{mask}) break;");
+                    continue;
+                }
+                Instruction::Again(pairs) => {
+                    emit!(self, "{};", assignments(pairs));
                     emit!(self, "}}");
                     continue;
                 }
@@ -196,6 +202,10 @@ impl<'a> Printer<'a> {
             _ => unreachable!("the verifier refuses {op:?}"),
         }
     }
+}
+
+fn assignments(pairs: &[[Value; 2]]) -> String {
+    list(pairs.iter().map(|[variable, value]| format!("t{variable} = t{value}")))
 }
 
 fn type_of(instruction: &Instruction) -> &'static str {

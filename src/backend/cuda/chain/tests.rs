@@ -10,7 +10,7 @@ use crate::scalar::ScalarKind;
 use crate::{C32, C64, Chain, Triangle};
 
 fn source_for<T: Scalar>(chain: &Chain<T>, card: Card, form: Form) -> Result<Source> {
-    let graph = chain.graph()?;
+    let graph = chain.finished()?.0;
     Ok(source(
         &graph,
         &BlockLayout::new(&passes::run(&graph)?, card)?,
@@ -80,7 +80,7 @@ fn nvrtc_compiles_entrywise_chains() -> Result<()> {
     chain.update("y", [3], |y| {
         y * chain.scalar("a") + chain.input("x", []) / chain.position() - C32::I
     });
-    let kernels = EntryKernels::new(Entrywise::of(&chain.graph()?).expect("it is entrywise"))?;
+    let kernels = EntryKernels::new(Entrywise::of(&chain.finished()?.0).expect("it is entrywise"))?;
     for loops in [1, 4] {
         let known = vec![[Some(1), None, None, Some(0)], [None; 4], [Some(0); 4]];
         compile(

@@ -1,4 +1,4 @@
-//! Turning small solvers into arithmetic, and gathering the failures of all solvers into one status.
+//! Turning small solvers into arithmetic.
 //!
 //! The formulas follow the batch routines in what they compute and report. They divide where those multiply by a
 //! reciprocal, and so need no careful path for pivots at the ends of the range.
@@ -12,85 +12,63 @@ mod rotation;
 mod triangular;
 
 use self::matrix::{Failures, Matrix};
-use super::MAX_SOLVER_STEPS;
 use crate::descriptor::{Routine, Slot};
-use crate::error::{Result, ensure};
-use crate::ir::builder::{Builder, Real};
+use crate::error::Result;
+use crate::ir::builder::Builder;
 use crate::ir::call::Call;
-use crate::ir::graph::{Access, Action, ChainGraph, Port, Step};
+use crate::ir::graph::{Access, Action, ChainGraph};
 use crate::ir::number::Number;
 
-/// The longest side of a matrix whose solver becomes arithmetic,
-const SIDE: usize = 4;
-/// the most right-hand sides,
-const COLUMNS: usize = 8;
-/// and the most entries of a norm.
-const NORM_ENTRIES: usize = 32;
+/// A step that holds some of the entries that a call has at each point.
+#[derive(Clone, Copy)]
+struct Piece {
+    start: usize,
+    len: usize,
+    step: usize,
+}
 
-pub(super) fn expand(graph: &ChainGraph) -> Result<ChainGraph> {
-    let builder = Builder::like(graph);
-    // For each old step, the new steps that hold its value, and the entry at which each starts.
-    let mut images = Vec::<Vec<(usize, usize)>>::new();
-    let mut status = None::<Real>;
+/// So many steps are `left` for expansions.
+pub(super) fn expand(graph: &ChainGraph, left: &mut usize) -> Result<ChainGraph> {
+    let (builder, mut images) = (Builder::like(graph), Vec::<Vec<Piece>>::new());
     for old in &graph.steps {
         let mut step = old.clone();
-        for access in &mut step.operands {
-            let mut pieces = images[access.step].iter();
-            let &(start, number) =
-                pieces.rfind(|(start, _)| *start <= access.offset).expect("one starts at 0");
-            (access.step, access.offset) = (number, access.offset - start);
+        for access in step.operands.iter_mut().chain(&mut step.guard) {
+            let pieces = &images[access.step];
+            let whole = pieces.last().map_or(1, |last| last.start + last.len);
+            let piece = pieces
+                .iter()
+                .rfind(|piece| piece.start <= access.offset % whole)
+                .expect("it is written");
+            let moved = |entry: usize| entry / whole * piece.len + entry % whole;
+            (access.step, access.offset) = (piece.step, moved(access.offset) - piece.start);
+            access.strides.iter_mut().for_each(|stride| *stride = moved(*stride));
         }
-        let Action::Call(call) = &old.action else {
-            images.push(vec![(0, builder.add(step))]);
-            continue;
-        };
-        let (image, code) = if is_small(call) {
-            as_arithmetic(&builder, call, &step.operands)
-        } else {
-            let number = builder.add(step);
-            let code =
-                Access { step: number, offset: call.len() * graph.parts(), strides: Vec::new() };
-            (vec![(0, number)], builder.read(code))
-        };
-        images.push(image);
-        if call.routine.can_fail() {
-            status = Some(status.map_or(code, |earlier| earlier.is_zero().select(code, earlier)));
-        }
-        ensure!(
-            builder.graph.borrow().steps.len() <= graph.steps.len() + MAX_SOLVER_STEPS,
-            Argument,
-            "compile: the chain's small solvers come to more than {MAX_SOLVER_STEPS} operations, which is the limit"
-        );
-    }
-    if let Some(status) = status {
-        builder.add(Step::new(Vec::new(), Action::Store(Port::Status), vec![status.access()]));
+        builder.graph.borrow().forward_operands(&mut step);
+        images.push(match &old.action {
+            Action::Call(call) if call.is_inline => {
+                let points = &old.shape[..old.shape.len() - 1];
+                builder.set_shape(points);
+                builder.charged(left, || as_arithmetic(&builder, call, points, &step.operands))?
+            }
+            _ => vec![Piece { start: 0, len: old.len(), step: builder.add(step) }],
+        });
     }
     Ok(builder.graph.into_inner())
 }
 
-fn is_small(call: &Call) -> bool {
-    let a = &call.slots[0];
-    match call.routine {
-        Routine::Norm => a.len() <= NORM_ENTRIES,
-        _ => a.rows().max(a.cols()) <= SIDE && call.slots.iter().all(|slot| slot.cols() <= COLUMNS),
-    }
-}
-
-/// The steps that hold the operands that the routine writes, and the code of its failure.
-fn as_arithmetic<'b>(
-    builder: &'b Builder,
+/// The operands that the routine writes, and then the code of its failure.
+fn as_arithmetic(
+    builder: &Builder,
     call: &Call,
+    points: &[usize],
     operands: &[Access],
-) -> (Vec<(usize, usize)>, Real<'b>) {
+) -> Vec<Piece> {
     let (scalar, parts) = (builder.graph.borrow().scalar, builder.graph.borrow().parts());
     let source = |[piece, i, j]: [usize; 3]| {
         Number::from_parts(|part| {
-            let Access { step, offset, strides } = &operands[parts * piece + part];
-            builder.read(Access {
-                step: *step,
-                offset: offset + i * strides[0] + j * strides[1],
-                strides: Vec::new(),
-            })
+            let entry = operands[parts * piece + part].at(points.len(), &[i, j]);
+            let entry = builder.graph.borrow().forwarded(entry, points);
+            builder.read(entry)
         })
     };
     let mut value = Vec::from_iter(call.sources().map(source));
@@ -112,10 +90,16 @@ fn as_arithmetic<'b>(
         let start = call.starts[slot.operand];
         let entries =
             Vec::from_iter(value[start..][..slot.len()].iter().flat_map(|number| number.parts()));
-        image.push((start * parts, builder.stack(&entries)));
+        image.push(Piece {
+            start: start * parts,
+            len: entries.len(),
+            step: builder.stack(&entries),
+        });
     }
-    image.sort_unstable();
-    (image, failures.code())
+    let code = Vec::from_iter(Number::from(failures.code()).parts());
+    image.push(Piece { start: call.len() * parts, len: parts, step: builder.stack(&code) });
+    image.sort_unstable_by_key(|piece| piece.start);
+    image
 }
 
 /// The matrices are in the order of [`Routine::parts`]. One that is absent has no rows, and alpha is always 1.

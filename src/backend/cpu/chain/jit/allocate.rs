@@ -3,7 +3,7 @@
 //! A value that lies in memory is not loaded until it is used, and not at all if the instruction can take it from
 //! there. When registers run out, the value that is wanted latest gives up its own.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::assembler::Source;
 use super::sweep::{Code, Extent, Memory, Operation, POOL, Sweep, WORKSPACE};
@@ -18,7 +18,9 @@ pub(super) enum Move {
     Sums(usize, Vec<Move>),
     If(usize),
     EndIf,
-    Again(usize, usize),
+    Loop,
+    While(usize),
+    Again,
     Prefetch(Memory),
 }
 
@@ -66,6 +68,8 @@ struct Allocator<'s> {
     sweep: &'s Sweep,
     /// For each value, the positions of the uses that are still to come, from the last.
     uses: Vec<Vec<usize>>,
+    /// By the position of a loop's end, the values from before the loop that it uses.
+    carried: HashMap<usize, Vec<Value>>,
     /// Whether a loaded value is still wanted when its place is stored to.
     is_overwritten: Vec<bool>,
     registers: Vec<Option<usize>>,
@@ -89,12 +93,36 @@ struct Branch {
     spilled: Vec<Value>,
 }
 
+/// The `uses` and the `carried` values of an [`Allocator`]. The end of a loop counts as a use of what it carries, since
+/// the next round needs that again.
+fn uses(sweep: &Sweep) -> (Vec<Vec<usize>>, HashMap<usize, Vec<Value>>) {
+    let (mut uses, mut carried) = (vec![Vec::new(); sweep.values], HashMap::new());
+    let (mut made, mut open) = (vec![0; sweep.values], Vec::<(usize, BTreeSet<Value>)>::new());
+    for (at, code) in sweep.body.iter().enumerate() {
+        let mut inputs = code.inputs().to_vec();
+        match code {
+            Code::Load(value, _) | Code::Compute(value, ..) => made[*value] = at,
+            Code::Loop(pairs) => pairs.iter().for_each(|pair| made[pair[0]] = at),
+            Code::Again(_) => {
+                let (_, own) = open.pop().expect("a loop is open");
+                inputs.extend(&own);
+                carried.insert(at, own.into_iter().collect());
+            }
+            _ => {}
+        }
+        if let Some((start, own)) = open.last_mut() {
+            own.extend(inputs.iter().filter(|&&value| made[value] < *start));
+        }
+        inputs.into_iter().for_each(|value| uses[value].push(at));
+        open.extend(matches!(code, Code::Loop(_)).then(|| (at, BTreeSet::new())));
+    }
+    uses.iter_mut().for_each(|own| own.reverse());
+    (uses, carried)
+}
+
 impl<'s> Allocator<'s> {
     fn new(sweep: &'s Sweep, registers: usize, spill_start: usize) -> Self {
-        let mut uses = vec![Vec::new(); sweep.values];
-        for (at, code) in sweep.body.iter().enumerate().rev() {
-            code.inputs().iter().for_each(|&value| uses[value].push(at));
-        }
+        let (uses, carried) = uses(sweep);
         let (mut loads, mut is_overwritten) =
             (HashMap::<_, Vec<Value>>::new(), vec![false; sweep.values]);
         for (at, code) in sweep.body.iter().enumerate() {
@@ -111,6 +139,7 @@ impl<'s> Allocator<'s> {
         Self {
             sweep,
             uses,
+            carried,
             is_overwritten,
             registers: vec![None; sweep.values],
             homes: vec![None; sweep.values],
@@ -146,10 +175,13 @@ impl<'s> Allocator<'s> {
                 Code::Sums { depth, zero, ref sums } => self.sums(depth, zero, sums),
                 Code::If(mask) => self.open_branch(at, mask),
                 Code::EndIf => self.close_branch(),
-                Code::Again(mask, rounds) => {
+                Code::Loop(ref pairs) => self.open_loop(pairs),
+                Code::While(mask) => {
                     let register = self.fetch(mask, &[]);
-                    self.moves.push(Move::Again(register, rounds));
+                    self.moves.push(Move::While(register));
+                    self.finish_use(mask);
                 }
+                Code::Again(ref pairs) => self.close_loop(at, pairs),
                 Code::Prefetch(memory) => self.moves.push(Move::Prefetch(memory)),
             }
         }
@@ -178,6 +210,12 @@ impl<'s> Allocator<'s> {
     /// Frees a register that is not among `busy`.
     fn take_register(&mut self, busy: &[usize]) -> usize {
         let register = self.best_register(busy);
+        self.evict(register);
+        self.used_registers = self.used_registers.max(register + 1);
+        register
+    }
+
+    fn evict(&mut self, register: usize) {
         if let Some(value) = self.holders[register].take() {
             if self.homes[value].is_none() && !self.uses[value].is_empty() {
                 self.spill(value, register);
@@ -189,8 +227,6 @@ impl<'s> Allocator<'s> {
             }
             self.registers[value] = None;
         }
-        self.used_registers = self.used_registers.max(register + 1);
-        register
     }
 
     fn hold(&mut self, value: Value, register: usize) {
@@ -324,6 +360,29 @@ impl<'s> Allocator<'s> {
         }
         self.moves.push(Move::Sums(depth, turn));
         sums.iter().zip(totals).for_each(|(sum, &total)| self.hold(sum.0, total));
+    }
+
+    /// Each round begins and ends with all values in memory. A variable stays in one place there.
+    fn open_loop(&mut self, pairs: &[[Value; 2]]) {
+        for &[variable, value] in pairs {
+            let register = self.fetch(value, &[]);
+            self.spill(variable, register);
+            [variable, value].into_iter().for_each(|own| self.finish_use(own));
+        }
+        (0..self.holders.len()).for_each(|register| self.evict(register));
+        self.moves.push(Move::Loop);
+    }
+
+    fn close_loop(&mut self, at: usize, pairs: &[[Value; 2]]) {
+        for &[variable, value] in pairs {
+            let register = self.fetch(value, &[]);
+            self.moves.push(Move::Store(self.homes[variable].expect("it has its place"), register));
+            self.finish_use(value);
+        }
+        (0..self.holders.len()).for_each(|register| self.evict(register));
+        self.moves.push(Move::Again);
+        let carried = self.carried.remove(&at).unwrap_or_default();
+        pairs.iter().map(|pair| pair[0]).chain(carried).for_each(|value| self.finish_use(value));
     }
 
     fn open_branch(&mut self, at: usize, mask: Value) {

@@ -20,7 +20,7 @@ struct Emitter<'a> {
     sweep: &'a Sweep,
     body: &'a [Move],
     pointers: Vec<Integer>,
-    /// Of the outer loops, the innermost one, and a loop of sums or of rounds.
+    /// Of the outer loops, the innermost one, and a loop of sums.
     counters: Vec<Integer>,
 }
 
@@ -177,11 +177,8 @@ impl Emitter<'_> {
     }
 
     fn moves(&mut self, moves: &[Move], is_wide: bool) {
-        let counter = self.counters[self.counters.len() - 1];
-        if let Some(&Move::Again(_, rounds)) = moves.last() {
-            self.write(counter, |assembler, register| assembler.set_integer(register, rounds));
-        }
-        let (top, mut branch) = (self.assembler.code().len(), 0);
+        // The jump of the open branch, and the top and the jump out of each open loop.
+        let (mut branch, mut loops) = (0, Vec::new());
         for step in moves {
             match *step {
                 Move::Load(register, memory) => {
@@ -202,10 +199,12 @@ impl Emitter<'_> {
                 Move::Sums(depth, ref turn) => self.sums(depth, turn, is_wide),
                 Move::If(mask) => branch = self.assembler.jump(Condition::NoLane(mask)),
                 Move::EndIf => self.assembler.aim(branch, self.assembler.code().len()),
-                Move::Again(mask, _) => {
-                    let (done, left) =
-                        (self.assembler.jump(Condition::NoLane(mask)), self.add(counter, -1));
-                    let back = self.assembler.jump(Condition::NotZero(left));
+                Move::Loop => loops.push(self.assembler.code().len()),
+                Move::While(mask) => loops.push(self.assembler.jump(Condition::NoLane(mask))),
+                Move::Again => {
+                    let [done, top] = [(); 2].map(|()| loops.pop().expect("a loop is open"));
+                    // The address of the workspace is never 0.
+                    let back = self.assembler.jump(Condition::NotZero(WORKSPACE));
                     self.assembler.aim(back, top);
                     self.assembler.aim(done, back);
                 }

@@ -5,7 +5,6 @@ use crate::backend::cpu::chain::layout::{LINE, Share};
 
 /// Takes the ports one after another, and gives each sweep a share of their bytes in proportion to its cost.
 pub(super) fn spread(fetched: &[Share], mut sweeps: Vec<&mut Sweep>) {
-    sweeps.retain(|sweep| !matches!(sweep.body.last(), Some(Code::Again(..))));
     sweeps.retain(|sweep| !matches!(sweep.wide, Turns::Fixed(0) | Turns::Stored(_)));
     let total_bytes: usize = fetched.iter().map(|share| share.bytes.len()).sum();
     let total_cost: usize = sweeps.iter().map(|sweep| sweep.cost).sum();
@@ -48,15 +47,16 @@ fn cover(
     })
 }
 
-/// Spaces the prefetches evenly over the body, outside its branches.
+/// Spaces the prefetches evenly over the body, outside its branches and loops.
 fn interleave(body: &mut Vec<Code>, prefetches: Vec<Code>) {
     let (len, count) = (body.len(), prefetches.len());
-    let (mut prefetches, mut is_branch) = (prefetches.into_iter().enumerate().peekable(), false);
+    let (mut prefetches, mut depth) = (prefetches.into_iter().enumerate().peekable(), 0);
     for (at, code) in std::mem::take(body).into_iter().enumerate() {
-        is_branch ^= matches!(code, Code::If(_) | Code::EndIf);
+        depth += i32::from(matches!(code, Code::If(_) | Code::Loop(_)));
+        depth -= i32::from(matches!(code, Code::EndIf | Code::Again(_)));
         body.push(code);
         while let Some((_, prefetch)) =
-            prefetches.next_if(|(number, _)| !is_branch && number * len < (at + 1) * count)
+            prefetches.next_if(|(number, _)| depth == 0 && number * len < (at + 1) * count)
         {
             body.push(prefetch);
         }

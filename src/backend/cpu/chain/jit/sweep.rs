@@ -104,7 +104,11 @@ pub(super) enum Code {
     },
     If(Value),
     EndIf,
-    Again(Value, usize),
+    /// Variables, each with its first value.
+    Loop(Vec<[Value; 2]>),
+    While(Value),
+    /// The same variables, each with its next value.
+    Again(Vec<[Value; 2]>),
     /// Into the second cache. The first has no room for the next block beside this one's scratch.
     Prefetch(Memory),
 }
@@ -112,10 +116,11 @@ pub(super) enum Code {
 impl Code {
     pub(super) fn inputs(&self) -> &[Value] {
         match self {
-            Self::Store(_, value) | Self::If(value) | Self::Again(value, _) => {
+            Self::Store(_, value) | Self::If(value) | Self::While(value) => {
                 std::slice::from_ref(value)
             }
             Self::Compute(_, _, operands) => operands,
+            Self::Loop(pairs) | Self::Again(pairs) => pairs.as_flattened(),
             _ => &[],
         }
     }

@@ -73,7 +73,9 @@ impl Translator<'_> {
             }
             Instruction::If(mask) => Code::If(*mask),
             Instruction::EndIf => Code::EndIf,
-            Instruction::Again(mask, rounds) => Code::Again(*mask, *rounds),
+            Instruction::Loop(pairs) => Code::Loop(pairs.clone()),
+            Instruction::While(mask) => Code::While(*mask),
+            Instruction::Again(pairs) => Code::Again(pairs.clone()),
         }
     }
 
