@@ -96,6 +96,30 @@ __device__ __forceinline__ void write(const Team& team, const R* buffer, const P
   }
 }
 
+// UNIT neighbouring threads take one entry of so many items, and combine them pairwise. A group has whole units.
+template <class Spacing, unsigned GROUP, class Team, class R, class Reducer, int UNIT, class Items>
+__device__ __forceinline__ void write(const Team& team, const R* buffer, const Reduced<R, Reducer, UNIT>& port, Items items, i64 first, int count) {
+  constexpr unsigned STORED = HAS_PLACES<Reducer> ? 2 : 1, LEN = Spacing::len / STORED;
+#pragma unroll 1
+  for (unsigned start = 0; start < GROUP * LEN; start += Team::size) {
+    const unsigned e = start + team.rank, entry = e / GROUP, item = e % GROUP;
+    const bool is_there = entry < LEN && item < count;
+    Located<R> own{0, greatest<i64>()};
+    if (is_there) {
+      const unsigned at = item * Spacing::len + entry * STORED;
+      own.value = buffer[Spacing::place(at)];
+      if constexpr (HAS_PLACES<Reducer>)
+        if (buffer[Spacing::place(at + 1)] != 0) own.location = items[first + item].number;
+    }
+#pragma unroll
+    for (int distance = 1; distance < UNIT; distance *= 2) {
+      const Located<R> other{__shfl_down_sync(~0u, own.value, distance), HAS_PLACES<Reducer> ? __shfl_down_sync(~0u, own.location, distance) : 0};
+      if (item + distance < count) own = OfLocated<Reducer>{}.combine(own, other);
+    }
+    if (is_there && item % UNIT == 0) port.rows[(first - port.begin + item) / UNIT * LEN + entry] = own;
+  }
+}
+
 // Divides `rest` by `len` and gives the remainder. `inverse` is 2^64 / len, rounded up.
 __device__ inline u32 split_off(u32& rest, u32 len, u64 inverse) {
   const u32 whole = rest;

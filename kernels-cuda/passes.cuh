@@ -25,6 +25,19 @@ __device__ void reduce_pass(auto& team, auto input, auto totals) {
   if (team.rank == 0) totals[team.index] = total;
 }
 
+// The `places` of the input are its indices, unless they are given.
+template <class Reducer>
+__device__ void locate_pass(auto& team, auto input, auto totals, auto total_places, auto... places) {
+  const i64 start = team.index * PER_TEAM;
+  const auto total = reduce_piece<PER_TEAM>(team, share_of(team, input.size), Reducer{}, [&](int i) {
+    const auto value = input[start + i];
+    i64 place = start + i;
+    ((place = places[start + i]), ...);
+    return located(value, place);
+  });
+  if (team.rank == 0) totals[team.index] = total.value, total_places[team.index] = total.location;
+}
+
 // Each team but the first begins from its entry of `before`.
 template <class Reducer, Scan KIND>
 __device__ void scan_pass(auto& team, auto input, auto before, auto output) {

@@ -169,6 +169,22 @@ __device__ __forceinline__ void put(const auto& port, auto target, auto value) {
   else *target = value;
 }
 
+// A port whose memory holds another type. A number is read by way of f64, as on the host.
+template <class R, class Port>
+struct Converted {
+  Port port;
+  __device__ R get(Item item, unsigned e) const { return R(f64(port.at(item, e))); }
+  __device__ auto find(Item item, unsigned e) const { return &port.at(item, e); }
+  __device__ void put(auto target, R value) const { *target = value; }
+};
+
+// A reduction across items. Each UNIT of them, from rank `begin` on, leaves a row of partial results.
+template <class R, class Reducer, int UNIT>
+struct Reduced {
+  Located<R>* rows;
+  i64 begin;
+};
+
 template <class Port>
 struct Conjugated {
   Port port;

@@ -37,14 +37,38 @@ struct Located {
   i64 location;
 };
 
-// The least value or the first NaN. A tie goes to the lower location.
-struct MinLoc {
-  template <class V> __device__ Located<V> identity(Located<V>) const { return {greatest<V>(), greatest<i64>()}; }
+template <class V>
+__device__ Located<V> located(V value, i64 location) { return {value, location}; }
+
+// The value that Best picks, or the first NaN. A tie goes to the lower location.
+template <class Best>
+struct Locating {
+  template <class V> __device__ Located<V> identity(Located<V>) const { return {Best{}.identity(V{}), greatest<i64>()}; }
   template <class V>
   __device__ Located<V> combine(Located<V> x, Located<V> y) const {
     bool x_is_nan = x.value != x.value, y_is_nan = y.value != y.value;
     if (x_is_nan != y_is_nan) return x_is_nan ? x : y;
-    return (x_is_nan || x.value == y.value ? y.location < x.location : y.value < x.value) ? y : x;
+    return (x_is_nan || x.value == y.value ? y.location < x.location : Best{}.combine(x.value, y.value) == y.value) ? y : x;
+  }
+};
+
+struct MinLoc : Locating<Min> {};
+struct MaxLoc : Locating<Max> {};
+
+template <class Reducer> constexpr bool HAS_PLACES = __is_base_of(Locating<Min>, Reducer) || __is_base_of(Locating<Max>, Reducer);
+
+// Any of these reducers, on values that have locations whether it heeds them or not.
+template <class Reducer>
+struct OfLocated {
+  template <class V>
+  __device__ Located<V> identity(Located<V> x) const {
+    if constexpr (HAS_PLACES<Reducer>) return Reducer{}.identity(x);
+    else return {Reducer{}.identity(x.value), 0};
+  }
+  template <class V>
+  __device__ Located<V> combine(Located<V> x, Located<V> y) const {
+    if constexpr (HAS_PLACES<Reducer>) return Reducer{}.combine(x, y);
+    else return {Reducer{}.combine(x.value, y.value), 0};
   }
 };
 

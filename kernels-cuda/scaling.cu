@@ -1,7 +1,7 @@
-// Axpy, scale and copy, for which a batch is one array of four axes.
+// The entrywise routines, for which a batch is one array of four axes.
 //
-// Constants: SCALAR, THREADS, ENTRIES for each thread, AXES in use, ADDS for axpy, COPIES for copy,
-// CONJUGATED for x and alpha, and PER_ITEM if alpha is an array.
+// Constants: SCALAR, THREADS, ENTRIES for each thread, AXES in use, ADDS for axpy, COPIES for copy, FILLS for fill,
+// MULTIPLIES for the product of x and alpha, CONJUGATED for x and alpha, and PER_ITEM if alpha is an array.
 #include "launch.cuh"
 #include "scalar.cuh"
 using namespace teamblas;
@@ -33,7 +33,7 @@ extern "C" __global__ void __launch_bounds__(THREADS) scaling(const Arguments ar
     const auto read = [&](int operand) { return CONJUGATED[operand] ? conj(*at[operand]) : *at[operand]; };
     const T alpha = PER_ITEM ? read(2) : from_words<T>(arguments.alpha[0], arguments.alpha[1]), y = read(0), x = read(1);
     targets[turn] = at[0];
-    values[turn] = COPIES ? x : is_zero(alpha) ? (ADDS ? y : T{}) : ADDS ? mul_add(alpha, x, y) : alpha * y;
+    values[turn] = COPIES ? x : FILLS ? alpha : MULTIPLIES ? x * alpha : is_zero(alpha) ? (ADDS ? y : T{}) : ADDS ? mul_add(alpha, x, y) : alpha * y;
   }
 #pragma unroll
   for (int turn = 0; turn < ENTRIES; turn++)

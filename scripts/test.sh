@@ -14,7 +14,7 @@ export TEAMBLAS_REQUIRE=netlib,${TEAMBLAS_REQUIRE:-}
 
 features=suite,capi,faer,nalgebra,ndarray
 unit_tests=(--lib --bins --example poisson --example matrix_free --example condense --example elasticity)
-unit_tests+=(--example hyperelastic --example plasticity)
+unit_tests+=(--example hyperelastic --example plasticity --example euler)
 if command -v mpirun >/dev/null || [[ $TEAMBLAS_REQUIRE =~ mpi|all ]]; then
   features+=,mpi
   unit_tests+=(--test halo --example schwarz)

@@ -129,6 +129,18 @@ impl<'a, M: Memory> AnyView<'a, M> {
         outer.merge(inner).map(|batch| batch.stride).filter(|_| item.len == 1 || item.stride == 1)
     }
 
+    /// The elements from the first to an entry of an item. Both count in row-major order.
+    pub(crate) fn offset_of(&self, item: usize, mut entry: usize) -> isize {
+        let [outer, inner] = self.layout.batch;
+        let mut offset =
+            (item / inner.len) as isize * outer.stride + (item % inner.len) as isize * inner.stride;
+        for axis in self.layout.item_axes().iter().rev() {
+            offset += (entry % axis.len) as isize * axis.stride;
+            entry /= axis.len;
+        }
+        offset
+    }
+
     /// The axis of a vector's entries, and that of their components.
     pub(crate) fn field_axes(&self) -> [Axis; 2] {
         [0, 1].map(|axis| self.layout.item_axes().get(axis).copied().unwrap_or(Axis::UNIT))

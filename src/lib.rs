@@ -35,12 +35,12 @@ pub use argument::{Argument, Scratch};
 pub use array::Array;
 pub use backend::{Cpu, Executor, Failure, Isa, Reference, Schedule, Status};
 #[cfg(feature = "cuda")]
-pub use backend::{Cuda, CudaOptions, Device, Graph};
+pub use backend::{Cuda, CudaOptions, CudaUsage, Device, Graph};
 pub use descriptor::Cause;
 pub use error::{Error, ErrorKind, Result};
 pub use fused::{
-    BoundCall, Bundle, Chain, FusedKernel, IndexMap, Item, MapIndex, SparsityPattern, Term,
-    gradient, jacobian, root, tangent,
+    BoundCall, Bundle, Chain, ChainReducer, FusedKernel, IndexMap, Item, MapIndex, SparsityPattern,
+    Term, gather, gradient, jacobian, root, scatter_add, tangent,
 };
 pub use interop::FixedItem;
 #[cfg(feature = "cuda")]
@@ -48,10 +48,10 @@ pub use interop::{Borrowed, Overwrite, Streamed};
 #[cfg(feature = "mpi")]
 pub use interop::{HaloExchange, HaloPattern, Transport};
 pub use ops::*;
-pub use reducer::{Max, Min, MinLoc, Ordered, Reducer, Scan, Sum};
+pub use reducer::{Max, MaxLoc, Min, MinLoc, Ordered, Reducer, Scan, Sum};
 pub use scalar::{C32, C64, Element, Number, Scalar};
 #[cfg(feature = "cuda")]
-pub use team::{DeviceReducer, TeamKernel};
+pub use team::{DeviceReducer, TeamKernel, VectorReducer};
 pub use team::{
     Items, RangePolicy, Team, TeamPolicy, for_each_team, parallel_for, parallel_reduce,
     parallel_scan,

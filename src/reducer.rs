@@ -45,6 +45,16 @@ pub struct Max;
 #[derive(Clone, Copy, Debug)]
 pub struct MinLoc;
 
+/// As [`MinLoc`], for the greatest.
+#[derive(Clone, Copy, Debug)]
+pub struct MaxLoc;
+
+impl Sealed for Sum {}
+impl Sealed for Min {}
+impl Sealed for Max {}
+impl Sealed for MinLoc {}
+impl Sealed for MaxLoc {}
+
 /// Whether entry `i` of a scan takes in value `i`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scan {
@@ -117,13 +127,30 @@ impl<T: Ordered> Reducer<(T, usize)> for MinLoc {
     }
     #[inline]
     fn combine(&self, left: (T, usize), right: (T, usize)) -> (T, usize) {
-        let right_wins = match (is_nan(left.0), is_nan(right.0)) {
-            (false, false) => right < left,
-            (true, true) => right.1 < left.1,
-            (_, only_right) => only_right,
-        };
-        if right_wins { right } else { left }
+        located(left, right, right.0 < left.0)
     }
+}
+
+impl<T: Ordered> Reducer<(T, usize)> for MaxLoc {
+    #[inline]
+    fn identity(&self) -> (T, usize) {
+        (T::BOUNDS[0], usize::MAX)
+    }
+    #[inline]
+    fn combine(&self, left: (T, usize), right: (T, usize)) -> (T, usize) {
+        located(left, right, right.0 > left.0)
+    }
+}
+
+/// The pair that wins, given whether the right one has the better value.
+#[inline(always)]
+fn located<T: Ordered>(left: (T, usize), right: (T, usize), is_better: bool) -> (T, usize) {
+    let right_wins = match (is_nan(left.0), is_nan(right.0)) {
+        (false, false) if left.0 != right.0 => is_better,
+        (false, false) | (true, true) => right.1 < left.1,
+        (_, only_right) => only_right,
+    };
+    if right_wins { right } else { left }
 }
 
 macro_rules! tuples {

@@ -90,6 +90,34 @@ pub struct ElementKind {
     pub(crate) is_complex: bool,
 }
 
+/// Runs `$body` with `$S` as the type of each real number of an element of this kind.
+macro_rules! with_stored {
+    ($element:expr, $S:ident => $body:expr) => {
+        $crate::scalar::with_stored!($element, $S => $body; f32 f64 i32 i64 u8 u32 u64)
+    };
+    ($element:expr, $S:ident => $body:expr; $($type:ident)+) => {
+        match $element.real_name() {
+            $(stringify!($type) => {
+                type $S = $type;
+                $body
+            })+
+            _ => unreachable!("there is no other element"),
+        }
+    };
+}
+pub(crate) use with_stored;
+
+impl ElementKind {
+    /// The name of its parts' type.
+    pub(crate) fn real_name(self) -> &'static str {
+        match (self.is_complex, self.bytes) {
+            (true, 8) => "f32",
+            (true, _) => "f64",
+            (false, _) => self.name,
+        }
+    }
+}
+
 macro_rules! elements {
     ($($type:ident),+) => {$(
         impl Sealed for $type {}

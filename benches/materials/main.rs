@@ -6,6 +6,9 @@
 mod basis;
 #[path = "../levels/ceiling.rs"]
 mod ceiling;
+mod euler;
+#[path = "../../examples/euler/gas.rs"]
+mod gas;
 #[path = "../../examples/hyperelastic/material.rs"]
 #[allow(dead_code)]
 mod hyperelastic;
@@ -16,6 +19,8 @@ mod plasticity;
 #[path = "../compare/race.rs"]
 mod race;
 mod return_map;
+#[path = "../../examples/euler/scheme.rs"]
+mod scheme;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
@@ -56,7 +61,8 @@ fn run(exec: &impl Executor, on_gpu: bool) -> Result<()> {
         "\nMaterials on {exec}\n\n| case | ms | {last} | time over the chain derived by hand |\n| --- | ---: | ---: | ---: |"
     );
     neo_hookean::run(exec, on_gpu)?;
-    return_map::run(exec, on_gpu)
+    return_map::run(exec, on_gpu)?;
+    euler::run(exec, on_gpu)
 }
 
 /// Prints the row of a chain that must move so many bytes. A second chain is the one derived by hand.

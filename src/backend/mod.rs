@@ -8,13 +8,14 @@ mod entry_loops;
 mod packer;
 mod reference;
 mod status;
+mod totals;
 
 use std::fmt::{Debug, Display};
 
 pub use cpu::{Cpu, Isa, Schedule};
 pub(crate) use cpu::{Repeated, entrywise, indexing, plain};
 #[cfg(feature = "cuda")]
-pub use cuda::{Cuda, CudaOptions, Device, Graph};
+pub use cuda::{Cuda, CudaOptions, CudaUsage, Device, Graph};
 #[cfg(feature = "cuda")]
 pub(crate) use cuda::{InContext, PASS_ENTRIES, PASSES, Relay, TeamLaunch};
 #[cfg(feature = "mpi")]
@@ -98,13 +99,17 @@ pub trait Executor: Sealed + Clone + Debug + Display + Send + Sync + 'static {
         bound: &Bound<Self::Memory>,
     ) -> Result<Status>;
 
+    /// Live executors of one type that have the same number can run each other's chains.
+    #[doc(hidden)]
+    fn chain_compiler(&self) -> usize;
+
     #[doc(hidden)]
     fn compile_chain(&self, graph: &ChainGraph) -> Result<Self::ChainKernel>;
 
     /// # Safety
-    /// `kernel` must be what this executor compiled from `graph`. The arguments must have been
-    /// checked against its parameters for a batch of `count` items, of which some are taken. Nothing else
-    /// may be using those that are writable.
+    /// `kernel` must be what this executor's [compiler](Self::chain_compiler) made of `graph`. The arguments must have
+    /// been checked against its parameters for a batch of `count` items, of which some are taken unless it has a
+    /// reduction. Nothing else may be using those that are writable.
     #[doc(hidden)]
     unsafe fn run_chain(
         &self,

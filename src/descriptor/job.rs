@@ -189,6 +189,7 @@ impl Job {
         let order = match self.routine {
             Routine::Axpy => [1, 0, 2],
             Routine::Copy => [1, 0, 0],
+            Routine::Times => [2, 0, 1],
             _ => [0, 0, 1],
         };
         let slots = order.map(|slot| &self.slots[slot]);

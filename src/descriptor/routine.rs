@@ -45,6 +45,10 @@ pub(crate) enum Routine {
     Scale,
     /// `B = A`.
     Copy,
+    /// Every entry of A becomes alpha.
+    Fill,
+    /// Each entry of C is the product of those of A and B.
+    Times,
     /// `C = alpha * A * diag(weights) * B' + beta * C`. A row of A or B runs over two axes, and the weights, which
     /// may be absent, over the first of them.
     Product,
@@ -85,7 +89,8 @@ impl Routine {
             Self::Eigh => &[A, Values, V],
             Self::Svd => &[A, U, Values, V],
             Self::Dot => &[A, B, Result],
-            Self::Scale => &[A, Alpha],
+            Self::Scale | Self::Fill => &[A, Alpha],
+            Self::Times => &[A, B, C],
             Self::Product => &[A, B, C, Alpha, Beta, Weights],
         }
     }
@@ -107,13 +112,13 @@ impl Routine {
 
     /// Whether it takes each entry by itself, so that a batch is one array.
     pub(crate) fn is_entrywise(self) -> bool {
-        matches!(self, Self::Axpy | Self::Scale | Self::Copy)
+        matches!(self, Self::Axpy | Self::Scale | Self::Copy | Self::Fill | Self::Times)
     }
 
     /// Whether it can fail on an item.
     pub(crate) fn can_fail(self) -> bool {
         use Routine::*;
-        !matches!(self, Trmm { .. } | ApplyQ { .. } | Dot | Norm | Axpy | Scale | Copy | Product)
+        !self.is_entrywise() && !matches!(self, Trmm { .. } | ApplyQ { .. } | Dot | Norm | Product)
     }
 
     /// Whether its algorithm works in the first operand, although that is only to be read.

@@ -123,7 +123,7 @@ impl<T: Scalar, E: Executor> BoundCall<'_, T, E> {
             all.push(place.ok_or_else(|| kernel.bad_name(&parameter.name, "is missing"))?);
         }
         // SAFETY: each argument has been admitted, and those that are writable are borrowed exclusively.
-        let status = unsafe { kernel.launch(&agreement, &all) };
+        let status = unsafe { kernel.launch(&kernel.exec, &agreement, &all) };
         self.spare = (emptied(places), emptied(all));
         status
     }

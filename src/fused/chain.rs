@@ -8,8 +8,9 @@ use super::recording::Caller;
 use super::{FusedKernel, Item};
 use crate::error::{Result, ensure};
 use crate::ir::{Action, ChainGraph, Kind, Literal, Op, Parameter, Port, Recorder};
+use crate::scalar::ElementKind;
 use crate::view::Layout;
-use crate::{Executor, Scalar};
+use crate::{Element, Executor, Scalar};
 
 /// Records what is done to one item, to be run on whole batches in one pass over memory.
 ///
@@ -71,6 +72,32 @@ impl<T: Scalar> Chain<T> {
         self.load("input", name, Kind::Input, shape.as_ref())
     }
 
+    /// As [`input`](Self::input), for a batch that is stored as another type: integers such as a material's number, or
+    /// `f32` under a chain of `f64`. Both types must be real, or both complex.
+    ///
+    /// Each entry becomes an `f64`, and then a number of the chain's type. So an integer is exact up to 2^53, or in a
+    /// chain of `f32` up to 2^24.
+    ///
+    /// ```
+    /// use teamblas::{Chain, Cpu, View, ViewMut};
+    ///
+    /// let (chain, mut stresses) = (Chain::<f64>::new(), [0.0_f32; 2]);
+    /// let modulus = chain.constant(&[70.0, 210.0], [2]).take(0, chain.input_as::<u8>("material", []));
+    /// chain.output_as::<f32>("stress", modulus * chain.input_as::<f32>("strain", []));
+    /// let (materials, strains) = (View::new(&[1_u8, 0], (2, []))?, View::new(&[0.5_f32; 2], (2, []))?);
+    /// chain.compile(&Cpu::new())?.run([materials.into(), strains.into(), ViewMut::new(&mut stresses, (2, []))?.into()])?;
+    /// assert_eq!(stresses, [105.0, 35.0]);
+    /// # Ok::<(), teamblas::Error>(())
+    /// ```
+    #[track_caller]
+    pub fn input_as<S: Element>(&self, name: &str, shape: impl AsRef<[usize]>) -> Item<'_, T> {
+        let shape = shape.as_ref();
+        self.attempt("input_as", || {
+            let parameter = self.declare(name, Kind::Input, shape, Self::stored_as::<S>()?)?;
+            self.leaf(shape, Action::Load(Port::Argument(parameter)))
+        })
+    }
+
     /// Declares an input that all items are known to share, which makes it cheaper. Its argument is a
     /// view with no batch axes.
     #[track_caller]
@@ -114,7 +141,19 @@ impl<T: Scalar> Chain<T> {
     #[track_caller]
     pub fn output(&self, name: &str, value: Item<'_, T>) {
         self.attempt("output", || {
-            self.store(self.declare(name, Kind::Output, &value.shape())?, value)
+            self.store(self.declare(name, Kind::Output, &value.shape(), None)?, value)
+        });
+    }
+
+    /// As [`output`](Self::output), for a batch of another precision. Each entry is rounded to the nearest.
+    /// [`input_as`](Self::input_as) has an example.
+    #[track_caller]
+    pub fn output_as<S: Scalar>(&self, name: &str, value: Item<'_, T>) {
+        self.attempt("output_as", || {
+            self.store(
+                self.declare(name, Kind::Output, &value.shape(), Self::stored_as::<S>()?)?,
+                value,
+            )
         });
     }
 
@@ -191,7 +230,7 @@ impl<T: Scalar> Chain<T> {
         self.attempt("assemble", || {
             let shape = matrix.shape();
             ensure!(shape.len() == 2, Rank, "expected a matrix, found shape {shape:?}");
-            self.store(self.declare(name, Kind::Assembled, &shape)?, matrix)
+            self.store(self.declare(name, Kind::Assembled, &shape, None)?, matrix)
         });
     }
 
@@ -215,18 +254,18 @@ impl<T: Scalar> Chain<T> {
     #[track_caller]
     fn load(&self, step: &'static str, name: &str, kind: Kind, shape: &[usize]) -> Item<'_, T> {
         self.attempt(step, || {
-            self.leaf(shape, Action::Load(Port::Argument(self.declare(name, kind, shape)?)))
+            self.leaf(shape, Action::Load(Port::Argument(self.declare(name, kind, shape, None)?)))
         })
     }
 
     #[track_caller]
     fn scatter(&self, step: &'static str, name: &str, value: Item<T>, atomic: bool) {
         self.attempt(step, || {
-            self.store(self.declare(name, Kind::Scattered { atomic }, &value.shape())?, value)
+            self.store(self.declare(name, Kind::Scattered { atomic }, &value.shape(), None)?, value)
         });
     }
 
-    fn store(&self, parameter: usize, value: Item<T>) -> Result<Item<'_, T>> {
+    pub(super) fn store(&self, parameter: usize, value: Item<T>) -> Result<Item<'_, T>> {
         let (access, is_closure) =
             (value.read(self)?, self.edit(|recorder| recorder.scope.is_closure)?);
         ensure!(
@@ -237,10 +276,29 @@ impl<T: Scalar> Chain<T> {
         self.push(&value.shape(), Action::Store(Port::Argument(parameter)), vec![access])
     }
 
-    fn declare(&self, name: &str, kind: Kind, shape: &[usize]) -> Result<usize> {
+    fn stored_as<S: Element>() -> Result<Option<ElementKind>> {
+        let [own, stored] = [T::ELEMENT, S::ELEMENT];
+        ensure!(
+            own.is_complex == stored.is_complex,
+            Argument,
+            "expected a {} type for a chain of {}, found {}",
+            if own.is_complex { "complex" } else { "real" },
+            own.name,
+            stored.name
+        );
+        Ok(Some(stored).filter(|&stored| stored != own))
+    }
+
+    pub(super) fn declare(
+        &self,
+        name: &str,
+        kind: Kind,
+        shape: &[usize],
+        stored: Option<ElementKind>,
+    ) -> Result<usize> {
         self.edit(|recorder| {
             let parameters = &mut recorder.graph().parameters;
-            parameters.push(Parameter { name: name.into(), kind, shape: shape.to_vec() });
+            parameters.push(Parameter { name: name.into(), kind, shape: shape.to_vec(), stored });
             parameters.len() - 1
         })
     }

@@ -21,7 +21,7 @@ impl<'a, M: Memory> Agreement<'a, M> {
 
     /// The number of items in the batch, and of those that are taken.
     pub(super) fn counts(&self) -> [usize; 2] {
-        let all = self.batch.map_or(0, |(_, layout)| layout.batch[0].len * layout.batch[1].len);
+        let all = self.batch.map_or(1, |(_, layout)| layout.batch[0].len * layout.batch[1].len);
         [all, self.subset.and_then(|(_, subset)| subset).map_or(all, |subset| subset.items.len())]
     }
 
@@ -74,7 +74,7 @@ impl<'a, M: Memory> Agreement<'a, M> {
 
 /// Returns the layout that counts the argument's items, if it has to have one for each.
 fn check<'a, T: Scalar, M: Memory>(
-    Parameter { kind, shape, .. }: &Parameter,
+    Parameter { kind, shape, stored, .. }: &Parameter,
     argument: &'a Argument<M>,
 ) -> Result<Option<&'a Layout<Dynamic>>> {
     let (wanted, items) = match (kind, &argument.data) {
@@ -90,6 +90,12 @@ fn check<'a, T: Scalar, M: Memory>(
             ("a writable view", Some(&view.layout))
         }
         (Kind::Output, _) => ("a writable view", None),
+        (Kind::Reduced(_) | Kind::Places, Data::View(view))
+            if view.writable && view.layout.batch_rank == 0 =>
+        {
+            ("a writable view", Some(&view.layout))
+        }
+        (Kind::Reduced(_) | Kind::Places, _) => ("a writable view with no batch axes", None),
         (Kind::Gathered, Data::Indexed { map, .. }) => ("a gather", Some(&map.table.layout)),
         (Kind::Gathered, _) => ("a gather through an index map", None),
         (Kind::Scattered { .. }, Data::Indexed { vector, map, .. }) if vector.writable => {
@@ -99,9 +105,10 @@ fn check<'a, T: Scalar, M: Memory>(
         (Kind::Assembled, Data::Sparse(_, sparse)) => ("a scatter", Some(&sparse.pattern.layout)),
         (Kind::Assembled, _) => ("a scatter through a sparsity pattern", None),
     };
-    let items = items.filter(|_| argument.element == T::ELEMENT);
+    let element = stored.unwrap_or(T::ELEMENT);
+    let items = items.filter(|_| argument.element == element);
     let items = items.ok_or_else(|| {
-        error!(Argument, "expected {wanted} of type {}, found {argument:?}", T::ELEMENT.name)
+        error!(Argument, "expected {wanted} of type {}, found {argument:?}", element.name)
     })?;
     let has_items = |shape: &[usize]| extents(items).eq(shape.iter().copied());
     match &argument.data {
@@ -127,7 +134,9 @@ fn check<'a, T: Scalar, M: Memory>(
         _ => {
             let error = error!(Shape, "expected items of shape {shape:?}, found {items}");
             return Err(
-                match *kind != Kind::Shared && extents(items).skip(1).eq(shape.iter().copied()) {
+                match matches!(kind, Kind::Input | Kind::Output)
+                    && extents(items).skip(1).eq(shape.iter().copied())
+                {
                     true => error
                         .with_hint("if the leading axis counts items, say so with `.batched()`"),
                     false => error,

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 
+use super::moves::Moves;
 use crate::argument::{AnyView, Data};
 use crate::backend::indexing::{narrowed, scatter_order};
 use crate::error::{Result, ensure, error};
@@ -64,7 +65,7 @@ map_indices!(u32, i32, u64, i64, usize);
 /// assert_eq!(edges, [1.0, 0.0, 2.0, 4.0]);
 /// # Ok::<(), teamblas::Error>(())
 /// ```
-pub struct IndexMap<M: Memory = Host>(pub(super) Indices<M>);
+pub struct IndexMap<M: Memory = Host>(pub(super) Indices<M>, pub(super) Moves);
 
 impl<M: Memory> IndexMap<M> {
     /// Takes row-major `indices` of a `shape` with one batch axis, into vectors of length `targets`.
@@ -152,7 +153,10 @@ impl<M: Memory> IndexMap<M> {
             indices: exec.adopt(narrow)?.into(),
             negated: None,
         };
-        Ok(Self(Indices { table, subset: None, order, chunked_orders: Mutex::default() }))
+        Ok(Self(
+            Indices { table, subset: None, order, chunked_orders: Mutex::default() },
+            Moves::default(),
+        ))
     }
 
     /// Gives each entry a sign, 1 or -1, by which its value is multiplied in a gather and in a scatter. That turns an
@@ -228,7 +232,10 @@ impl<M: Memory> IndexMap<M> {
         let is_listed = exec.host().is_none() && as_range(&items).is_none();
         let on_device = is_listed.then(|| exec.copy_of(&items)).transpose()?;
         let subset = Some(Subset { items, on_device });
-        Ok(Self(Indices { table, subset, order, chunked_orders: Mutex::default() }))
+        Ok(Self(
+            Indices { table, subset, order, chunked_orders: Mutex::default() },
+            Moves::default(),
+        ))
     }
 
     fn sorted(&self, items: impl IntoIterator<Item = usize>) -> Result<Vec<u32>> {

@@ -64,7 +64,13 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
         &self,
         mut arguments: impl AsMut<[Argument<'a, E::Memory>]>,
     ) -> Result<Status> {
-        let (arguments, parameters) = (&*arguments.as_mut(), &self.graph.parameters);
+        self.run_on(&self.exec, arguments.as_mut())
+    }
+
+    /// `exec` must compile as the kernel's own executor does.
+    pub(super) fn run_on(&self, exec: &E, arguments: &mut [Argument<E::Memory>]) -> Result<Status> {
+        assert_eq!(exec.chain_compiler(), self.exec.chain_compiler());
+        let (arguments, parameters) = (&*arguments, &self.graph.parameters);
         ensure!(
             arguments.len() == parameters.len(),
             Argument,
@@ -74,24 +80,25 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
         );
         let mut agreement = Agreement::NEW;
         for (parameter, argument) in parameters.iter().zip(arguments) {
-            agreement.admit::<T>(&self.exec, parameter, argument)?;
+            agreement.admit::<T>(exec, parameter, argument)?;
         }
         // SAFETY: each argument has been admitted, and those that are writable are borrowed exclusively.
-        unsafe { self.launch(&agreement, arguments) }
+        unsafe { self.launch(exec, &agreement, arguments) }
     }
 
     /// # Safety
     /// `agreement` must have admitted each argument for its parameter, and nothing else may be using those that are
-    /// writable.
+    /// writable. `exec` must compile as the kernel's own executor does.
     pub(super) unsafe fn launch(
         &self,
+        exec: &E,
         agreement: &Agreement<E::Memory>,
         arguments: &[Argument<E::Memory>],
     ) -> Result<Status> {
-        if let [count, 1..=usize::MAX] = agreement.counts() {
-            // SAFETY: passed on from the caller, and there are items.
-            let status =
-                unsafe { self.exec.run_chain(&self.graph, &self.compiled, count, arguments) };
+        let [count, taken] = agreement.counts();
+        if taken > 0 || self.graph.reduces() {
+            // SAFETY: passed on from the caller, and there are items or reductions.
+            let status = unsafe { exec.run_chain(&self.graph, &self.compiled, count, arguments) };
             return Ok(status?.with_messages(&self.messages));
         }
         for (parameter, argument) in self.graph.parameters.iter().zip(arguments) {
@@ -102,7 +109,7 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
                 let vector = unsafe {
                     ViewMut::from_parts(vector.first.cast(), vector.layout, vector.owner)
                 };
-                scale(&self.exec, T::ZERO, vector)?;
+                scale(exec, T::ZERO, vector)?;
             }
         }
         Ok(Status::FINE)

@@ -20,6 +20,9 @@ pub(crate) struct Entrywise {
 impl Entrywise {
     /// `graph` is as it was recorded, with no unused step.
     pub(crate) fn of(graph: &ChainGraph) -> Option<Self> {
+        if graph.parameters.iter().any(|parameter| parameter.stored.is_some()) {
+            return None;
+        }
         let shape = &graph.steps.last()?.shape;
         let kind = |port: Port| match port {
             Port::Argument(number) => graph.parameters[number].kind,

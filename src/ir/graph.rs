@@ -4,7 +4,7 @@ use super::call::Call;
 use super::fold::Fold;
 use super::iterate::Iteration;
 use super::op::{Op, Type};
-use crate::scalar::{C64, ScalarKind};
+use crate::scalar::{C64, ElementKind, ScalarKind};
 
 /// Steps in an order in which they can run. Each makes one row-major value, and reads only earlier ones.
 #[derive(Clone, Debug)]
@@ -23,6 +23,8 @@ pub(crate) struct Parameter {
     pub(crate) kind: Kind,
     /// That of one item.
     pub(crate) shape: Vec<usize>,
+    /// The type of its argument, unless that is the chain's.
+    pub(crate) stored: Option<ElementKind>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -39,6 +41,41 @@ pub(crate) enum Kind {
     },
     /// A matrix that is added into a sparse one. To the kernel it is an output.
     Assembled,
+    /// One result for all items. If it has places, the value that is stored has one more axis: each entry, and then
+    /// whether it counts.
+    Reduced(Reduction),
+    /// The places of the parameter before it. No step stores it.
+    Places,
+}
+
+/// A reducer as a value.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reduction {
+    Sum,
+    Min,
+    Max,
+    MinLoc,
+    MaxLoc,
+}
+
+impl Reduction {
+    #[inline]
+    pub(crate) fn has_places(self) -> bool {
+        matches!(self, Self::MinLoc | Self::MaxLoc)
+    }
+
+    /// The real numbers that an item stores for each one of the result.
+    pub(crate) fn stored_per_entry(self) -> usize {
+        1 + usize::from(self.has_places())
+    }
+
+    pub(crate) fn identity(self) -> f64 {
+        match self {
+            Self::Sum => 0.0,
+            Self::Min | Self::MinLoc => f64::INFINITY,
+            Self::Max | Self::MaxLoc => f64::NEG_INFINITY,
+        }
+    }
 }
 
 /// A way in or out of a kernel.
@@ -195,6 +232,11 @@ impl ChainGraph {
     /// The entries of a value that one number of the chain's type takes.
     pub(crate) fn parts(&self) -> usize {
         if self.is_split { self.scalar.parts() } else { 1 }
+    }
+
+    /// Whether it has a reduction across items.
+    pub(crate) fn reduces(&self) -> bool {
+        self.parameters.iter().any(|parameter| matches!(parameter.kind, Kind::Reduced(_)))
     }
 
     /// Whether all items get the same from it.

@@ -18,7 +18,8 @@ pub(crate) struct Iteration {
 impl Iteration {
     /// The body as a graph of its own, for a step of this many operands in `outer`.
     pub(crate) fn graph(&self, outer: &ChainGraph, operands: usize) -> ChainGraph {
-        let parameter = Parameter { name: String::new(), kind: Kind::Output, shape: Vec::new() };
+        let parameter =
+            Parameter { name: String::new(), kind: Kind::Output, shape: Vec::new(), stored: None };
         ChainGraph {
             is_split: outer.is_split,
             steps: self.body.clone(),

@@ -26,7 +26,7 @@ pub(crate) use call::Call;
 pub(crate) use entrywise::Entrywise;
 pub(crate) use fold::{ConstantMatrix, Fold};
 pub(crate) use graph::row_major;
-pub(crate) use graph::{Access, Action, ChainGraph, Kind, Literal, Parameter, Port};
+pub(crate) use graph::{Access, Action, ChainGraph, Kind, Literal, Parameter, Port, Reduction};
 pub(crate) use maths::Function;
 pub(crate) use op::{Float, Op};
 pub(crate) use record::{Pick, Recorder, Scope, Variable};

@@ -1,6 +1,6 @@
 //! The rules that every graph keeps.
 
-use super::graph::{Access, Action, ChainGraph, Port, Step};
+use super::graph::{Access, Action, ChainGraph, Kind, Parameter, Port, Step};
 use super::op::{Op, Type};
 
 impl ChainGraph {
@@ -21,7 +21,9 @@ impl ChainGraph {
         rule(step.reads().all(|x| x.step < number), "reads a step that comes later")?;
         let port_len = |port: Port| match port {
             Port::Argument(number) => {
-                self.parameters[number].shape.iter().product::<usize>() * self.parts()
+                let Parameter { kind, shape, .. } = &self.parameters[number];
+                let each = if let Kind::Reduced(own) = kind { own.stored_per_entry() } else { 1 };
+                shape.iter().product::<usize>() * self.parts() * each
             }
             _ => 1,
         };

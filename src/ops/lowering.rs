@@ -201,7 +201,14 @@ pub(crate) fn copy(operation: Name, [x, y]: [Slot; 2]) -> Result<Lowered> {
     lowered(Routine::Copy, [x, y])
 }
 
-/// For `Norm` and `Scale`.
+pub(crate) fn times(operation: Name, slots @ [x, y, z]: [Slot; 3]) -> Result<Lowered> {
+    [y, z]
+        .iter()
+        .try_for_each(|own| expect(operation, own, [x.rows(), x.cols()], "the size of x"))?;
+    lowered(Routine::Times, slots)
+}
+
+/// For `Norm`, `Scale` and `Fill`.
 pub(crate) fn single(operation: Name, routine: Routine, [x, number]: [Slot; 2]) -> Result<Lowered> {
     expect(operation, &number, [1, 1], "one number for each item")?;
     lowered(routine, [x, number])

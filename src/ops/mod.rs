@@ -30,7 +30,7 @@ pub use mixed::{MixedGemm, MixedSolver};
 pub use options::{Diagonal, Side, Transpose, Triangle};
 pub use orthogonal::{apply_q, eigenvalues, eigh, least_squares, qr, singular_values, svd};
 pub use triangular::{cholesky, cholesky_solve, trmm, trsm};
-pub use vectors::{axpy, copy, dot, norm, rank_one_update, scale};
+pub use vectors::{axpy, copy, dot, entrywise_product, fill, norm, rank_one_update, scale};
 pub(crate) use {
     coefficient::Factor,
     gemm::GEMM,

@@ -82,6 +82,37 @@ pub fn copy<T: Scalar, E: Executor>(
     run::<T, E, _>(exec, "copy", given, lowering::copy).map(drop)
 }
 
+/// Sets every entry of each item to `value`.
+///
+/// ```
+/// # use teamblas::*;
+/// let (cpu, mut x, mut z) = (Cpu::new(), [0.0; 3], [0.0; 3]);
+/// fill(&cpu, 2.0, ViewMut::new(&mut x, [3])?)?;
+/// entrywise_product(&cpu, View::new(&x, [3])?, View::new(&[1.0, 2.0, 3.0], [3])?, ViewMut::new(&mut z, [3])?)?;
+/// assert_eq!(z, [2.0, 4.0, 6.0]);
+/// # Ok::<(), Error>(())
+/// ```
+pub fn fill<T: Scalar, E: Executor>(
+    exec: &E,
+    value: impl Coefficient<T, E::Memory>,
+    x: ViewMut<'_, T, impl MatrixRank, E::Memory>,
+) -> Result<()> {
+    let given = [Given::write("x", &x), Given::factor::<T>("value", &value)];
+    run::<T, E, _>(exec, "fill", given, |name, slots| lowering::single(name, Routine::Fill, slots))
+        .map(drop)
+}
+
+/// Sets each entry of z to the product of those of x and y, as a diagonal preconditioner does. [`fill`] has an example.
+pub fn entrywise_product<T: Scalar, E: Executor>(
+    exec: &E,
+    x: View<'_, T, impl MatrixRank, E::Memory>,
+    y: View<'_, T, impl MatrixRank, E::Memory>,
+    z: ViewMut<'_, T, impl MatrixRank, E::Memory>,
+) -> Result<()> {
+    let given = [Given::read("x", &x), Given::read("y", &y), Given::write("z", &z)];
+    run::<T, E, _>(exec, "entrywise_product", given, lowering::times).map(drop)
+}
+
 /// `A = alpha * x * yᵀ + A` for each item. Pass `y.conj()` for `x * yᴴ`.
 ///
 /// ```

@@ -4,57 +4,104 @@ use crate::backend::{PASS_ENTRIES, PASSES, TeamLaunch};
 use crate::error::{Result, ensure};
 use crate::sealed::Sealed;
 use crate::{
-    Argument, Array, Cuda, Device, Element, Max, Min, Rank, Reducer, Scan, Static, Sum, View,
-    ViewMut,
+    Argument, Array, Cuda, Device, Element, Max, MaxLoc, Min, MinLoc, Ordered, Rank, Reducer, Scan,
+    Static, Sum, View, ViewMut,
 };
 
-/// A reducer that the device has too: [`Sum`], [`Min`] or [`Max`]. Sealed.
-pub trait DeviceReducer<T>: Sealed + Reducer<T> {
+/// It seals [`VectorReducer`]. Some tuples are [`Sealed`] already, as shapes.
+pub trait OnDevice {}
+
+/// What [`Cuda::reduce`] takes: [`Sum`], [`Min`], [`Max`], [`MinLoc`], [`MaxLoc`] or a tuple of such. Sealed.
+pub trait VectorReducer<T>: OnDevice {
+    /// One element, an element and its place, or a tuple of such.
+    type Output;
+    #[doc(hidden)]
+    fn reduce_on(&self, cuda: &Cuda, input: Vector<T>) -> Result<Self::Output>
+    where
+        T: Element;
+}
+
+/// A reducer whose result is one element, so that [`Cuda::scan`] takes it too: [`Sum`], [`Min`] or [`Max`]. Sealed.
+pub trait DeviceReducer<T>: Sealed + Reducer<T> + VectorReducer<T, Output = T> {
     #[doc(hidden)]
     const NAME: &str;
 }
 
-macro_rules! device_reducers {
+type Vector<'a, T> = View<'a, T, Static<1>, Device>;
+
+macro_rules! of_elements {
     ($($name:ident),+) => {$(
-        impl Sealed for $name {}
+        impl OnDevice for $name {}
         impl<T> DeviceReducer<T> for $name where Self: Reducer<T> {
             const NAME: &str = stringify!($name);
         }
+
+        impl<T> VectorReducer<T> for $name where Self: Reducer<T> {
+            type Output = T;
+            fn reduce_on(&self, cuda: &Cuda, input: Vector<T>) -> Result<T> where T: Element {
+                Ok(cuda.total(stringify!($name), input)?.unwrap_or_else(|| self.identity()))
+            }
+        }
     )+};
 }
-device_reducers!(Sum, Min, Max);
+of_elements!(Sum, Min, Max);
 
-type Vector<'a, T> = View<'a, T, Static<1>, Device>;
+macro_rules! with_places {
+    ($($name:ident),+) => {$(
+        impl OnDevice for $name {}
+        impl<T: Ordered> VectorReducer<T> for $name {
+            type Output = (T, usize);
+            fn reduce_on(&self, cuda: &Cuda, input: Vector<T>) -> Result<(T, usize)> where T: Element {
+                Ok(cuda.locate(stringify!($name), input)?.unwrap_or_else(|| self.identity()))
+            }
+        }
+    )+};
+}
+with_places!(MinLoc, MaxLoc);
+
+macro_rules! tuples {
+    ($(($($R:ident $i:tt),+))+) => {$(
+        impl<$($R: OnDevice),+> OnDevice for ($($R,)+) {}
+        impl<T, $($R: VectorReducer<T>),+> VectorReducer<T> for ($($R,)+) {
+            type Output = ($($R::Output,)+);
+            fn reduce_on(&self, cuda: &Cuda, input: Vector<T>) -> Result<Self::Output> where T: Element {
+                Ok(($(self.$i.reduce_on(cuda, input)?,)+))
+            }
+        }
+    )+};
+}
+tuples! {
+    (P 0, Q 1)
+    (P 0, Q 1, R 2)
+    (P 0, Q 1, R 2, S 3)
+    (P 0, Q 1, R 2, S 3, N 4)
+    (P 0, Q 1, R 2, S 3, N 4, O 5)
+}
 
 impl Cuda {
-    /// Combines all elements of `input` by a fixed tree, and waits for the result.
+    /// Combines all elements of `input` by a fixed tree, and waits for the result. A place counts the elements in
+    /// row-major order. Each reducer of a tuple reads the elements anew.
     ///
     /// ```no_run
-    /// use teamblas::{Array, Cuda, Max, Scan, Sum};
+    /// use teamblas::{Array, Cuda, Max, MinLoc, Scan, Sum};
     ///
     /// let gpu = Cuda::new(0)?;
     /// let lengths = Array::from_slice(&gpu, &[2_u32, 0, 3], [3])?;
     /// let mut starts = Array::zeros(&gpu, [3])?;
     /// gpu.scan(Sum, Scan::Exclusive, lengths.view(), starts.view_mut())?;
     /// assert_eq!((starts.to_vec()?, gpu.reduce(Max, lengths.view())?), (vec![0, 2, 2], 3));
+    /// assert_eq!(gpu.reduce((Sum, MinLoc), lengths.view())?, (5, (0, 1)));
     /// # Ok::<(), teamblas::Error>(())
     /// ```
     ///
     /// # Errors
     /// If the view is conjugated or cannot be reshaped to a vector, or is on another device.
-    pub fn reduce<T: Element, R: DeviceReducer<T>>(
+    pub fn reduce<T: Element, R: VectorReducer<T>>(
         &self,
         reducer: R,
         input: View<'_, T, impl Rank, Device>,
-    ) -> Result<T> {
-        if input.is_empty() {
-            return Ok(reducer.identity());
-        }
-        let mut totals = self.totals(R::NAME, input.reshape([input.len()])?)?;
-        while totals.len() > 1 {
-            totals = self.totals(R::NAME, totals.view())?;
-        }
-        Ok(totals.to_vec()?[0])
+    ) -> Result<R::Output> {
+        reducer.reduce_on(self, input.reshape([input.len()])?)
     }
 
     /// Queues a scan of the elements of `input`, in row-major order, into `output`. The bits are the
@@ -72,6 +119,39 @@ impl Cuda {
         let (len, found) = (input.len(), output.len());
         ensure!(len == found, Shape, "scan: expected an output of {len} elements, found {found}");
         self.scan_vector(R::NAME, kind, input.reshape([len])?, output.reshape([len])?)
+    }
+
+    fn total<T: Element>(&self, reducer: &str, input: Vector<T>) -> Result<Option<T>> {
+        if input.is_empty() {
+            return Ok(None);
+        }
+        let mut totals = self.totals(reducer, input)?;
+        while totals.len() > 1 {
+            totals = self.totals(reducer, totals.view())?;
+        }
+        Ok(totals.to_vec()?.pop())
+    }
+
+    fn locate<T: Element>(&self, reducer: &str, input: Vector<T>) -> Result<Option<(T, usize)>> {
+        if input.is_empty() {
+            return Ok(None);
+        }
+        // The first pass has no places, and makes each element's index its place.
+        let pass = |values: Vector<T>, places: Option<Vector<i64>>| {
+            let shape = [values.len().div_ceil(PASS_ENTRIES)];
+            let (mut best, mut at) =
+                (Array::<T, _, _>::zeros(self, shape)?, Array::<i64, _, _>::zeros(self, shape)?);
+            let spans = [values.into(), best.view_mut().into(), at.view_mut().into()].into_iter();
+            let arguments =
+                Vec::from_iter(spans.chain(places.map(Argument::from)).map(Argument::span));
+            self.pass(&format!("locate_pass<{reducer}>"), values.len(), &arguments)?;
+            Result::Ok((best, at))
+        };
+        let (mut values, mut places) = pass(input, None)?;
+        while values.len() > 1 {
+            (values, places) = pass(values.view(), Some(places.view()))?;
+        }
+        Ok(Some((values.to_vec()?[0], places.to_vec()?[0] as usize)))
     }
 
     /// What each team's share of `input` reduces to.

@@ -15,7 +15,7 @@ mod solvers;
 #[cfg(feature = "cuda")]
 pub use cuda::TeamKernel;
 #[cfg(feature = "cuda")]
-pub use device_wide::DeviceReducer;
+pub use device_wide::{DeviceReducer, VectorReducer};
 pub use items::Items;
 pub use league::{TeamPolicy, for_each_team};
 pub use member::Team;

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 use rayon::prelude::*;
 use teamblas::{
-    Argument, Array, C32, C64, Cpu, Cuda, Max, Min, Result, Scan, Scratch, Sum, TeamKernel,
-    TeamPolicy, for_each_team,
+    Argument, Array, C32, C64, Cpu, Cuda, Max, MaxLoc, Min, MinLoc, Result, Scan, Scratch, Sum,
+    TeamKernel, TeamPolicy, for_each_team, parallel_reduce,
 };
 
 use crate::faults::{array, reals};
@@ -187,6 +187,11 @@ fn teams_reduce_and_scan_whole_vectors(gpu: &Cuda) -> Result<()> {
             gpu.reduce(Min, x.view().step_by(0, 2)?)?,
             values.iter().step_by(2).copied().fold(f64::INFINITY, f64::min)
         );
+        let reducers = (MinLoc, (Sum, MaxLoc));
+        let on_host = parallel_reduce(&Cpu::new(), 0..len, reducers, |i| {
+            ((values[i], i), (values[i], (values[i], i)))
+        });
+        assert_eq!(gpu.reduce(reducers, x.view())?, on_host);
         for kind in [Scan::Inclusive, Scan::Exclusive] {
             gpu.scan(Sum, kind, x.view(), y.view_mut())?;
             assert!(y.to_vec()? == running(&values, kind, 0.0, |a, b| a + b), "{len}");

@@ -33,11 +33,14 @@ mod number;
 mod placement;
 mod random_chains;
 mod random_points;
+mod reductions;
 mod rounding;
 mod solvers;
 mod sparse;
+mod storage;
 mod sweeps;
 mod teams;
+mod vector_calls;
 
 use std::any::TypeId;
 
@@ -107,6 +110,9 @@ fn every_backend<E: Executor>(mut group: Group<E>, most_cases: usize) {
     control::add(&mut group);
     derivatives::add(&mut group, is_reference);
     random_points::add(&mut group, is_reference);
+    reductions::add(&mut group);
+    storage::add(&mut group);
+    vector_calls::add(&mut group);
     rounding::add(&mut group);
     faults::add(&mut group);
     bad_input::add(&mut group);

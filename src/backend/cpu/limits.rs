@@ -74,6 +74,8 @@ pub(super) const SHARED_COLS: usize = 24;
 /// and `operators`.
 pub(super) const BLOCK_BYTES: usize = 16 << 10;
 pub(super) const BLOCK_LANES: usize = 128;
+/// Items of another type are converted one at a time if they have this many entries, and otherwise across the lanes.
+pub(super) const STAGED_ENTRIES: usize = 16;
 pub(super) const BLOCK_BYTES_MOST: usize = 768 << 10;
 
 /// A chain that needs more scratch than this for one item is refused. Generated code has 32-bit displacements.

@@ -136,6 +136,10 @@ impl Executor for Cpu {
         unsafe { mixed.run(self, job, bound.starts) }
     }
 
+    fn chain_compiler(&self) -> usize {
+        self.isa as usize
+    }
+
     fn compile_chain(&self, graph: &ChainGraph) -> Result<Self::ChainKernel> {
         chain::CpuChain::new(self.isa, graph)
     }

@@ -6,9 +6,11 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use cudarc::nvrtc::result::NvrtcError;
 
 use super::library::Version;
-use super::nvrtc::{self, Found, Nvrtc, SETTING};
+use super::nvrtc::{self, Found, Nvrtc, Program, SETTING};
 use super::source::FILES;
 use crate::error::{Error, Result, error};
+
+const ANY_DRIVER: Version = Version(i32::MAX, 0);
 
 /// NVRTC, set to one architecture. It prints as all that affects its output besides the source.
 #[derive(Debug)]
@@ -24,11 +26,29 @@ pub(super) struct Compiler {
 impl Compiler {
     /// Takes the first NVRTC whose code for `architecture` a driver of this version can load.
     pub(super) fn for_driver(architecture: u32, driver: Version) -> Result<Self> {
+        Self::first(|nvrtc, version| Self::of(nvrtc, version, architecture, driver))
+            .map_err(|faults| none_suits(&faults, architecture, driver))
+    }
+
+    /// Takes the first NVRTC that knows this very architecture, whatever the driver.
+    pub(super) fn exactly_for(architecture: u32) -> Result<Self> {
+        let suited = |nvrtc, version| {
+            let compiler = Self::of(nvrtc, version, architecture, ANY_DRIVER)?;
+            compiler
+                .emits_cubin
+                .then_some(compiler)
+                .ok_or(format!("does not know sm_{architecture}"))
+        };
+        Self::first(suited).map_err(|faults| none_suits(&faults, architecture, ANY_DRIVER))
+    }
+
+    /// The first that is `suited`, or else what is wrong with each.
+    fn first(suited: impl Fn(Nvrtc, Version) -> Result<Self, String>) -> Result<Self, Vec<String>> {
         let mut faults = Vec::new();
         for found in nvrtc::installed() {
             let compiler = found.and_then(|Found { version, name, nvrtc }| {
                 nvrtc
-                    .and_then(|nvrtc| Self::of(nvrtc, version, architecture, driver))
+                    .and_then(|nvrtc| suited(nvrtc, version))
                     .map_err(|why| format!("NVRTC {version} ({name}) {why}"))
             });
             match compiler {
@@ -36,13 +56,13 @@ impl Compiler {
                 Err(fault) => faults.push(fault),
             }
         }
-        Err(none_suits(&faults, architecture, driver))
+        Err(faults)
     }
 
     /// For tests, which have no driver to suit.
     #[cfg(test)]
     pub(super) fn new(architecture: u32) -> Result<Self> {
-        Self::for_driver(architecture, Version(i32::MAX, 0))
+        Self::for_driver(architecture, ANY_DRIVER)
     }
 
     fn of(nvrtc: Nvrtc, version: Version, card: u32, driver: Version) -> Result<Self, String> {
@@ -73,14 +93,28 @@ impl Compiler {
 
     /// `text` may include any embedded file.
     pub(super) fn compile(&self, text: &str) -> Result<Vec<u8>> {
+        let program = self.compiled(text, &[])?;
+        if self.emits_cubin { program.cubin() } else { program.ptx() }.map_err(failure)
+    }
+
+    /// What the assembler says of the registers and the memory that `text` takes.
+    pub(super) fn report(&self, text: &str) -> Result<String> {
+        // Later versions keep a cache of their own, and say nothing of what they find there.
+        let options = ["--ptxas-options=--verbose", "--no-cache"];
+        self.compiled(text, &options[..1 + usize::from(self.version >= Version(12, 9))])?
+            .log()
+            .map_err(failure)
+    }
+
+    fn compiled(&self, text: &str, more: &[&str]) -> Result<Program<'_>> {
         let program = self.nvrtc.program(text, FILES).map_err(failure)?;
         let target = format!("--gpu-architecture={}", self.target());
         let options = ["--std=c++20", "--device-as-default-execution-space", &target];
-        if let Err(NvrtcError(code)) = program.compile(&options) {
+        if let Err(NvrtcError(code)) = program.compile(&[&options, more].concat()) {
             let log = program.log().map_err(failure)?;
             return Err(error!(Compile, "CUDA: {code:?} from {self}:\n{log}"));
         }
-        if self.emits_cubin { program.cubin() } else { program.ptx() }.map_err(failure)
+        Ok(program)
     }
 }
 
@@ -107,9 +141,14 @@ fn none_suits(faults: &[String], architecture: u32, driver: Version) -> Error {
         true => (12, "nvidia-cuda-nvrtc-cu12"),
         false => (13, "nvidia-cuda-nvrtc"),
     };
+    let driver = if driver == ANY_DRIVER {
+        String::new()
+    } else {
+        format!("the driver is for CUDA {driver}, but ")
+    };
     error!(
         NoNvrtc,
-        "CUDA: the driver is for CUDA {driver}, but {found}; install NVRTC {major} \
+        "CUDA: {driver}{found}; install NVRTC {major} \
          (`pip install {package}`), and set {SETTING} to its folder or its Python environment"
     )
 }

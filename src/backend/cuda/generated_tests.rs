@@ -97,6 +97,8 @@ fn nvrtc_compiles_the_device_header() -> Result<()> {
             every_operation::<C32>(card, 33)?,
             every_operation::<C64>(card, 4)?,
             pass::<u8>(card, "reduce_pass<Max>", 2)?,
+            pass::<i64>(card, "locate_pass<MinLoc>", 3)?,
+            pass::<i64>(card, "locate_pass<MaxLoc>", 4)?,
             pass::<f64>(card, "scan_pass<Min, Scan::exclusive>", 3)?,
         ];
         sources.par_iter().for_each(|source| compile(card, source));

@@ -29,6 +29,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::{Arc, OnceLock};
 
+pub use chain::CudaUsage;
 pub(crate) use context::InContext;
 use cudarc::driver::{CudaContext, CudaStream};
 pub use graph::Graph;
@@ -336,6 +337,10 @@ impl Executor for Cuda {
     ) -> Result<Status> {
         // SAFETY: passed on from the caller.
         unsafe { mixed.run(self, job, bound) }
+    }
+
+    fn chain_compiler(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
     }
 
     fn compile_chain(&self, graph: &ChainGraph) -> Result<Self::ChainKernel> {

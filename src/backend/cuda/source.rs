@@ -50,6 +50,7 @@ pub(super) const FILES: &[(&str, &str)] = embed!(
     "team.cuh",
     "teamblas.cuh",
     "tile.cuh",
+    "totals.cu",
     "triangular.cuh",
     "view.cuh"
 );
@@ -96,6 +97,12 @@ impl Source {
             None => writeln!(self.constants, "constexpr int {name} = {value};"),
         };
         written.expect("a String takes any text");
+        self
+    }
+
+    /// Gives a type another name. It is only looked up where that is used.
+    pub(super) fn with_type(mut self, name: &str, actual: &str) -> Self {
+        self.constants += &format!("#define {name} {actual}\n");
         self
     }
 

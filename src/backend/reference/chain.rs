@@ -1,14 +1,17 @@
 //! A chain as it was recorded, one item and one entry at a time, with the standard library's maths.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
+
+use num_traits::AsPrimitive;
 
 use super::products::sum;
 use crate::argument::{AnyView, Argument, Data};
+use crate::backend::totals::{Total, partial_of, reduce};
 use crate::backend::{Cpu, Executor, FailureLog, Status};
 use crate::descriptor::Bound;
 use crate::error::Result;
-use crate::ir::{Access, Action, Call, ChainGraph, Kind, Op, Port};
-use crate::scalar::{C64, Scalar, ScalarKind, quotient};
+use crate::ir::{Access, Action, Call, ChainGraph, Float, Kind, Op, Port};
+use crate::scalar::{C64, Scalar, ScalarKind, quotient, with_stored};
 use crate::view::Host;
 
 /// # Safety
@@ -29,10 +32,16 @@ pub(super) unsafe fn run<T: Scalar>(
         }
     }
     let subset = Argument::subset_of(arguments);
-    for item in (0..count)
-        .filter(|&item| subset.is_none_or(|own| own.items.binary_search(&(item as u32)).is_ok()))
-    {
+    let is_taken =
+        |&item: &usize| subset.is_none_or(|own| own.items.binary_search(&(item as u32)).is_ok());
+    let (items, parts) = (Vec::from_iter((0..count).filter(is_taken)), T::KIND.parts());
+    let reduced = RefCell::new(vec![Vec::new(); arguments.len()]);
+    for &item in &items {
         let load = |port: Port, entry: usize| match port {
+            Port::Argument(parameter) if graph.parameters[parameter].stored.is_some() => {
+                // SAFETY: the item and the entry are within the argument.
+                T::narrow(unsafe { read_stored(&arguments[parameter], item, entry) })
+            }
             Port::Argument(parameter) => {
                 // SAFETY: the item and the entry are within the argument.
                 let read = |at: Place<T>| at.adjusted(unsafe { *at.address });
@@ -41,6 +50,16 @@ pub(super) unsafe fn run<T: Scalar>(
             _ => T::narrow(C64::from(item as f64)),
         };
         let store = |port: Port, entry: usize, value: T| match port {
+            Port::Argument(parameter)
+                if matches!(graph.parameters[parameter].kind, Kind::Reduced(_)) =>
+            {
+                reduced.borrow_mut()[parameter]
+                    .extend(&[value.widen().re, value.widen().im][..parts])
+            }
+            Port::Argument(parameter) if graph.parameters[parameter].stored.is_some() => {
+                // SAFETY: as for a load, and the argument is writable.
+                unsafe { write_stored(&arguments[parameter], item, entry, value.widen()) }
+            }
             Port::Argument(parameter) => {
                 if let Some(at) = place::<T>(&arguments[parameter], item, entry) {
                     let adds = graph.parameters[parameter].kind != Kind::Output;
@@ -54,6 +73,11 @@ pub(super) unsafe fn run<T: Scalar>(
             _ => log.record(item, value.widen().re as u32),
         };
         evaluate(graph, &load, &store)?;
+    }
+    let finish = if T::KIND.real() == ScalarKind::F32 { finish::<f32> } else { finish::<f64> };
+    for total in Total::all(graph, arguments) {
+        // SAFETY: that is the real type.
+        unsafe { finish(&total, parts, &items, &reduced.borrow()[total.number]) };
     }
     Ok(log.into_status())
 }
@@ -197,15 +221,55 @@ fn place<T>(argument: &Argument<Host>, item: usize, entry: usize) -> Option<Plac
     })
 }
 
-fn address<T>(view: &AnyView<Host>, item: usize, mut entry: usize) -> *mut T {
-    let [outer, inner] = view.layout.batch;
-    let mut offset =
-        (item / inner.len) as isize * outer.stride + (item % inner.len) as isize * inner.stride;
-    for axis in view.layout.item_axes().iter().rev() {
-        offset += (entry % axis.len) as isize * axis.stride;
-        entry /= axis.len;
+fn address<T>(view: &AnyView<Host>, item: usize, entry: usize) -> *mut T {
+    view.first.cast::<T>().wrapping_offset(view.offset_of(item, entry))
+}
+
+/// The view of an argument that is stored as another type, and the offset of an entry's first real number.
+fn stored_place<'a>(
+    argument: &'a Argument<Host>,
+    item: usize,
+    entry: usize,
+) -> (&'a AnyView<'a, Host>, isize) {
+    let Data::View(view) = &argument.data else { unreachable!("the arguments were checked") };
+    (view, view.offset_of(item, entry) << usize::from(argument.element.is_complex))
+}
+
+/// # Safety
+/// The argument must be a view that has this entry.
+unsafe fn read_stored(argument: &Argument<Host>, item: usize, entry: usize) -> C64 {
+    let (view, offset) = stored_place(argument, item, entry);
+    // SAFETY: passed on from the caller.
+    let real = |part| with_stored!(argument.element, S => unsafe { *view.first.cast::<S>().offset(offset + part) }.as_());
+    let value = C64::new(real(0), if argument.element.is_complex { real(1) } else { 0.0 });
+    if view.conjugated { value.conj() } else { value }
+}
+
+/// # Safety
+/// The argument must be a writable view that has this entry.
+unsafe fn write_stored(argument: &Argument<Host>, item: usize, entry: usize, value: C64) {
+    let (view, offset) = stored_place(argument, item, entry);
+    for (at, part) in
+        (offset..).zip([value.re, value.im]).take(1 + usize::from(argument.element.is_complex))
+    {
+        // SAFETY: passed on from the caller.
+        with_stored!(argument.element, S => unsafe { *view.first.cast::<S>().offset(at) = part.as_() })
     }
-    view.first.cast::<T>().wrapping_offset(offset)
+}
+
+/// Writes the result of a reduction. `stored` has the real numbers that each of the items gave it.
+///
+/// # Safety
+/// `R` must be the chain's real type, whose numbers have so many `parts`.
+unsafe fn finish<R: Float>(total: &Total<Host>, parts: usize, items: &[usize], stored: &[f64]) {
+    let each = total.len * total.reduction.stored_per_entry();
+    for entry in 0..total.len {
+        let partial = |k: usize| {
+            partial_of(total.reduction, items[k], entry, |real| R::of(stored[k * each + real]))
+        };
+        // SAFETY: passed on from the caller.
+        unsafe { total.write(entry, parts, reduce(total.reduction, items.len(), partial)) };
+    }
 }
 
 /// A mask is 1 or 0.

@@ -92,6 +92,10 @@ impl Executor for Reference {
         Ok(Status::FINE)
     }
 
+    fn chain_compiler(&self) -> usize {
+        0
+    }
+
     fn compile_chain(&self, _: &ChainGraph) -> Result<Self::ChainKernel> {
         Ok("reference: one entry at a time")
     }

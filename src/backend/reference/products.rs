@@ -8,7 +8,7 @@ use crate::scalar::{Scalar, with_scalar};
 /// Whether [`run`] has loops for this routine.
 pub(super) fn covers(routine: Routine) -> bool {
     use Routine::*;
-    matches!(routine, Product | Dot | Axpy | Scale | Copy)
+    routine.is_entrywise() || matches!(routine, Product | Dot)
 }
 
 /// Runs the job's routine on one item. `offset` gives the elements from each operand's start to that item.
@@ -89,6 +89,8 @@ fn compute<T: Scalar>(routine: Routine, operands: [Item<T>; 6]) {
         (Routine::Axpy, [x, y, alpha, ..]) => y.fill(|at| alpha.number() * x.get(at) + y.get(at)),
         (Routine::Scale, [x, alpha, ..]) => x.fill(|at| scaled(alpha.number(), || x.get(at))),
         (Routine::Copy, [x, y, ..]) => y.fill(|at| x.get(at)),
+        (Routine::Fill, [x, value, ..]) => x.fill(|_| value.number()),
+        (Routine::Times, [x, y, z, ..]) => z.fill(|at| x.get(at) * y.get(at)),
         _ => unreachable!("the routine is not one that this file covers"),
     }
 }

@@ -1,4 +1,4 @@
-//! A run of a chain on its items: the blocks, and the passes over scatters and sparse matrices that go round them.
+//! A run of a chain on its items: the blocks, and the passes over scatters, sparse matrices and reductions that go round them.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -7,14 +7,16 @@ use super::indexed::{Field, InOrder, Indexed};
 use super::kernel::{BlockKernel, Worker};
 use super::scatter;
 use super::threads::{Stream, share_out};
+use super::totals::Partials;
 use super::transfer::Place;
 use crate::argument::{Argument, Data};
 use crate::backend::Status;
 use crate::backend::cpu::workspace::Outcome;
 use crate::backend::cpu::{Cpu, limits};
+use crate::backend::totals::Total;
 use crate::error::Result;
 use crate::indices::ScatterOrder;
-use crate::ir::{ChainGraph, Float, Kind};
+use crate::ir::{ChainGraph, Float, Kind, Parameter};
 use crate::view::{Host, HostBuffer};
 
 /// What a kernel keeps from run to run, so that a run allocates nothing.
@@ -48,9 +50,16 @@ impl Run<'_> {
         let Self { cpu, graph, kernel, arguments } = *self;
         let subset = Argument::subset_of(arguments).map(|subset| &subset.items[..]);
         let taken = subset.map_or(count, <[u32]>::len);
-        let wave = Argument::wave_of(arguments).map_or(taken, |wave| wave.min(taken));
-        let (lanes, parts, chunk) = (kernel.layout.lanes, graph.scalar.parts(), self.chunk(wave));
-        let bytes = self.find_sinks(chunk, &mut kept.sinks)? * size_of::<R>();
+        let (lanes, parts) = (kernel.layout.lanes, graph.scalar.parts());
+        let totals = || Total::all(graph, arguments);
+        let waves = totals().map(|total| total.wave(lanes)).chain(Argument::wave_of(arguments));
+        let wave = waves.fold(taken, usize::min).max(1);
+        let (waves, chunk) = (taken.div_ceil(wave), self.chunk(wave));
+        let room_len =
+            |total: &Total<Host>| Partials::<R>::room_len(total, waves, wave.div_ceil(lanes));
+        let sinks_len = self.find_sinks(chunk, &mut kept.sinks)?;
+        let bytes =
+            (sinks_len + totals().map(|total| room_len(&total)).sum::<usize>()) * size_of::<R>();
         if kept.buffer.as_ref().map_or(0, |buffer| buffer.as_slice().len()) < bytes {
             kept.buffer = None;
             kept.buffer = Some(HostBuffer::zeros(bytes)?);
@@ -62,6 +71,11 @@ impl Run<'_> {
         let values_of = |sink: &Sink| unsafe {
             std::slice::from_raw_parts(buffer.add(sink.room.start), sink.room.len())
         };
+        // Their rooms follow those of the sinks.
+        let partials = Vec::from_iter(totals().scan(sinks_len, |used, total| {
+            let room = buffer.wrapping_add(std::mem::replace(used, *used + room_len(&total)));
+            Some(Partials::new(total, room, waves))
+        }));
 
         for (parameter, argument) in graph.parameters.iter().zip(arguments) {
             if let (
@@ -93,7 +107,14 @@ impl Run<'_> {
                     Ok(at) => {
                         self.place_of(&sinks[at], buffer.wrapping_add(sinks[at].room.start), start)
                     }
-                    Err(_) => Place::of(&arguments[number]),
+                    Err(_) => match &graph.parameters[number] {
+                        Parameter { kind: Kind::Reduced(_), .. } => {
+                            let at = partials.partition_point(|own| own.total.number < number);
+                            Place::Reduced(partials[at].rows(start))
+                        }
+                        Parameter { stored: Some(_), .. } => Place::converted(&arguments[number]),
+                        _ => Place::of(&arguments[number]),
+                    },
                 };
             let tasks = [
                 end.div_ceil(chunk) - start / chunk,
@@ -101,6 +122,10 @@ impl Run<'_> {
             ];
             // SAFETY: the places are those of arguments that have been checked, or of the buffer.
             unsafe { share_out::<R>(cpu, kernel, &place_of, &mut outcome, tasks, &work) }?;
+            // SAFETY: each block of the wave has written its row.
+            partials.iter().for_each(|own| unsafe {
+                own.end_wave(cpu, start / wave, (end - start).div_ceil(lanes))
+            });
 
             for sink in sinks {
                 if let Data::Sparse(values, sparse) = &arguments[sink.argument].data
@@ -136,6 +161,8 @@ impl Run<'_> {
                 };
             }
         }
+        // SAFETY: all waves have ended, and the rest is passed on from the caller.
+        partials.iter().for_each(|own| unsafe { own.finish(parts) });
         kept.sinks.clear();
         outcome.into_status()
     }

@@ -233,7 +233,24 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
                     self.call(number)
                 })
             };
+            let is_staged = |transfer: Transfer| {
+                transfer.is_staged(layout)
+                    && self.block.count == layout.lanes
+                    && kernel.code.is_some()
+            };
             match *work {
+                Work::Read(transfer) if is_staged(transfer) => {
+                    let (block, place, _) = self.parts(transfer);
+                    block.each_item(self.spare(), |item, room| item.read(kernel.isa, place, room));
+                    assert!(transposes(transfer.port, Some(self.spare())));
+                }
+                Work::Write(transfer) if is_staged(transfer) => {
+                    let (block, place, _) = self.parts(transfer);
+                    assert!(transposes(transfer.port, Some(self.spare())));
+                    block.each_item(self.spare(), |item, room| {
+                        item.write(room, place, self.worker.log)
+                    });
+                }
                 Work::Compute(ref nests) if !self.call(number) => self.interpret(nests),
                 Work::Compute(_) => {}
                 Work::Planes { turns, ref reads, ref nests } => {

@@ -33,7 +33,8 @@ pub(super) struct Layout {
     pub(super) splits: Splits,
     /// They are sorted.
     windows: Vec<Window>,
-    kinds: Vec<Kind>,
+    /// The kind of each parameter, and whether it is stored as another type.
+    kinds: Vec<(Kind, bool)>,
     scratch_len: usize,
 }
 
@@ -120,9 +121,8 @@ impl Layout {
                 return along.checked();
             }
         }
-        let is_plain = |port| matches!(port, Port::Argument(_)) && !across.is_indexed(port);
         let splits = match across.scratch_bytes() > limits::BLOCK_BYTES {
-            true => Splits::new(&across.loops, is_plain),
+            true => Splits::new(&across.loops, |port| across.is_plain(port)),
             false => Splits::default(),
         };
         let vectors = (limits::BLOCK_BYTES / across.scratch_bytes().max(1))
@@ -184,9 +184,11 @@ impl Layout {
         let fetched = ports.into_iter().filter_map(|(port, len)| {
             let Port::Argument(number) = port else { return None };
             let bytes = match graph.parameters[number].kind {
-                Kind::Shared | Kind::Scalar => return None,
+                Kind::Shared | Kind::Scalar | Kind::Reduced(_) => return None,
                 Kind::Gathered | Kind::Scattered { .. } => len / graph.parts() * size_of::<u32>(),
-                _ => len * element,
+                _ => graph.parameters[number]
+                    .stored
+                    .map_or(len * element, |own| len / graph.parts() * own.bytes),
             };
             std::mem::take(&mut is_new[number]).then_some((port, bytes * lanes))
         });
@@ -200,7 +202,7 @@ impl Layout {
             offsets,
             tables,
             fetched,
-            kinds: graph.parameters.iter().map(|parameter| parameter.kind).collect(),
+            kinds: graph.parameters.iter().map(|own| (own.kind, own.stored.is_some())).collect(),
             scratch_len,
         };
         let mut windows = BTreeSet::new();
@@ -354,7 +356,18 @@ impl Layout {
 
     /// Whether it goes through an index map.
     pub(super) fn is_indexed(&self, port: Port) -> bool {
-        matches!(port, Port::Argument(number) if matches!(self.kinds[number], Kind::Gathered | Kind::Scattered { .. }))
+        matches!(port, Port::Argument(number) if matches!(self.kinds[number].0, Kind::Gathered | Kind::Scattered { .. }))
+    }
+
+    /// Whether its argument is stored as another type.
+    pub(super) fn is_converted(&self, port: Port) -> bool {
+        matches!(port, Port::Argument(number) if self.kinds[number].1)
+    }
+
+    /// Whether it has a place for each entry of each item.
+    pub(super) fn is_plain(&self, port: Port) -> bool {
+        matches!(port, Port::Argument(number) if !matches!(self.kinds[number].0, Kind::Reduced(_)))
+            && !self.is_indexed(port)
     }
 
     /// The offset in the frame of a [pointer](Region::Pointer).

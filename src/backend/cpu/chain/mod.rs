@@ -13,6 +13,7 @@ mod phases;
 mod planes;
 mod scatter;
 mod threads;
+mod totals;
 mod transfer;
 
 use std::fmt;

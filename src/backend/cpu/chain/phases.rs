@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use super::jit::Task;
 use super::layout::{Layout, Share};
 use super::planes::Cut;
+use crate::backend::cpu::limits;
 use crate::ir::loops::{Address, Home, Nest, Stage};
 use crate::ir::{Call, Port};
 
@@ -13,6 +14,16 @@ use crate::ir::{Call, Port};
 pub(super) struct Transfer {
     pub(super) port: Port,
     pub(super) buffer: usize,
+}
+
+impl Transfer {
+    /// Whether it converts whole items to or from a row-major copy, which generated code transposes.
+    #[inline]
+    pub(super) fn is_staged(self, layout: &Layout) -> bool {
+        layout.is_converted(self.port)
+            && layout.lanes > 1
+            && layout.loops.buffers[self.buffer].len() >= limits::STAGED_ENTRIES
+    }
 }
 
 /// A port that nests use directly. Its argument goes through the buffer's room in scratch only if it is not contiguous.
@@ -107,12 +118,8 @@ pub(super) fn phases(layout: &Layout, width: usize) -> (Vec<Transfer>, Vec<Phase
 impl Work {
     /// What generated code does of it.
     pub(super) fn tasks(&self, layout: &Layout) -> Vec<Task<'_>> {
-        let is_transposed = |port: Port| {
-            layout.lanes > 1
-                && !layout.is_open
-                && matches!(port, Port::Argument(_))
-                && !layout.is_indexed(port)
-        };
+        let is_transposed =
+            |port: Port| layout.lanes > 1 && !layout.is_open && layout.is_plain(port);
         match *self {
             Self::Compute(ref nests) => vec![Task::Compute(nests)],
             Self::Planes { ref reads, ref nests, .. } => reads
@@ -130,10 +137,17 @@ impl Work {
         }
     }
 
-    /// The real numbers of the row-major copies that planes are read from, if their arguments are not contiguous.
+    /// The real numbers of its row-major copies: those that planes are read from if their arguments are not contiguous,
+    /// or the one that long items of another type are transposed in.
     pub(super) fn staged_len(&self, layout: &Layout) -> usize {
-        let Self::Planes { reads, .. } = self else { return 0 };
-        reads.iter().map(|(read, _)| layout.loops.buffers[read.buffer].len() * layout.lanes).sum()
+        let len = |transfer: &Transfer| layout.loops.buffers[transfer.buffer].len() * layout.lanes;
+        match self {
+            Self::Planes { reads, .. } => reads.iter().map(|(read, _)| len(read)).sum(),
+            Self::Read(transfer) | Self::Write(transfer) if transfer.is_staged(layout) => {
+                len(transfer)
+            }
+            _ => 0,
+        }
     }
 
     /// They are only kept for the interpreter.

@@ -1,12 +1,16 @@
 //! Moving a block's items between their arguments and scratch, in any layout. Generated code does the usual one.
 
+use num_traits::AsPrimitive;
+
 use super::block::Block;
 use super::indexed::Indexed;
 use super::planes::Cut;
+use super::totals::Rows;
 use crate::argument::{AnyView, Argument, Data};
 use crate::backend::FailureLog;
 use crate::backend::cpu::Isa;
 use crate::ir::Float;
+use crate::scalar::{ElementKind, with_stored};
 use crate::view::{Axis, Host};
 
 /// Where the items of a port are.
@@ -19,7 +23,10 @@ pub(super) enum Place<'a> {
         conjugated: bool,
     },
     Strided(&'a AnyView<'a, Host>),
+    /// A view of this type, which is not the chain's.
+    Converted(&'a AnyView<'a, Host>, &'a ElementKind),
     Indexed(Indexed<'a>),
+    Reduced(Rows),
     /// The items' positions are these.
     Counting {
         first: isize,
@@ -35,16 +42,23 @@ impl<'a> Place<'a> {
             Data::Indexed { vector, map, .. } => {
                 Self::Indexed(Indexed { vector, table: &map.table, in_order: None })
             }
-            Data::View(view) => {
-                let even =
-                    |step| Self::Even { first: view.first, step, conjugated: view.conjugated };
-                view.packed_item_step().map_or(Self::Strided(view), even)
-            }
+            Data::View(view) => Self::of_view(view),
             Data::Number(words) => {
                 Self::Even { first: words.as_ptr().cast_mut().cast(), step: 0, conjugated: false }
             }
             _ => unreachable!("the arguments were checked"),
         }
+    }
+
+    /// For a parameter that is stored as another type.
+    pub(super) fn converted(argument: &'a Argument<Host>) -> Self {
+        let Data::View(view) = &argument.data else { unreachable!("the arguments were checked") };
+        Self::Converted(view, &argument.element)
+    }
+
+    fn of_view(view: &'a AnyView<Host>) -> Self {
+        let even = |step| Self::Even { first: view.first, step, conjugated: view.conjugated };
+        view.packed_item_step().map_or(Self::Strided(view), even)
     }
 
     /// Where an item or its indices begin, if each takes these bytes and follows the last.
@@ -58,6 +72,9 @@ impl<'a> Place<'a> {
         match self {
             Self::Even { first, step, .. } if step * number_bytes as isize == bytes as isize => {
                 Some(first.wrapping_add(item * bytes))
+            }
+            Self::Converted(view, element) => {
+                Self::of_view(view).in_memory(item, bytes, element.bytes)
             }
             Self::Indexed(Indexed { table, .. }) => {
                 Some(table.indices.as_slice()[item * table.entries()..].as_ptr().cast_mut().cast())
@@ -119,13 +136,21 @@ impl Block<'_> {
                 });
             }
             Place::Even { conjugated, .. } => conjugated,
-            Place::Strided(vector) | Place::Indexed(Indexed { vector, .. }) => vector.conjugated,
-            Place::Log => unreachable!("it is not read"),
+            Place::Strided(vector)
+            | Place::Converted(vector, _)
+            | Place::Indexed(Indexed { vector, .. }) => vector.conjugated,
+            Place::Log | Place::Reduced(_) => unreachable!("it is not read"),
         };
         // SAFETY: the place has the items, so each run is within the argument, and within the room.
         unsafe {
             match place {
                 Place::Indexed(indexed) => indexed.gather(self, room),
+                Place::Converted(view, element) => {
+                    with_stored!(element, S => self.each_run(Place::of_view(view), |run: Run<S>| {
+                        let to = (room.as_mut_ptr().add(run.at), run.step as isize);
+                        convert((run.entry, run.stride), to, run.len, |x| R::of(x.as_()))
+                    }))
+                }
                 _ => self.each_run(place, |Run { at, step, entry, stride, len }: Run<R>| {
                     let to = room.as_mut_ptr().add(at);
                     match (step, stride) {
@@ -161,6 +186,15 @@ impl Block<'_> {
                             code.to_u32().expect("a code is a whole number"),
                         )
                     });
+                }
+                Place::Reduced(rows) => {
+                    rows.write(self, std::slice::from_raw_parts(room, self.len * self.lanes))
+                }
+                Place::Converted(view, element) => {
+                    with_stored!(element, S => self.each_run(Place::of_view(view), |run: Run<S>| {
+                        let from = (room.add(run.at), run.step as isize);
+                        convert(from, (run.entry, run.stride), run.len, |x| x.widened().as_())
+                    }); f32 f64)
                 }
                 Place::Indexed(indexed) => indexed
                     .scatter(self, std::slice::from_raw_parts_mut(room, self.len * self.lanes)),
@@ -258,6 +292,26 @@ struct Run<R> {
     entry: *mut R,
     stride: isize,
     len: usize,
+}
+
+/// Converts so many numbers. Each side is its first number, and the step to the next.
+///
+/// # Safety
+/// Both sides must have that many, and must not overlap.
+#[inline(always)]
+unsafe fn convert<A: Copy, B>(
+    from: (*mut A, isize),
+    to: (*mut B, isize),
+    len: usize,
+    new: impl Fn(A) -> B,
+) {
+    // SAFETY: passed on from the caller.
+    let each = |steps: [isize; 2]| {
+        (0..len as isize)
+            .for_each(|k| unsafe { *to.0.offset(k * steps[1]) = new(*from.0.offset(k * steps[0])) })
+    };
+    // The first is the same, but becomes vector code.
+    if [from.1, to.1] == [1, 1] { each([1, 1]) } else { each([from.1, to.1]) }
 }
 
 /// Calls `visit` with the offset of each entry, in row-major order.

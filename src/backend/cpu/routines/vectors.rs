@@ -1,4 +1,4 @@
-//! Axpy, scale and copy, for which a batch is one array of four axes, and dot products along an item.
+//! The entrywise routines, for which a batch is one array of four axes, and dot products along an item.
 
 use std::ops::Range;
 
@@ -12,7 +12,6 @@ use crate::view::Axis;
 /// # Safety
 /// As for [`super::run`], and `T` must be the job's scalar type.
 pub(super) unsafe fn update<T: Scalar>(cpu: &Cpu, job: &Job, starts: Starts) {
-    let is_axpy = job.routine == Routine::Axpy;
     let (slots, loops) = job.as_one_array();
     let slots = slots.map(|slot| &job.slots[slot]);
     let starts = &starts;
@@ -31,23 +30,29 @@ pub(super) unsafe fn update<T: Scalar>(cpu: &Cpu, job: &Job, starts: Starts) {
             });
             // SAFETY: passed on from the caller, and the planes are disjoint.
             unsafe {
-                if job.routine == Routine::Copy {
-                    Walk::new([y, x]).update(cpu, |[_, x]: [T; 2]| x);
-                    continue;
-                }
-                match (is_axpy, (slots[2].usage == Usage::Number).then(|| *alpha.first.cast::<T>()))
-                {
-                    (true, Some(alpha)) if alpha == T::ZERO => {}
-                    (true, Some(alpha)) => {
+                let number = (slots[2].usage == Usage::Number).then(|| *alpha.first.cast::<T>());
+                match (job.routine, number) {
+                    (Routine::Copy, _) => Walk::new([y, x]).update(cpu, |[_, x]: [T; 2]| x),
+                    (Routine::Fill, Some(alpha)) => {
+                        Walk::new([y]).update(cpu, move |[_]: [T; 1]| alpha)
+                    }
+                    (Routine::Fill, None) => {
+                        Walk::new([y, alpha]).update(cpu, |[_, alpha]: [T; 2]| alpha)
+                    }
+                    (Routine::Times, _) => {
+                        Walk::new([y, x, alpha]).update(cpu, |[_, x, factor]: [T; 3]| x * factor)
+                    }
+                    (Routine::Axpy, Some(alpha)) if alpha == T::ZERO => {}
+                    (Routine::Axpy, Some(alpha)) => {
                         Walk::new([y, x]).update(cpu, move |[y, x]| alpha * x + y)
                     }
-                    (false, Some(alpha)) => Walk::new([y]).update(cpu, move |[y]| times(alpha, y)),
-                    (true, None) => {
+                    (_, Some(alpha)) => Walk::new([y]).update(cpu, move |[y]| times(alpha, y)),
+                    (Routine::Axpy, None) => {
                         Walk::new([y, x, alpha]).update(cpu, |[y, x, alpha]: [T; 3]| {
                             if alpha == T::ZERO { y } else { alpha * x + y }
                         })
                     }
-                    (false, None) => {
+                    (_, None) => {
                         Walk::new([y, alpha]).update(cpu, |[y, alpha]: [T; 2]| times(alpha, y))
                     }
                 }

@@ -28,7 +28,7 @@ pub(super) struct EntryKernels {
     loops: Loops,
     /// The entries that a thread takes.
     entries: usize,
-    kernels: Cache<Variant, Arc<Kernel>>,
+    pub(super) kernels: Cache<Variant, Arc<Kernel>>,
 }
 
 /// All that a kernel knows of how its arguments are laid out.
@@ -54,13 +54,10 @@ impl EntryKernels {
         })
     }
 
-    /// Loads the kernel for contiguous arguments, and returns its source.
-    pub(super) fn prepare(&self, cuda: &Cuda) -> Result<Source> {
+    /// That of contiguous arguments.
+    pub(super) fn usual(&self) -> Variant {
         let known = vec![std::array::from_fn(|axis| Some((axis == 0).into()))];
-        let usual = Variant { loops: 1, streams: vec![(0, false); self.form.streams.len()], known };
-        let source = self.source(&usual);
-        self.kernels.get_or_make(&usual, || cuda.0.gpu.kernels.get(&source))?;
-        Ok(source)
+        Variant { loops: 1, streams: vec![(0, false); self.form.streams.len()], known }
     }
 
     fn kernel(&self, cuda: &Cuda, variant: &Variant) -> Result<Arc<Kernel>> {

@@ -18,6 +18,7 @@ pub(super) const POLICY: Policy = Policy { entries: 16, sums: 16, keeps_last_axi
 /// The threads in a block. `levels --backend cuda`.
 const MIN_THREADS: usize = 128;
 const MAX_THREADS: usize = 256;
+const WARP: usize = 32;
 /// A block takes items until its shared memory, or its part of one argument, would pass this.
 /// `levels --backend cuda`.
 const GROUP_BYTES: usize = 32 << 10;
@@ -65,9 +66,11 @@ impl BlockLayout {
             (Loops::new(&passes::with_first_axes_last(graph), POLICY), graph.scalar.real().bytes());
         let is_direct = direct_buffers(&loops, element);
         loops.use_ports_directly(|port, buffer| match port {
-            Port::Argument(number) if graph.parameters[number].kind != Kind::Scalar => {
-                is_direct[buffer]
-            }
+            Port::Argument(number) => match graph.parameters[number].kind {
+                Kind::Scalar => true,
+                Kind::Reduced(_) => false,
+                _ => is_direct[buffer],
+            },
             _ => true,
         });
         let loops = loops.share_buffers();
@@ -83,8 +86,11 @@ impl BlockLayout {
         let is_in_shared = needed + 1024 <= limit;
         let is_in_order =
             graph.parameters.iter().any(|own| own.kind == Kind::Scattered { atomic: false });
-        let (group, threads) =
-            if is_in_shared { size_block(&loops, needed, is_in_order) } else { (1, MAX_THREADS) };
+        let (group, threads) = if is_in_shared {
+            size_block(&loops, needed, is_in_order, graph.reduces())
+        } else {
+            (1, MAX_THREADS)
+        };
 
         let mut known = HashMap::new();
         let spaced = usages.iter().zip(&loops.buffers).map(|(usage, buffer)| {
@@ -100,7 +106,7 @@ impl BlockLayout {
             if place(&loops, &spaced, group).1 * element + 1024 <= limit { spaced } else { packed };
         let (offsets, len) = place(&loops, &spacings, group);
         let item_bytes = |parameter: &Parameter| match parameter.kind {
-            Kind::Shared | Kind::Scalar => 0,
+            Kind::Shared | Kind::Scalar | Kind::Reduced(_) | Kind::Places => 0,
             _ => parameter.shape.iter().product::<usize>() * graph.scalar.bytes(),
         };
         let ahead = (AHEAD_BYTES / graph.parameters.iter().map(item_bytes).sum::<usize>().max(1))
@@ -139,6 +145,11 @@ impl BlockLayout {
             .filter(|own| card.has_bulk_copies() && bytes(own) >= BULK_BYTES);
     }
 
+    /// The items that a reduction makes one row of.
+    pub(super) fn unit(&self) -> usize {
+        self.group.min(WARP)
+    }
+
     pub(super) fn shared_bytes(&self) -> usize {
         usize::from(self.is_in_shared) * self.len * self.loops.scalar.real().bytes()
     }
@@ -146,7 +157,7 @@ impl BlockLayout {
     /// The threads that run a call on one item: at most a warp, or else the whole block.
     pub(super) fn team_of(&self, call: &Call) -> usize {
         let wanted = wanted_team(&self.loops, call);
-        if self.group == 1 && wanted == self.threads { wanted } else { wanted.min(32) }
+        if self.group == 1 && wanted == self.threads { wanted } else { wanted.min(WARP) }
     }
 }
 
@@ -236,13 +247,18 @@ fn place(loops: &Loops, spacings: &[Spacing], group: usize) -> (Vec<usize>, usiz
 }
 
 /// The items and threads of the block that leaves fewest threads idle, and then of the largest.
-fn size_block(loops: &Loops, scratch_bytes: usize, is_in_order: bool) -> (usize, usize) {
+fn size_block(
+    loops: &Loops,
+    scratch_bytes: usize,
+    is_in_order: bool,
+    reduces: bool,
+) -> (usize, usize) {
     let mut work = HashMap::<usize, usize>::new();
     for stage in &loops.stages {
         match stage {
             Stage::Run(nest) => *work.entry(nest.turns()).or_default() += nest.cost(),
             Stage::Call { call, .. } => {
-                *work.entry(wanted_team(loops, call).min(32)).or_default() += call.len()
+                *work.entry(wanted_team(loops, call).min(WARP)).or_default() += call.len()
             }
             Stage::Read(..) | Stage::Write(..) => {}
         }
@@ -268,8 +284,11 @@ fn size_block(loops: &Loops, scratch_bytes: usize, is_in_order: bool) -> (usize,
     let most = most.clamp(1, (4 * MAX_THREADS / widest).max(1));
     // An even group keeps the runs of odd-sized items aligned.
     let groups = (most.div_ceil(2)..=most).filter(|&group| most < 4 || group.is_multiple_of(2));
+    // A reduction takes whole units. Some power of two is among the groups.
+    let groups =
+        groups.filter(|group| !reduces || group.is_power_of_two() || group.is_multiple_of(WARP));
     let blocks = groups.flat_map(|group| {
-        (MIN_THREADS..MAX_THREADS + 1).step_by(32).rev().map(move |threads| (group, threads))
+        (MIN_THREADS..MAX_THREADS + 1).step_by(WARP).rev().map(move |threads| (group, threads))
     });
     blocks.max_by_key(busy).expect("there is a group")
 }

@@ -2,6 +2,7 @@
 
 mod by_entries;
 mod by_items;
+mod check;
 mod layout;
 mod ports;
 mod print;
@@ -9,14 +10,18 @@ mod scatter;
 mod spacing;
 #[cfg(test)]
 mod tests;
+mod totals;
 
 use std::fmt;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use self::by_entries::EntryKernels;
+pub use self::check::CudaUsage;
 use self::layout::BlockLayout;
 use self::ports::{Form, Forms, Start};
 use self::scatter::{Passes, address_of, waiting_len};
+use self::totals::{Partials, Room};
+use super::driver::Card;
 use super::kernel::Cache;
 use super::launch::Kernel;
 use super::memory::Allocation;
@@ -24,6 +29,7 @@ use super::signature::Signature;
 use super::source::Source;
 use super::{Codes, Cuda, Device, graph};
 use crate::argument::{Argument, Data};
+use crate::backend::totals::Total;
 use crate::backend::{Executor, Status};
 use crate::error::Result;
 use crate::ir::{Action, ChainGraph, Entrywise, Port, passes};
@@ -42,30 +48,43 @@ pub struct CudaChain {
     kernels: Cache<Forms, Arc<Kernel>>,
     by_entries: Option<EntryKernels>,
     /// The kernel for arguments that are packed and not conjugated.
-    usual: OnceLock<Source>,
+    usual: Source,
     can_fail: bool,
-    /// The blocks' workspace and the values that wait to be scattered, and the room that it has. It is kept between runs.
+    /// The partial results, the blocks' workspace and the values that wait to be scattered, and the room that it has. It is kept between runs.
     waiting: Mutex<Option<(Allocation, usize)>>,
+}
+
+/// How a chain runs on arguments that are packed and not conjugated, and the source of its kernel.
+struct Usual {
+    by_entries: Option<EntryKernels>,
+    layout: Option<BlockLayout>,
+    source: Source,
+}
+
+impl Usual {
+    fn of(graph: &ChainGraph, card: Card) -> Result<Self> {
+        if let Some(short) = Entrywise::of(graph).map(EntryKernels::new).transpose()? {
+            let source = short.source(&short.usual());
+            return Ok(Self { by_entries: Some(short), layout: None, source });
+        }
+        let layout = BlockLayout::new(&passes::run(graph)?, card)?;
+        let source = source(graph, &layout, &Forms::all(&graph.parameters, Form::default()));
+        Ok(Self { by_entries: None, layout: Some(layout), source })
+    }
 }
 
 impl CudaChain {
     pub(super) fn new(cuda: &Cuda, graph: &ChainGraph) -> Result<Self> {
-        let by_entries = Entrywise::of(graph).map(EntryKernels::new).transpose()?;
+        let Usual { by_entries, layout, source: usual } = Usual::of(graph, cuda.0.gpu.card)?;
         let can_fail = graph.steps.iter().any(|step| step.action == Action::Store(Port::Status));
-        let (layout, usual, waiting) = Default::default();
-        let chain = Self { layout, kernels: Cache::new(), by_entries, usual, can_fail, waiting };
         // The usual kernel is left where the first run looks for it.
-        let usual = match &chain.by_entries {
-            Some(short) => short.prepare(cuda)?,
-            None => {
-                let forms = Forms::all(&graph.parameters, Form::default());
-                let usual = source(graph, chain.layout(cuda, graph)?, &forms);
-                chain.kernels.get_or_make(&forms, || cuda.0.gpu.kernels.get(&usual))?;
-                usual
-            }
+        let (kernels, load) = (Cache::new(), || cuda.0.gpu.kernels.get(&usual));
+        match &by_entries {
+            Some(short) => short.kernels.get_or_make(&short.usual(), load)?,
+            None => kernels.get_or_make(&Forms::all(&graph.parameters, Form::default()), load)?,
         };
-        chain.usual.get_or_init(|| usual);
-        Ok(chain)
+        let layout = layout.map_or_else(OnceLock::new, |layout| Ok(layout).into());
+        Ok(Self { layout, kernels, by_entries, usual, can_fail, waiting: Mutex::default() })
     }
 
     fn layout(&self, cuda: &Cuda, graph: &ChainGraph) -> Result<&BlockLayout> {
@@ -95,11 +114,19 @@ impl CudaChain {
             .get_or_make(&forms, || cuda.0.gpu.kernels.get(&source(graph, layout, &forms)))?;
         let subset = Argument::subset_of(arguments);
         let taken = subset.map_or(count, |subset| subset.items.len());
-        let wave = Argument::wave_of(arguments).unwrap_or(taken);
+        let (unit, totals) = (layout.unit(), || Total::all(graph, arguments));
+        let waves = totals().map(|total| total.wave(unit)).chain(Argument::wave_of(arguments));
+        let wave = waves.min().unwrap_or(taken);
+        let partials =
+            |total| Partials::new(total, taken.div_ceil(wave), taken.min(wave).div_ceil(unit));
+        let partials = Vec::from_iter(totals().map(partials));
         let (most_blocks, workspace_len) = workspace(layout, taken.min(wave));
 
         let pairs = || graph.parameters.iter().zip(arguments);
-        let len = workspace_len
+        // The partial results come first, where they are aligned.
+        let partials_len = partials.iter().map(Partials::bytes).sum::<usize>() / size_of::<T>();
+        let len = partials_len
+            + workspace_len
             + pairs().map(|(parameter, argument)| waiting_len(parameter, argument)).sum::<usize>();
         // Held until all passes are queued, so that two threads' runs do not mix.
         let (mut kept, mut own) =
@@ -111,12 +138,27 @@ impl CudaChain {
         }
         let buffer = waiting.as_ref().map(|(buffer, _)| buffer);
         let address = |at: usize| address_of(buffer) + (at * size_of::<T>()) as u64;
-        let passes = Vec::from_iter(pairs().scan(workspace_len, |used, (parameter, argument)| {
-            let room = address(std::mem::replace(used, *used + waiting_len(parameter, argument)));
-            Some(Passes { cuda, scalar: T::KIND, kind: parameter.kind, argument, buffer, room })
-        }));
+        let mut passes = Vec::from_iter(pairs().scan(
+            partials_len + workspace_len,
+            |used, (parameter, argument)| {
+                let room =
+                    address(std::mem::replace(used, *used + waiting_len(parameter, argument)));
+                Some(Passes { cuda, scalar: T::KIND, kind: parameter.kind, argument, buffer, room })
+            },
+        ));
+        let mut used = 0;
+        for own in &partials {
+            passes[own.total.number].room = address(used);
+            used += own.bytes() / size_of::<T>();
+        }
+        let room_of = |own: &Partials| Room {
+            cuda,
+            scalar: T::KIND,
+            buffer,
+            address: passes[own.total.number].room,
+        };
 
-        let codes = self.can_fail.then(|| Codes::new(cuda, count)).transpose()?;
+        let codes = (self.can_fail && taken > 0).then(|| Codes::new(cuda, count)).transpose()?;
         let failures = codes
             .as_ref()
             .map(|codes| codes.buffer().span::<u32>(0, 1 + count, true))
@@ -129,7 +171,7 @@ impl CudaChain {
                     own.on_device.as_ref().map_or(own.items[0].into(), Allocation::address)
                 }),
                 codes: codes.as_ref().map_or([0; 2], Codes::words),
-                workspace: address(0),
+                workspace: address(partials_len),
             };
             let mut words = Vec::from_iter([0].into_iter().chain(start.words()));
             for (((parameter, argument), &form), own) in pairs().zip(&forms.arguments).zip(&passes)
@@ -162,8 +204,13 @@ impl CudaChain {
                     arguments.iter().chain(&whole_buffer).chain(&failures),
                 )?;
                 passes.iter().try_for_each(|own| own.after_items(begin..end))?;
+                let units = (end - begin).div_ceil(unit);
+                partials
+                    .iter()
+                    .try_for_each(|own| own.end_wave(room_of(own), begin / wave, units))?;
             }
             passes.iter().try_for_each(|own| own.after())?;
+            partials.iter().try_for_each(|own| own.finish(room_of(own)))?;
         }
         Ok(Status::on_device(codes))
     }
@@ -181,7 +228,7 @@ fn workspace(layout: &BlockLayout, items: usize) -> (usize, usize) {
 
 impl fmt::Display for CudaChain {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.usual.get().map_or(Ok(()), |source| f.write_str(&source.text()))
+        f.write_str(&self.usual.text())
     }
 }
 
@@ -189,7 +236,13 @@ fn source(graph: &ChainGraph, layout: &BlockLayout, forms: &Forms) -> Source {
     let mut signature = Signature::new();
     Start::declare(&mut signature, forms.is_listed);
     let port = |(number, (parameter, &form))| {
-        ports::declare(number, parameter, graph.scalar.parts(), form, &mut signature)
+        ports::declare(
+            number,
+            parameter,
+            [graph.scalar.parts(), layout.unit()],
+            form,
+            &mut signature,
+        )
     };
     let ports = Vec::from_iter(graph.parameters.iter().zip(&forms.arguments).enumerate().map(port));
     let header = signature.header(NAME, layout.threads, layout.resident);

@@ -5,6 +5,7 @@ use crate::argument::{AnyView, Argument, Data};
 use crate::backend::cuda::Device;
 use crate::backend::cuda::signature::{Signature, list};
 use crate::ir::{Kind, Parameter};
+use crate::scalar::ElementKind;
 use crate::view::Axis;
 
 /// All that a kernel knows of its arguments.
@@ -46,6 +47,7 @@ impl Form {
     fn of(parameter: &Parameter, argument: &Argument<Device>, count: usize) -> Self {
         let len = parameter.shape.iter().product::<usize>() as isize;
         match &argument.data {
+            _ if matches!(parameter.kind, Kind::Reduced(_) | Kind::Places) => Self::default(),
             Data::View(view) => {
                 let is_packed = |step| step == len || parameter.kind == Kind::Shared || count == 1;
                 let strided = !view.packed_item_step().is_some_and(is_packed);
@@ -103,7 +105,7 @@ pub(super) fn fields(
     form: Form,
     data: Option<&Data<Device>>,
     room: u64,
-    add: &mut impl FnMut(&'static str, u64),
+    add: &mut impl FnMut(&str, u64),
 ) {
     let (view, map, overwrites) = match data {
         Some(Data::View(view)) => (Some(view), None, false),
@@ -112,6 +114,8 @@ pub(super) fn fields(
     };
     let axis = |of: &dyn Fn(&AnyView<Device>) -> Axis| view.map_or(Axis::UNIT, of);
     let first = view.map_or(room, |view| view.first.addr() as u64);
+    let stored = parameter.stored.map(|stored| format!("teamblas::{}*", stored.real_name()));
+    let pointer = stored.as_deref().unwrap_or("R*");
     match parameter.kind {
         Kind::Scalar => {
             let words = if let Some(Data::Number(words)) = data { *words } else { [0; 2] };
@@ -129,14 +133,16 @@ pub(super) fn fields(
                 add("i64", overwrites.into());
             }
         }
+        Kind::Reduced(_) => add("teamblas::Located<R>*", room),
+        Kind::Places => {}
         Kind::Input | Kind::Shared | Kind::Output if form.strided => {
-            add("R*", first);
+            add(pointer, first);
             add("i64", axis(&|view| view.layout.batch[1]).len as u64);
             (0..2).for_each(|at| add("i64", axis(&|view| view.layout.batch[at]).stride as u64));
             (0..parameter.shape.len())
                 .for_each(|at| add("i64", axis(&|view| view.layout.item_axes()[at]).stride as u64));
         }
-        _ => add("R*", first),
+        _ => add(pointer, first),
     }
 }
 
@@ -148,11 +154,11 @@ pub(super) struct Declared {
 }
 
 /// Declares the words of one argument, and returns the port that the kernel makes of them. A number of the chain's
-/// type has so many `parts`.
+/// type has so many `parts`, and a reduction makes one row of a `unit` of items.
 pub(super) fn declare(
     number: usize,
     parameter: &Parameter,
-    parts: usize,
+    [parts, unit]: [usize; 2],
     form: Form,
     signature: &mut Signature,
 ) -> Declared {
@@ -171,21 +177,25 @@ pub(super) fn declare(
             form.signed
         )
     };
+    let (plain, real) = (
+        |expression| Declared { expression, has_tables: false },
+        parameter.stored.map_or("R", ElementKind::real_name),
+    );
     let kind = match parameter.kind {
-        Kind::Scalar => {
-            return Declared {
-                expression: format!("Number<T>{{from_words<T>({names})}}"),
-                has_tables: false,
-            };
+        Kind::Scalar => return plain(format!("Number<T>{{from_words<T>({names})}}")),
+        Kind::Reduced(reduction) => {
+            return plain(format!("Reduced<R, {reduction:?}, {unit}>{{{names}, begin}}"));
         }
+        Kind::Places => return plain("nullptr".into()),
         Kind::Gathered | Kind::Scattered { atomic: true } => indexed(),
         Kind::Scattered { atomic: false } => format!("InOrder<{}>", indexed()),
         Kind::Input | Kind::Shared | Kind::Output if form.strided => {
             let extents: String = parameter.shape.iter().map(|len| format!(", {len}")).collect();
-            format!("Strided<R, {parts}{extents}>")
+            format!("Strided<{real}, {parts}{extents}>")
         }
-        _ => format!("Packed<R, {}>", len * parts),
+        _ => format!("Packed<{real}, {}>", len * parts),
     };
+    let kind = if parameter.stored.is_some() { format!("Converted<R, {kind}>") } else { kind };
     let kind = if form.conjugated { format!("Conjugated<{kind}>") } else { kind };
     let has_tables =
         matches!(parameter.kind, Kind::Gathered | Kind::Scattered { .. }) && !form.conjugated;

@@ -6,8 +6,9 @@ use super::by_entries::Variant;
 use super::*;
 use crate::backend::cuda::driver::Card;
 use crate::backend::cuda::generated_tests::{CARDS, compile};
+use crate::ir::Reduction;
 use crate::scalar::ScalarKind;
-use crate::{C32, C64, Chain, Triangle};
+use crate::{C32, C64, Chain, ErrorKind, MaxLoc, Sum, Triangle};
 
 fn source_for<T: Scalar>(chain: &Chain<T>, card: Card, form: Form) -> Result<Source> {
     let graph = chain.finished()?.0;
@@ -27,6 +28,7 @@ fn every_step<T: Scalar>(chain: &Chain<T>) -> crate::Item<'_, T> {
     chain.scatter_add("fixed", v.t());
     chain.scatter_add_atomic("atomic", v);
     chain.assemble("sparse", v);
+    chain.reduce("total", Sum, v);
     v
 }
 
@@ -39,7 +41,9 @@ fn nvrtc_compiles_every_step_of_a_chain() -> Result<()> {
         "rest",
         v.abs().sqrt().exp().ln().min(v.less(1.0)).max(v.less_or_equal(1.0)).mul_add(v, 2.0),
     );
-    every_step(&complex);
+    real.reduce_by_key("places", MaxLoc, real.input_as::<u8>("key", []), 3, v);
+    real.output_as::<f64>("wide", real.input_as::<i64>("counts", [40]).sum(0) * v);
+    complex.output_as::<C32>("narrow", every_step(&complex) * complex.input_as::<C32>("z", [2]));
     for card in CARDS {
         let unusual = Form { strided: true, conjugated: false, has_components: true, signed: true };
         let sources = [
@@ -47,6 +51,8 @@ fn nvrtc_compiles_every_step_of_a_chain() -> Result<()> {
             source_for(&complex, card, unusual)?,
             scatter::scatter_source(ScalarKind::F32, 1, true),
             scatter::scatter_source(ScalarKind::C64, 3, false),
+            totals::source(ScalarKind::C32, Reduction::Sum),
+            totals::source(ScalarKind::F64, Reduction::MinLoc),
             scatter::assembly_source(ScalarKind::C32, [3, 5], 8),
             scatter::assembly_source(ScalarKind::F64, [40, 40], 32),
         ];
@@ -133,4 +139,29 @@ fn nvrtc_compiles_a_chain_that_reads_in_bulk_and_has_few_blocks() -> Result<()> 
         compile(card, &source);
     }
     Ok(())
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_says_what_a_chain_takes_of_a_named_gpu() -> Result<()> {
+    let (pointwise, large) = (Chain::<f64>::new(), Chain::<f64>::new());
+    pointwise.update("x", [], |x| x * x);
+    let a = large.input("a", [110, 110]);
+    large.output("x", a.matmul(a.t()));
+
+    let usage = pointwise.check_cuda("sm_80")?;
+    assert!((4..64).contains(&usage.registers), "{usage}");
+    assert_eq!([usage.threads, usage.spilled_bytes, usage.shared_bytes], [256, 0, 0]);
+    // A second look must not be answered from a cache that keeps no log.
+    assert_eq!(pointwise.check_cuda("a100")?, usage);
+    let (roomy, tight) = (large.check_cuda("H100")?, large.check_cuda("T4")?);
+    assert!(roomy.shared_bytes >= 110 * 110 * 8 && roomy.workspace_bytes == 0, "{roomy}");
+    assert!(tight.shared_bytes == 0 && tight.workspace_bytes >= 110 * 110 * 8, "{tight}");
+    Ok(())
+}
+
+#[test]
+fn an_unknown_gpu_is_refused_with_the_known_ones() {
+    let error = Chain::<f64>::new().check_cuda("sm_91").unwrap_err();
+    assert!(error.kind() == ErrorKind::Argument && error.to_string().contains("H100"), "{error}");
 }

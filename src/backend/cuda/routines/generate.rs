@@ -54,7 +54,7 @@ pub(in crate::backend::cuda) fn call(
             "detail::integrate<{m}, {other}, {}>(team, x3.get(0, 0), x0, x5, {dimensions}, x1, x4.get(0, 0), x2);",
             n * dimensions
         ),
-        Routine::Axpy | Routine::Scale | Routine::Copy => {
+        Routine::Axpy | Routine::Scale | Routine::Copy | Routine::Fill | Routine::Times => {
             unreachable!("these have a kernel of their own")
         }
     }

@@ -1,4 +1,4 @@
-//! Axpy, scale and copy, by `kernels-cuda/scaling.cu`.
+//! The entrywise routines, by `kernels-cuda/scaling.cu`.
 
 use cudarc::driver::DeviceRepr;
 
@@ -32,6 +32,8 @@ pub(super) fn source(job: &Job) -> Source {
         .with("AXES", loops.iter().filter(|turn| turn.len > 1).count())
         .with("ADDS", job.routine == Routine::Axpy)
         .with("COPIES", job.routine == Routine::Copy)
+        .with("FILLS", job.routine == Routine::Fill)
+        .with("MULTIPLIES", job.routine == Routine::Times)
         .with("CONJUGATED", slots.map(|slot| slot.conjugated))
         .with("PER_ITEM", slots[2].usage != Usage::Number)
 }

@@ -49,6 +49,8 @@ fn every_routine(scalar: ScalarKind, n: usize) -> Vec<Job> {
         lowered(Norm, [read, slot(Reals, Write, 1, 1)]),
         lowered(Axpy, [read, update, number]),
         lowered(Copy, [read, write]),
+        lowered(Fill, [write, number]),
+        lowered(Times, [read, read, write]),
         lowered(
             Product,
             [read, read, update, slot(Scalars, Read, 1, 1), number, slot(Scalars, Read, n, 1)],
@@ -71,7 +73,7 @@ fn nvrtc_compiles_every_routine() {
             compile(card, &generate::source(&shape, &Arrangement::new(&shape, card)))
         };
         match job.routine {
-            Routine::Axpy | Routine::Copy => compile(card, &scaling::source(job)),
+            routine if routine.is_entrywise() => compile(card, &scaling::source(job)),
             Routine::Lu => of(Shape::class(job)),
             Routine::Dot => {
                 [true, false]

@@ -166,7 +166,12 @@ pub(super) unsafe fn run<V: Arithmetic, const P: usize>(
             compiled!(V, { Matrix::set(matrix!(2), 0, 0, sums::dot(cx.kernels, a, matrix!(1))) })
         }
         Routine::Norm => compiled!(V, { Matrix::set(matrix!(1), 0, 0, sums::norm(cx, a)) }),
-        Routine::Axpy | Routine::Scale | Routine::Copy | Routine::Product => {
+        Routine::Axpy
+        | Routine::Scale
+        | Routine::Copy
+        | Routine::Fill
+        | Routine::Times
+        | Routine::Product => {
             unreachable!("these never go by lanes")
         }
     }

@@ -1,0 +1,97 @@
+//! The rows of partial results that the blocks of a run leave for its reductions.
+
+use super::block::Block;
+use crate::backend::cpu::Cpu;
+use crate::backend::totals::{Partial, Total, partial_of, reduce};
+use crate::ir::{Float, Reduction};
+use crate::view::Host;
+
+/// Where the blocks of one wave leave their rows.
+#[derive(Clone, Copy)]
+pub(super) struct Rows {
+    reduction: Reduction,
+    first: *mut u8,
+    /// The rank of the wave's first item.
+    start: usize,
+}
+
+impl Rows {
+    /// Reduces the block's items, which are in `room`.
+    ///
+    /// # Safety
+    /// The block must be one of the wave's, and `R` the real type of its [`Partials`].
+    pub(super) unsafe fn write<R: Float>(self, block: Block, room: &[R]) {
+        let len = block.len / self.reduction.stored_per_entry();
+        let row = self
+            .first
+            .cast::<Partial<R>>()
+            .wrapping_add((block.rank - self.start) / block.lanes * len);
+        for entry in 0..len {
+            let partial = reduce(self.reduction, block.count, |lane| {
+                partial_of(self.reduction, block.item(lane), entry, |real| {
+                    room[real * block.lanes + lane]
+                })
+            });
+            // SAFETY: each block of the wave has a row of its own.
+            unsafe { row.add(entry).write(partial) };
+        }
+    }
+}
+
+/// The room of one reduction: a row for each wave, and then one for each block of a wave.
+pub(super) struct Partials<'a, R> {
+    pub(super) total: Total<'a, Host>,
+    first: *mut Partial<R>,
+    waves: usize,
+}
+
+// SAFETY: threads take different entries of the rows, and only read the views' layouts.
+unsafe impl<R> Sync for Partials<'_, R> {}
+
+impl<'a, R: Float> Partials<'a, R> {
+    /// The real numbers that the room takes. It has some to spare, for its alignment.
+    pub(super) fn room_len(total: &Total<Host>, waves: usize, blocks: usize) -> usize {
+        ((waves + blocks) * total.len + 1) * size_of::<Partial<R>>() / size_of::<R>()
+    }
+
+    /// The unsafe methods need `room` to have the [`room_len`](Self::room_len) for these waves.
+    pub(super) fn new(total: Total<'a, Host>, room: *mut R, waves: usize) -> Self {
+        let first = room.map_addr(|at| at.next_multiple_of(align_of::<Partial<R>>())).cast();
+        Self { total, first, waves }
+    }
+
+    fn at(&self, row: usize, entry: usize) -> *mut Partial<R> {
+        self.first.wrapping_add(row * self.total.len + entry)
+    }
+
+    pub(super) fn rows(&self, start: usize) -> Rows {
+        Rows { reduction: self.total.reduction, first: self.at(self.waves, 0).cast(), start }
+    }
+
+    /// # Safety
+    /// So many blocks must have written their rows, and the wave must be one of the run's.
+    pub(super) unsafe fn end_wave(&self, cpu: &Cpu, wave: usize, blocks: usize) {
+        cpu.share_out(self.total.len, 2 * blocks, |entries| {
+            // SAFETY: these rows have been written, and only this thread has the entry.
+            entries.for_each(|entry| unsafe {
+                let partial = reduce(self.total.reduction, blocks, |block| {
+                    *self.at(self.waves + block, entry)
+                });
+                self.at(wave, entry).write(partial)
+            })
+        });
+    }
+
+    /// # Safety
+    /// Every wave must have ended. `R` must be the chain's real type, whose numbers have so many `parts`, and nothing
+    /// else may be using the arguments.
+    pub(super) unsafe fn finish(&self, parts: usize) {
+        for entry in 0..self.total.len {
+            // SAFETY: passed on from the caller.
+            unsafe {
+                let result = reduce(self.total.reduction, self.waves, |wave| *self.at(wave, entry));
+                self.total.write(entry, parts, result);
+            }
+        }
+    }
+}
