@@ -90,6 +90,8 @@ fn every_reducer_agrees_with_a_fold() -> Result<()> {
             found,
             (values().sum(), least.0, values().max().unwrap_or(i64::MIN), least, composed)
         );
+        let negated = parallel_reduce(cpu, policy, MaxLoc, |i| (!value(i), i));
+        assert_eq!(negated, (!least.0, least.1));
         Ok(())
     })
 }
@@ -103,6 +105,8 @@ fn a_nan_is_never_lost() {
                 (value(i), value(i), (value(i), i))
             });
         assert!(least.is_nan() && most.is_nan() && found.is_nan() && location == at);
+        let (found, location) = parallel_reduce(&Cpu::new(), 0..41, MaxLoc, |i| (value(i), i));
+        assert!(found.is_nan() && location == at);
     }
 }
 

@@ -29,9 +29,10 @@ pub fn wave_speeds(state: Item<f64>) -> Item<f64> {
 }
 
 /// Fails the cell unless the state is that of a gas.
-pub fn check(state: Item<f64>) {
+pub fn checked(state: Item<f64>) -> Item<f64> {
     let least = state.index(0, 0).min(primitives(state)[1]);
     least.greater(0.0).require("the density or the pressure is not positive");
+    state
 }
 
 /// Rusanov's upwind flux along an axis, through a face whose outward `normal` is 1 or -1.

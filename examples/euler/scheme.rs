@@ -3,7 +3,7 @@
 use teamblas::{Chain, Executor, IndexMap, Result};
 
 use crate::basis::tabulate;
-use crate::gas::{check, flux, upwind};
+use crate::gas::{checked, flux, upwind};
 
 /// The nodes along a side of a cell.
 pub const N: usize = 4;
@@ -24,15 +24,14 @@ pub fn weak_derivative() -> [[f64; N]; N] {
 /// time step over the width of a cell.
 pub fn stage() -> Chain<f64> {
     let chain = Chain::new();
-    let (start, u) = (chain.input("start", CELL), chain.input("u", CELL));
+    let (start, u) = (chain.input("start", CELL), chain.input("u", CELL).map(3, checked));
     let (blend, step) = (chain.scalar("blend"), chain.scalar("step"));
     let derivative = chain.constant(weak_derivative().as_flattened(), [N, N]);
-    u.map(3, |state| (check(state), state).1);
 
     let [x, y, z] = [0, 1, 2].map(|axis| {
         let (inside, mut across) = (u.step_by(axis, N as isize - 1), [1; 3]);
         across[axis] = 2;
-        let outside = chain.gather("neighbours", inside.shape());
+        let outside = chain.gather(["across x", "across y", "across z"][axis], inside.shape());
         let normals = chain.constant(&[-1.0, 1.0], across);
         let lifted = chain.map([inside, outside, normals], 3, |at| {
             upwind(at, axis) * (at[2] * (-1.0 / WEIGHTS[0]))

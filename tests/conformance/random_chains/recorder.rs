@@ -26,7 +26,7 @@ pub enum Kind<T, E: Executor> {
         strides: Vec<isize>,
         conjugated: bool,
     },
-    Indexed(IndexMap<E::Memory>),
+    Indexed(Box<IndexMap<E::Memory>>),
 }
 
 pub struct Recorder<'c, T: Number, E: Executor> {
@@ -99,7 +99,7 @@ impl<'c, T: Number + Steps, E: Executor> Recorder<'c, T, E> {
         let indices: Vec<_> =
             (0..self.count * size(shape)).map(|_| self.rng.usize(..targets)).collect();
         Ok((
-            Kind::Indexed(IndexMap::new(self.exec, &indices, (self.count, shape), targets)?),
+            Kind::Indexed(IndexMap::new(self.exec, &indices, (self.count, shape), targets)?.into()),
             indices,
             targets,
         ))

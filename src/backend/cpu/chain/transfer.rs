@@ -305,10 +305,11 @@ unsafe fn convert<A: Copy, B>(
     len: usize,
     new: impl Fn(A) -> B,
 ) {
-    // SAFETY: passed on from the caller.
     let each = |steps: [isize; 2]| {
-        (0..len as isize)
-            .for_each(|k| unsafe { *to.0.offset(k * steps[1]) = new(*from.0.offset(k * steps[0])) })
+        for k in 0..len as isize {
+            // SAFETY: passed on from the caller.
+            unsafe { *to.0.offset(k * steps[1]) = new(*from.0.offset(k * steps[0])) };
+        }
     };
     // The first is the same, but becomes vector code.
     if [from.1, to.1] == [1, 1] { each([1, 1]) } else { each([from.1, to.1]) }
