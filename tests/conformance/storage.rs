@@ -106,7 +106,7 @@ fn complex_numbers_are_converted_and_conjugated(exec: &impl Executor) -> Result<
 }
 
 fn a_wrong_stored_type_is_refused(exec: &impl Executor) -> Result<()> {
-    assert_step_refused!(exec, Argument, "a real type for a chain of f64, found C32", |x| x
+    assert_step_refused!(exec, Argument, "a real type for a chain of f64, found c32", |x| x
         .chain()
         .input_as::<C32>("z", []));
     let chain = Chain::<f64>::new();

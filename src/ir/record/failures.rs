@@ -77,9 +77,12 @@ impl Recorder {
         start: usize,
     ) -> Result<Option<Access>> {
         let (counts, kept) = (self.which_count(&watches, used, start), self.scope.points.len());
-        let watches = Vec::from_iter(
+        let mut watches = Vec::from_iter(
             watches.into_iter().zip(counts).filter_map(|(watch, counts)| counts.then_some(watch)),
         );
+        // A code that is watched twice cannot be the first the second time.
+        let mut seen = HashSet::new();
+        watches.retain(|watch| seen.insert((watch.shape.clone(), watch.code.clone())));
         let mut first = None;
         // Codes of one shape are joined at each point, and only then across the points.
         for run in watches.chunk_by(|a, b| a.shape == b.shape) {
