@@ -80,7 +80,7 @@ fn a_loop_visits_each_index_once() -> Result<()> {
 fn every_reducer_agrees_with_a_fold() -> Result<()> {
     for_every_policy(|cpu, policy, range| {
         let value = |i: usize| (i * 7919 % 101) as i64 - 50;
-        let found = parallel_reduce(cpu, policy, (Sum, Min, Max, MinLoc, Compose), |i| {
+        let found = parallel_reduce(cpu, policy.clone(), (Sum, Min, Max, MinLoc, Compose), |i| {
             (value(i), value(i), value(i), (value(i), i), map(i))
         });
         let values = || range.clone().map(value);

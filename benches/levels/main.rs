@@ -1,6 +1,8 @@
 //! The three levels against each other, in f64: fused chains against separate batch calls and plain
 //! loops, and a team closure against the batch call.
 
+#[path = "../compare/backend.rs"]
+mod backend;
 #[path = "../../examples/common/basis.rs"]
 #[allow(dead_code)]
 mod basis;
@@ -16,6 +18,7 @@ mod race;
 mod separate;
 
 use anyhow::Result;
+use backend::Backend;
 use basis::Basis;
 use clap::{Parser, ValueEnum};
 use operators::Operator;
@@ -36,13 +39,6 @@ struct Options {
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Backend {
-    Cpu,
-    #[cfg(feature = "cuda")]
-    Cuda,
 }
 
 /// The last two are for the CPU alone.

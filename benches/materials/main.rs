@@ -1,6 +1,8 @@
 //! Materials that are written as their textbooks have them, in f64: beside plain loops on one core, and beside the
 //! memory's ceiling on a GPU.
 
+#[path = "../compare/backend.rs"]
+mod backend;
 #[path = "../../examples/common/basis.rs"]
 #[allow(dead_code)]
 mod basis;
@@ -23,7 +25,8 @@ mod return_map;
 mod scheme;
 
 use anyhow::Result;
-use clap::{Parser, ValueEnum};
+use backend::Backend;
+use clap::Parser;
 use race::{Runner, race};
 use teamblas::{Cpu, Executor};
 
@@ -35,13 +38,6 @@ struct Options {
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Backend {
-    Cpu,
-    #[cfg(feature = "cuda")]
-    Cuda,
 }
 
 fn main() -> Result<()> {

@@ -1,5 +1,7 @@
 //! Whole mass and diffusion operators in f64, y = A x with gather and scatter, beside libCEED if `$LIBCEED` names it.
 
+#[path = "../compare/backend.rs"]
+mod backend;
 #[path = "../../examples/common/basis.rs"]
 mod basis;
 mod ceed;
@@ -24,6 +26,7 @@ use std::path::PathBuf;
 use std::sync::Mutex;
 
 use anyhow::{Result, ensure};
+use backend::Backend;
 use basis::Basis;
 use ceed::{Ceed, CeedOperator};
 use clap::{Parser, ValueEnum};
@@ -65,13 +68,6 @@ struct Options {
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Backend {
-    Cpu,
-    #[cfg(feature = "cuda")]
-    Cuda,
 }
 
 #[derive(Clone, Copy, Debug, ValueEnum)]

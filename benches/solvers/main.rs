@@ -1,5 +1,7 @@
 //! The solvers against their peers, in f64 on column-major items. Contestants take turns in one run.
 
+#[path = "../compare/backend.rs"]
+mod backend;
 mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
@@ -10,7 +12,8 @@ mod problem;
 mod race;
 
 use anyhow::Result;
-use clap::{Parser, ValueEnum};
+use backend::Backend;
+use clap::Parser;
 use problem::Operation;
 
 /// Times the solvers on one CPU core or on a GPU.
@@ -29,13 +32,6 @@ struct Options {
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-enum Backend {
-    Cpu,
-    #[cfg(feature = "cuda")]
-    Cuda,
 }
 
 /// Prints a row for each operation. A cell has our figure, and in brackets the best peer's time over ours.

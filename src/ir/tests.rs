@@ -67,3 +67,20 @@ fn small_solvers_past_their_limit_are_refused() -> Result<()> {
     assert!(error.to_string().contains("more than 524288 operations"), "{error}");
     Ok(())
 }
+
+#[test]
+fn a_root_is_found_once_for_its_value_and_its_derivative() -> Result<()> {
+    let chain = Chain::<f64>::new();
+    let root_of = |y| crate::root(|x| x * x * -x + y, y, 1e-12, 50, "no root");
+    let y = chain.input("y", []);
+    chain.output("x", root_of(y * 2.0));
+    chain.output("slope", crate::jacobian(|y| root_of(y * 2.0), y));
+    let loops = Loops::new(&passes::run(&chain.finished()?.0)?, POLICY);
+    let instructions = loops.nests().flat_map(|nest| &nest.body);
+    assert_eq!(
+        instructions.filter(|own| matches!(own, Instruction::Loop(_))).count(),
+        1,
+        "{loops}"
+    );
+    Ok(())
+}

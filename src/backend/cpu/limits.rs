@@ -97,6 +97,10 @@ pub(super) const KEPT_ORDERS: usize = 4;
 /// One turn of a chain's loops computes at most this many entries of a value. `levels`.
 pub(super) const UNROLLED_ENTRIES: usize = 12;
 
+/// A loop of no more variables than this takes two vectors of items at once. One of more has enough to do meanwhile.
+/// `materials`.
+pub(super) const PAIRED_VARIABLES: usize = 4;
+
 /// A chain prefetches the next block, or this far ahead if that is further. `levels`.
 pub(super) const CHAIN_PREFETCH_BYTES: usize = 8 << 10;
 

@@ -1,4 +1,5 @@
-//! The instructions of one nest, as they are written. Nothing is loaded twice.
+//! The instructions of one nest, as they are written. Nothing is loaded or computed twice, so a value and its
+//! derivatives share their work even if they were recorded apart.
 
 use std::collections::HashMap;
 
@@ -8,6 +9,9 @@ use crate::ir::graph::{Access, Action, Port, Step};
 use crate::ir::iterate::Iteration;
 use crate::ir::op::Op;
 
+/// An operation, its operands, and the mask of the branch that it is in.
+type Computation = (Op, [Value; 3], Option<Value>);
+
 #[derive(Default)]
 pub(super) struct Body {
     pub(super) nest: Nest,
@@ -15,6 +19,11 @@ pub(super) struct Body {
     pub(super) entries: HashMap<(usize, usize), Value>,
     loads: HashMap<Address, Value>,
     constants: HashMap<u64, Value>,
+    /// The results at hand, and what has been added to them in the open loops.
+    computed: HashMap<Computation, Value>,
+    in_loops: Vec<Vec<Computation>>,
+    /// The results of each outermost loop, by its body and operands.
+    loops: HashMap<(Iteration, Vec<Value>), Vec<Value>>,
     /// The mask of the open branch, and the loads that were made within it.
     branch: Option<(Value, Vec<Address>)>,
 }
@@ -27,13 +36,17 @@ impl Body {
     }
 
     pub(super) fn compute(&mut self, op: Op, operands: &[Value]) -> Value {
-        self.add(|value| {
-            Instruction::Compute(
-                value,
-                op,
-                std::array::from_fn(|x| *operands.get(x).unwrap_or(&operands[0])),
-            )
-        })
+        let operands = std::array::from_fn(|x| *operands.get(x).unwrap_or(&operands[0]));
+        let own = (op, operands, self.branch.as_ref().map(|(mask, _)| *mask));
+        if let Some(&value) =
+            [(op, operands, None), own].iter().find_map(|key| self.computed.get(key))
+        {
+            return value;
+        }
+        let value = self.add(|value| Instruction::Compute(value, op, operands));
+        self.computed.insert(own, value);
+        self.in_loops.last_mut().into_iter().for_each(|added| added.push(own));
+        value
     }
 
     pub(super) fn constant(&mut self, number: f64) -> Value {
@@ -110,7 +123,17 @@ impl Body {
     }
 
     /// Writes a loop that starts from these operands, and returns what each is at its end.
-    pub(super) fn iterate(
+    pub(super) fn iterate(&mut self, iteration: &Iteration, operands: Vec<Value>) -> Vec<Value> {
+        let key = (iteration.clone(), operands);
+        if let Some(results) = self.loops.get(&key) {
+            return results.clone();
+        }
+        let results = self.write_loop(iteration, key.1.clone());
+        self.loops.insert(key, results.clone());
+        results
+    }
+
+    fn write_loop(
         &mut self,
         Iteration { body }: &Iteration,
         mut operands: Vec<Value>,
@@ -125,6 +148,7 @@ impl Body {
         }
         self.enter(None);
         self.nest.body.push(Instruction::Loop(first));
+        self.in_loops.push(Vec::new());
         let zero = self.constant(0.0);
         let goes_on = self.compute(Op::Less, &[zero, operands[0]]);
         self.nest.body.push(Instruction::While(goes_on));
@@ -143,7 +167,7 @@ impl Body {
                 }
                 Action::Map(Op::Copy) | Action::Stack => own,
                 Action::Map(op) => vec![self.compute(op, &own)],
-                Action::Iterate(ref inner) => self.iterate(inner, own),
+                Action::Iterate(ref inner) => self.write_loop(inner, own),
                 Action::Store(Port::Argument(k)) => {
                     next.push([
                         operands[k],
@@ -156,6 +180,7 @@ impl Body {
         }
         self.enter(None);
         self.nest.body.push(Instruction::Again(next));
+        self.in_loops.pop().into_iter().flatten().for_each(|own| _ = self.computed.remove(&own));
         operands
     }
 

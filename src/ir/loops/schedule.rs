@@ -163,6 +163,11 @@ impl<'g> Schedule<'g> {
         // Unrolling is only worth it to keep an operand in registers.
         let may_unroll =
             !within.is_empty() && !is_tiled && group.entries * dropped <= self.policy.entries;
+        // A minimum over many points would otherwise take in all the work at each of them.
+        let is_greedy = step.depth() == 1
+            && dropped >= TILE
+            && group.work * dropped > UNROLLED
+            && !self.is_tiny;
         let is_small = step.is_stack() || entries <= if is_tiled { 1 } else { self.policy.entries };
         let grows = dropped > 1 || entries > group.entries && !step.is_stack();
         let keeps_last = || {
@@ -183,6 +188,7 @@ impl<'g> Schedule<'g> {
             && stays_rolled(step)
             && (!grows || group.work * dropped + entries * step.depth() <= BODY || self.is_tiny)
             && is_small
+            && !is_greedy
             && sums_well
             && (!self.policy.keeps_last_axis || step.is_stack() || keeps_last());
         fits.then_some(axes)

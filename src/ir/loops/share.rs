@@ -60,8 +60,18 @@ impl Loops {
                 }
             }
         }
+        if !self.nests().all(is_idle) {
+            self.stages.retain(|stage| !matches!(stage, Stage::Run(nest) if is_idle(nest)));
+        }
         self.verified()
     }
+}
+
+/// Whether it only copies entries onto themselves.
+fn is_idle(nest: &Nest) -> bool {
+    nest.body.chunks(2).all(|pair| {
+        matches!(pair, [Instruction::Load(value, from), Instruction::Store(to, stored)] if value == stored && from == to)
+    })
 }
 
 /// The loads and the stores of each buffer.

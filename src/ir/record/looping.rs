@@ -8,7 +8,7 @@ use crate::error::Result;
 use crate::ir::builder::Builder;
 use crate::ir::graph::{Access, Action, ChainGraph, Port, Step};
 use crate::ir::iterate::Iteration;
-use crate::ir::op::Op;
+use crate::ir::op::{Op, Type};
 
 /// A loop whose closure is being recorded.
 pub(crate) struct OpenLoop {
@@ -119,6 +119,16 @@ fn extracted(
             && steps.insert(number)
         {
             unseen.extend(step.value_operands().iter().map(|x| x.step));
+        }
+    }
+    // A pointwise step that is the same in every round stays outside.
+    for number in steps.clone() {
+        let step = &graph.steps[number];
+        let changes = |x: &Access| steps.contains(&x.step) || numbers.contains_key(&x.step);
+        if matches!(step.action, Action::Map(op) if op.result_type() == Type::Number && !op.operand_types().contains(&Type::Mask))
+            && !step.value_operands().iter().any(changes)
+        {
+            steps.remove(&number);
         }
     }
 

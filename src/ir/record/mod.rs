@@ -251,18 +251,26 @@ impl Recorder {
             if width == 1 {
                 (_, _) = (shape.remove(axis), first.strides.remove(axis));
             }
-            value = first.clone();
-            for start in (width..len).step_by(width) {
-                let part = Access {
-                    offset: first.offset + start.min(len - width) * stride,
-                    ..first.clone()
-                };
-                value = self.pick(&shape, pick, [&value, &part])?;
-            }
+            let part = |start: usize| Access {
+                offset: first.offset + start.min(len - width) * stride,
+                ..first.clone()
+            };
+            value =
+                self.pick_among(&shape, pick, &Vec::from_iter((0..len).step_by(width).map(part)))?;
             if width == 1 {
                 return Ok(value);
             }
         }
+    }
+
+    /// It goes by halves, so that no pick waits for many others.
+    fn pick_among(&mut self, shape: &[usize], pick: Pick, values: &[Access]) -> Result<Access> {
+        if let [only] = values {
+            return Ok(only.clone());
+        }
+        let (left, right) = values.split_at(values.len() / 2);
+        let both = [self.pick_among(shape, pick, left)?, self.pick_among(shape, pick, right)?];
+        self.pick(shape, pick, both.each_ref())
     }
 
     fn pick(&mut self, shape: &[usize], pick: Pick, [a, b]: [&Access; 2]) -> Result<Access> {

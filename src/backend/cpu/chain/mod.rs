@@ -9,6 +9,7 @@ mod interpret;
 mod jit;
 mod kernel;
 mod layout;
+mod pairing;
 mod phases;
 mod planes;
 mod scatter;

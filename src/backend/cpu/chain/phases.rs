@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::jit::Task;
 use super::layout::{Layout, Share};
+use super::pairing::paired;
 use super::planes::Cut;
 use crate::backend::cpu::limits;
 use crate::ir::loops::{Address, Home, Nest, Stage};
@@ -63,6 +64,8 @@ pub(super) fn phases(layout: &Layout, width: usize) -> (Vec<Transfer>, Vec<Phase
     let (lens, mut shared, mut phases) = (layout.region_lens(), Vec::new(), Vec::<Phase>::new());
     let placed = |nest: &Nest, is_plane: bool| {
         let nest = layout.placed(nest, is_plane);
+        // An open block may end anywhere.
+        let nest = if layout.is_open { nest } else { paired(nest, width) };
         nest.verify(|region| lens[region]).unwrap_or_else(|fault| panic!("{fault}:\n{nest}"));
         nest
     };

@@ -11,7 +11,7 @@ use crate::error::{Result, ensure};
 use crate::ir::loops::{
     Address, Home, Instruction, Lifetime, Loops, Nest, Policy, Stage, allocate,
 };
-use crate::ir::{Call, ChainGraph, Kind, Parameter, Port, passes};
+use crate::ir::{Call, ChainGraph, Kind, Op, Parameter, Port, passes};
 
 pub(super) const POLICY: Policy = Policy { entries: 16, sums: 16, keeps_last_axis: false };
 
@@ -22,6 +22,9 @@ const WARP: usize = 32;
 /// A block takes items until its shared memory, or its part of one argument, would pass this.
 /// `levels --backend cuda`.
 const GROUP_BYTES: usize = 32 << 10;
+/// To keep its threads busy in a formula of this many instructions, it takes up to this much. `materials --backend cuda`.
+const FORMULA_COST: usize = 160;
+const FORMULA_BYTES: usize = 48 << 10;
 /// With a scatter in order, it takes half as much if that is still so many items. Each thread then has fewer entries
 /// to wait for. `operators --backend cuda`.
 const SMALL_ITEMS: usize = 8;
@@ -284,11 +287,41 @@ fn size_block(
     let most = most.clamp(1, (4 * MAX_THREADS / widest).max(1));
     // An even group keeps the runs of odd-sized items aligned.
     let groups = (most.div_ceil(2)..=most).filter(|&group| most < 4 || group.is_multiple_of(2));
-    // A reduction takes whole units. Some power of two is among the groups.
-    let groups =
-        groups.filter(|group| !reduces || group.is_power_of_two() || group.is_multiple_of(WARP));
+    // Some power of two is among them.
+    let groups = groups.filter(|&group| !reduces || has_whole_units(group));
     let blocks = groups.flat_map(|group| {
         (MIN_THREADS..MAX_THREADS + 1).step_by(WARP).rev().map(move |threads| (group, threads))
     });
-    blocks.max_by_key(busy).expect("there is a group")
+    let usual = blocks.max_by_key(busy).expect("there is a group");
+    let is_whole = |&(group, _): &(usize, usize)| !reduces || has_whole_units(group);
+    for_formula(loops, usual, item_bytes).filter(is_whole).unwrap_or(usual)
+}
+
+/// Whether a reduction can take a group of so many items.
+fn has_whole_units(group: usize) -> bool {
+    group.is_power_of_two() || group.is_multiple_of(WARP)
+}
+
+/// A block of more items, if the usual one leaves many threads out of a long formula. Such a formula needs so many
+/// registers that a multiprocessor has room for few threads, and an idle one takes as many as any other.
+fn for_formula(
+    loops: &Loops,
+    (group, threads): (usize, usize),
+    item_bytes: usize,
+) -> Option<(usize, usize)> {
+    let is_slow = |instruction: &Instruction| {
+        matches!(
+            instruction,
+            Instruction::Loop(_) | Instruction::Compute(_, Op::Divide | Op::Sqrt, _)
+        )
+    };
+    let formulas =
+        loops.nests().filter(|nest| nest.cost() >= FORMULA_COST && nest.body.iter().any(is_slow));
+    let turns = formulas.max_by_key(|nest| nest.cost())?.turns();
+    let has_calls = loops.stages.iter().any(|stage| matches!(stage, Stage::Call { .. }));
+    if has_calls || 4 * group * turns >= 3 * threads {
+        return None;
+    }
+    let blocks = [MIN_THREADS, MIN_THREADS / 2, WARP].map(|threads| (threads / turns, threads));
+    blocks.into_iter().find(|&(more, _)| more > group && more * item_bytes <= FORMULA_BYTES)
 }
