@@ -13,7 +13,7 @@ mod race;
 
 use anyhow::Result;
 use backend::Backend;
-use clap::Parser;
+use clap::{Parser, ValueEnum};
 use problem::Operation;
 
 /// Times the solvers on one CPU core or on a GPU.
