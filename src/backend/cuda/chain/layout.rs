@@ -302,8 +302,8 @@ fn has_whole_units(group: usize) -> bool {
     group.is_power_of_two() || group.is_multiple_of(WARP)
 }
 
-/// A block of more items, if the usual one leaves many threads out of a long formula. Such a formula needs so many
-/// registers that a multiprocessor has room for few threads, and an idle one takes as many as any other.
+/// A block of more items, if the usual one leaves many threads out of a long formula that is most of the work. Such a
+/// formula needs so many registers that a multiprocessor has room for few threads, and an idle one takes as many.
 fn for_formula(
     loops: &Loops,
     (group, threads): (usize, usize),
@@ -315,9 +315,12 @@ fn for_formula(
             Instruction::Loop(_) | Instruction::Compute(_, Op::Divide | Op::Sqrt, _)
         )
     };
-    let formulas =
-        loops.nests().filter(|nest| nest.cost() >= FORMULA_COST && nest.body.iter().any(is_slow));
-    let turns = formulas.max_by_key(|nest| nest.cost())?.turns();
+    let work = |nest: &Nest| nest.cost() * nest.turns();
+    let all: usize = loops.nests().map(work).sum();
+    let is_formula = |nest: &&Nest| {
+        nest.cost() >= FORMULA_COST && 2 * work(nest) > all && nest.body.iter().any(is_slow)
+    };
+    let turns = loops.nests().find(is_formula)?.turns();
     let has_calls = loops.stages.iter().any(|stage| matches!(stage, Stage::Call { .. }));
     if has_calls || 4 * group * turns >= 3 * threads {
         return None;
