@@ -114,7 +114,7 @@ pub fn jacobian<'c, T: Scalar + Ordered>(
 ///     root(|x| x * x * x - a, a, 1e-14, 30, "no cube root was found")
 /// }
 ///
-/// let (chain, mut a) = (Chain::new(), [8.0]);
+/// let (chain, mut a) = (Chain::new(), [8.0_f64]);
 /// chain.update("a", [], |a| gradient(cube_root, a));
 /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut a, (1, []))?.into()])?;
 /// assert!((a[0] - 1.0 / 12.0).abs() < 1e-15);
