@@ -24,7 +24,7 @@ impl<'c, T: Scalar + Ordered> Item<'c, T> {
     /// ```
     /// use teamblas::{Chain, Cpu, ViewMut};
     ///
-    /// let (chain, mut a) = (Chain::new(), [5.0_f64, 4.0, 4.0, 5.0]);
+    /// let (chain, mut a) = (Chain::<f64>::new(), [5.0_f64, 4.0, 4.0, 5.0]);
     /// chain.update("a", [2, 2], |a| a.map_eigenvalues(|value| value.sqrt()));
     /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut a, (1, [2, 2]))?.into()])?;
     /// assert!(a.iter().zip([2.0, 1.0, 1.0, 2.0]).all(|(found, root)| (found - root).abs() < 1e-15));
