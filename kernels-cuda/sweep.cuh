@@ -4,7 +4,7 @@
 
 namespace teamblas::detail {
 
-// Convergence is quadratic, and takes about ten. `MAX_SWEEPS` in src/backend/cpu/routines/dense/jacobi.rs mirrors it.
+// Convergence is quadratic, and takes about ten. `MAX_SWEEPS` in src/descriptor/routine.rs mirrors it.
 constexpr int MAX_SWEEPS = 60;
 
 // A matrix is graded if one row or column is this many times another. `GRADING` in the same file mirrors it.

@@ -106,15 +106,6 @@ impl<'a, M: Memory> Argument<'a, M> {
             _ => None,
         })
     }
-
-    /// The most items that a chain may take between two passes over sparse matrices.
-    pub(crate) fn wave_of(arguments: &[Self]) -> Option<usize> {
-        let wave = |argument: &Self| match argument.data {
-            Data::Sparse(_, sparse) => Some(sparse.pattern.wave),
-            _ => None,
-        };
-        arguments.iter().filter_map(wave).min()
-    }
 }
 
 impl<'a, M: Memory> AnyView<'a, M> {

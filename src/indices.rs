@@ -5,9 +5,10 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use crate::error::Result;
+use crate::recent::Recent;
 use crate::view::{Dynamic, Host, Layout, Memory, host_vec, host_zeros};
 
 /// The index of an entry that has no target. `kernels-cuda/indices.cuh` mirrors this and the other constants here.
@@ -36,7 +37,7 @@ pub(crate) struct Indices<M: Memory> {
     /// On the host it is for one thread, and on a GPU for a thread at each entry.
     pub(crate) order: Arc<ScatterOrder<M>>,
     /// The orders that several threads have needed lately, with the items of a chunk.
-    pub(crate) chunked_orders: Mutex<Vec<(usize, Arc<ScatterOrder<M>>)>>,
+    pub(crate) chunked_orders: Recent<usize, Arc<ScatterOrder<M>>, 4>,
 }
 
 /// The items that a call takes. An item's *rank* is its place among them.

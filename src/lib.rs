@@ -23,6 +23,7 @@ mod indices;
 mod interop;
 mod ir;
 mod ops;
+mod recent;
 mod reducer;
 mod scalar;
 mod team;

@@ -47,11 +47,21 @@ impl<'a, M: Memory> Total<'a, M> {
             Some(Self { number, reduction, len, values, places })
         })
     }
+}
 
-    /// The most items of a wave, if a row is for so many.
-    pub(super) fn wave(&self, unit: usize) -> usize {
-        unit << (WAVE_PARTIALS / self.len).max(LEAST_ROWS).ilog2()
-    }
+/// The most items of a wave, in a run that takes so many and makes one row of each `unit`. It is at least 1.
+pub(super) fn wave_of<M: Memory>(
+    graph: &ChainGraph,
+    arguments: &[Argument<M>],
+    [taken, unit]: [usize; 2],
+) -> usize {
+    let of_totals = Total::all(graph, arguments)
+        .map(|total| unit << (WAVE_PARTIALS / total.len).max(LEAST_ROWS).ilog2());
+    let of_sparse = arguments.iter().filter_map(|argument| match argument.data {
+        Data::Sparse(_, sparse) => Some(sparse.pattern.wave),
+        _ => None,
+    });
+    of_totals.chain(of_sparse).fold(taken, usize::min).max(1)
 }
 
 /// Reduces so many partial results.

@@ -10,4 +10,4 @@ pub use cause::Cause;
 pub(crate) use job::{Bound, Content, Job, Slot, Starts, Usage};
 pub(crate) use mix::{Member, Mix};
 pub(crate) use product::{A, B, C, Gemm, GemmCall, Loop};
-pub(crate) use routine::{Part, Routine, SLOTS};
+pub(crate) use routine::{GRADING, MAX_SWEEPS, Part, Routine, SLOTS};

@@ -3,6 +3,13 @@
 /// The most operands of a routine.
 pub(crate) const SLOTS: usize = 6;
 
+/// The most sweeps of Jacobi rotations. Convergence is quadratic, and takes about ten. `kernels-cuda/sweep.cuh` mirrors
+/// this and the next.
+pub(crate) const MAX_SWEEPS: usize = 60;
+
+/// A matrix is graded if one row or column is this many times another.
+pub(crate) const GRADING: f64 = 32.0;
+
 /// What is done to an item. [`parts`](Self::parts) lists its operands.
 ///
 /// Sides, triangles and transposes have been folded into the strides wherever they can be.

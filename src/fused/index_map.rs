@@ -1,8 +1,8 @@
 //! The map from the entries of items to the entries of one long vector.
 
 use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 
 use super::moves::Moves;
 use crate::argument::{AnyView, Data};
@@ -154,7 +154,7 @@ impl<M: Memory> IndexMap<M> {
             negated: None,
         };
         Ok(Self(
-            Indices { table, subset: None, order, chunked_orders: Mutex::default() },
+            Indices { table, subset: None, order, chunked_orders: Default::default() },
             Moves::default(),
         ))
     }
@@ -233,7 +233,7 @@ impl<M: Memory> IndexMap<M> {
         let on_device = is_listed.then(|| exec.copy_of(&items)).transpose()?;
         let subset = Some(Subset { items, on_device });
         Ok(Self(
-            Indices { table, subset, order, chunked_orders: Mutex::default() },
+            Indices { table, subset, order, chunked_orders: Default::default() },
             Moves::default(),
         ))
     }

@@ -7,6 +7,8 @@ mod chain;
 mod check;
 mod closures;
 mod control;
+#[cfg(feature = "cuda")]
+mod cuda_usage;
 mod derivatives;
 mod index_map;
 mod item;

@@ -1,21 +1,21 @@
 //! Gathers and scatters as calls of their own. Each is a chain of one step, which its map keeps.
 
-use std::any::Any;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::any::{Any, TypeId};
+use std::sync::Arc;
 
 use super::{Chain, FusedKernel, IndexMap};
-use crate::{Executor, Rank, Result, Scalar, View, ViewMut};
-
-/// The most kernels that a map keeps.
-const KEPT: usize = 8;
+use crate::recent::Recent;
+use crate::view::Layout;
+use crate::{Argument, Executor, Rank, Result, Scalar, View, ViewMut};
 
 /// The kernels that a map has needed lately.
 #[derive(Default)]
-pub(super) struct Moves(Mutex<Vec<(Key, Arc<dyn Any + Send + Sync>)>>);
+pub(super) struct Moves(Recent<Key, Arc<dyn Any + Send + Sync>, 8>);
 
-/// All that tells two kernels of one type apart.
-#[derive(Clone, Copy, PartialEq)]
+/// All that tells two kernels apart.
+#[derive(PartialEq)]
 struct Key {
+    kernel_type: TypeId,
     scatters: bool,
     components: Option<usize>,
     compiler: usize,
@@ -45,10 +45,9 @@ pub fn gather<T: Scalar, E: Executor>(
     vector: View<'_, T, impl Rank, E::Memory>,
     items: ViewMut<'_, T, impl Rank, E::Memory>,
 ) -> Result<()> {
-    let components = vector.layout.item_axes().get(1).map(|axis| axis.len);
-    let kernel = kernel::<T, E>(exec, map, false, components);
-    let status = kernel.and_then(|own| own.run_on(exec, &mut [map.gather(vector), items.into()]));
-    status.map(drop).map_err(|error| error.within(format_args!("gather")))
+    let layout = vector.layout;
+    run::<T, E>(exec, map, false, &layout, [map.gather(vector), items.into()])
+        .map_err(|error| error.within(format_args!("gather")))
 }
 
 /// Adds each entry of `items` to the entry of `vector` that the map names, in the order of [`Chain::scatter_add`].
@@ -59,34 +58,31 @@ pub fn scatter_add<T: Scalar, E: Executor>(
     items: View<'_, T, impl Rank, E::Memory>,
     vector: ViewMut<'_, T, impl Rank, E::Memory>,
 ) -> Result<()> {
-    let components = vector.layout.item_axes().get(1).map(|axis| axis.len);
-    let kernel = kernel::<T, E>(exec, map, true, components);
-    let status = kernel.and_then(|own| own.run_on(exec, &mut [items.into(), map.scatter(vector)]));
-    status.map(drop).map_err(|error| error.within(format_args!("scatter_add")))
+    let layout = vector.layout;
+    run::<T, E>(exec, map, true, &layout, [items.into(), map.scatter(vector)])
+        .map_err(|error| error.within(format_args!("scatter_add")))
 }
 
-fn kernel<T: Scalar, E: Executor>(
+/// `vector` is the layout of the argument that the map points into.
+fn run<T: Scalar, E: Executor>(
     exec: &E,
     map: &IndexMap<E::Memory>,
     scatters: bool,
-    components: Option<usize>,
-) -> Result<Arc<FusedKernel<T, E>>> {
-    let key = Key { scatters, components, compiler: exec.chain_compiler() };
-    let kept = || map.1.0.lock().unwrap_or_else(PoisonError::into_inner);
-    let known =
-        kept().iter().filter(|own| own.0 == key).find_map(|own| own.1.clone().downcast().ok());
-    if let Some(kernel) = known {
-        return Ok(kernel);
-    }
-    let extents = map.0.table.layout.item_axes().iter().map(|axis| axis.len);
-    let (chain, shape) = (Chain::<T>::new(), Vec::from_iter(extents.chain(components)));
-    match scatters {
-        true => chain.scatter_add("vector", chain.input("items", shape)),
-        false => chain.output("items", chain.gather("vector", shape)),
-    }
-    let kernel = Arc::new(chain.compile(exec)?);
-    let mut kept = kept();
-    kept.truncate(KEPT - 1);
-    kept.insert(0, (key, kernel.clone()));
-    Ok(kernel)
+    vector: &Layout<impl Rank>,
+    mut arguments: [Argument<E::Memory>; 2],
+) -> Result<()> {
+    let components = vector.item_axes().get(1).map(|axis| axis.len);
+    let kernel_type = TypeId::of::<FusedKernel<T, E>>();
+    let key = Key { kernel_type, scatters, components, compiler: exec.chain_compiler() };
+    let kernel = map.1.0.get_or_make(key, || {
+        let extents = map.0.table.layout.item_axes().iter().map(|axis| axis.len);
+        let (chain, shape) = (Chain::<T>::new(), Vec::from_iter(extents.chain(components)));
+        match scatters {
+            true => chain.scatter_add("vector", chain.input("items", shape)),
+            false => chain.output("items", chain.gather("vector", shape)),
+        }
+        Ok(Arc::new(chain.compile(exec)?))
+    })?;
+    let kernel: &FusedKernel<T, E> = kernel.downcast_ref().expect("its key has its type");
+    kernel.run_on(exec, &mut arguments).map(drop)
 }

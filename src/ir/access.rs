@@ -1,6 +1,7 @@
 //! Reading through a step that only passes on the entries of others.
 
 use super::graph::{Access, Action, ChainGraph, Step};
+use super::op::Op;
 
 impl Access {
     /// One number, for all entries of a step of this rank.
@@ -79,6 +80,16 @@ impl ChainGraph {
             }
         }
         access
+    }
+
+    /// The step that is both sides of a choice. A recorded graph keeps such a choice, since its condition may fail.
+    pub(super) fn idle_choice(&self, step: &Step) -> Option<usize> {
+        let (Action::Map(Op::Select), [_, then, otherwise]) = (&step.action, &step.operands[..])
+        else {
+            return None;
+        };
+        (self.is_split && then == otherwise && self.is_aligned(then, &step.shape))
+            .then_some(then.step)
     }
 
     pub(super) fn forward_operands(&self, step: &mut Step) {

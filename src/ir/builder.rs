@@ -45,6 +45,9 @@ impl Builder {
 
     /// Adds a step unless the graph has it already, and returns its number.
     pub(super) fn add(&self, mut step: Step) -> usize {
+        if let Some(number) = self.graph.borrow().idle_choice(&step) {
+            return number;
+        }
         let (mut known, steps) = (self.known.borrow_mut(), &mut self.graph.borrow_mut().steps);
         // A branch can use what has been computed for all items.
         let guard = step.guard.take();

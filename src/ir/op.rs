@@ -129,24 +129,21 @@ impl Op {
 }
 
 /// `f32` or `f64`: what a compiled chain computes in.
-pub(crate) trait Float: num_traits::Float + crate::Ordered + Send + Sync + 'static {
+pub(crate) trait Float:
+    num_traits::Float + Into<f64> + crate::Ordered + Send + Sync + 'static
+{
     const FRACTION_BITS: u32;
     fn bits(self) -> u64;
     /// Bits that do not fit are dropped.
     fn of_bits(bits: u64) -> Self;
     /// The nearest.
     fn of(value: f64) -> Self;
-    fn widened(self) -> f64;
 }
 
 macro_rules! floats {
     ($($Float:ident),+) => {$(
         impl Float for $Float {
             const FRACTION_BITS: u32 = $Float::MANTISSA_DIGITS - 1;
-            #[inline]
-            fn widened(self) -> f64 {
-                self.into()
-            }
             fn bits(self) -> u64 {
                 self.to_bits().into()
             }

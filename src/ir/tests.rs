@@ -55,8 +55,7 @@ fn equal_steps_are_made_once() -> Result<()> {
         (0..outputs).for_each(|_| chain.output("y", a.determinant().exp()));
         Result::Ok(passes::run(&chain.finished()?.0)?.steps.len())
     };
-    // Each further output adds its store, and a test and a choice that pass on its failure.
-    assert_eq!(steps(5)?, steps(1)? + 4 * 3);
+    assert_eq!(steps(5)?, steps(1)? + 4);
     Ok(())
 }
 

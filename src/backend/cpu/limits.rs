@@ -78,9 +78,6 @@ pub(super) const BLOCK_LANES: usize = 128;
 pub(super) const STAGED_ENTRIES: usize = 16;
 pub(super) const BLOCK_BYTES_MOST: usize = 768 << 10;
 
-/// A chain that needs more scratch than this for one item is refused. Generated code has 32-bit displacements.
-pub(super) const SCRATCH_BYTES_MOST: usize = 1 << 30;
-
 /// Starting a block costs about this many instructions for each argument.
 pub(super) const BLOCK_OVERHEAD: usize = 24;
 
@@ -89,10 +86,8 @@ pub(super) const BLOCK_OVERHEAD: usize = 24;
 pub(super) const INDEXED_COST: usize = 4;
 pub(super) const ASSEMBLY_CYCLES: usize = 8;
 
-/// A scatter in order gives each thread this many chunks of items. A map keeps the orders of this many sizes of chunk.
-/// `operators`.
+/// A scatter in order gives each thread this many chunks of items. `operators`.
 pub(super) const CHUNKS_PER_THREAD: usize = 2;
-pub(super) const KEPT_ORDERS: usize = 4;
 
 /// One turn of a chain's loops computes at most this many entries of a value. `levels`.
 pub(super) const UNROLLED_ENTRIES: usize = 12;

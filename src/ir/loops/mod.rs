@@ -13,7 +13,7 @@ mod share;
 mod verify;
 
 pub(crate) use schedule::Policy;
-pub(crate) use scratch::{Lifetime, allocate};
+pub(crate) use scratch::{Lifetime, MAX_SCRATCH_BYTES, allocate};
 
 use super::call::Call;
 use super::graph::Port;

@@ -3,6 +3,9 @@
 use std::cmp::Reverse;
 use std::collections::binary_heap::{BinaryHeap, PeekMut};
 
+/// A chain that needs more scratch than this for one item is refused. The CPU's code has 32-bit displacements.
+pub(crate) const MAX_SCRATCH_BYTES: usize = 1 << 30;
+
 /// A value of `size` that must be kept from time `first` to time `last`, both included.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Lifetime {

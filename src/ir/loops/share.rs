@@ -60,9 +60,7 @@ impl Loops {
                 }
             }
         }
-        if !self.nests().all(is_idle) {
-            self.stages.retain(|stage| !matches!(stage, Stage::Run(nest) if is_idle(nest)));
-        }
+        self.stages.retain(|stage| !matches!(stage, Stage::Run(nest) if is_idle(nest)));
         self.verified()
     }
 }

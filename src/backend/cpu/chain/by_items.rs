@@ -13,7 +13,7 @@ use crate::argument::{Argument, Data};
 use crate::backend::Status;
 use crate::backend::cpu::workspace::Outcome;
 use crate::backend::cpu::{Cpu, limits};
-use crate::backend::totals::Total;
+use crate::backend::totals::{Total, wave_of};
 use crate::error::Result;
 use crate::indices::ScatterOrder;
 use crate::ir::{ChainGraph, Float, Kind, Parameter};
@@ -52,8 +52,7 @@ impl Run<'_> {
         let taken = subset.map_or(count, <[u32]>::len);
         let (lanes, parts) = (kernel.layout.lanes, graph.scalar.parts());
         let totals = || Total::all(graph, arguments);
-        let waves = totals().map(|total| total.wave(lanes)).chain(Argument::wave_of(arguments));
-        let wave = waves.fold(taken, usize::min).max(1);
+        let wave = wave_of(graph, arguments, [taken, lanes]);
         let (waves, chunk) = (taken.div_ceil(wave), self.chunk(wave));
         let room_len =
             |total: &Total<Host>| Partials::<R>::room_len(total, waves, wave.div_ceil(lanes));

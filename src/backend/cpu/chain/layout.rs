@@ -10,7 +10,8 @@ use super::planes::Splits;
 use crate::backend::cpu::{Isa, limits};
 use crate::error::{Result, ensure};
 use crate::ir::loops::{
-    Address, Buffer, Home, Instruction, Lifetime, Loops, Nest, Policy, Stage, allocate,
+    Address, Buffer, Home, Instruction, Lifetime, Loops, MAX_SCRATCH_BYTES, Nest, Policy, Stage,
+    allocate,
 };
 use crate::ir::{ChainGraph, Kind, Port, passes};
 
@@ -224,7 +225,7 @@ impl Layout {
 
     fn checked(self) -> Result<Self> {
         let (needed, limit) =
-            (self.scratch_bytes() + self.tables.len() * self.element(), limits::SCRATCH_BYTES_MOST);
+            (self.scratch_bytes() + self.tables.len() * self.element(), MAX_SCRATCH_BYTES);
         ensure!(
             needed <= limit,
             Scratch,

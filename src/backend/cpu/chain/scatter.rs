@@ -1,7 +1,7 @@
 //! The passes that go round the blocks of a run: the ends of scatters, and the assembly of sparse matrices.
 
 use std::ops::Range;
-use std::sync::{Arc, PoisonError};
+use std::sync::Arc;
 
 use super::indexed::Field;
 use crate::backend::cpu::indexing::scatter_order;
@@ -19,19 +19,12 @@ pub(super) fn order_for(
     chunk: Option<usize>,
 ) -> Result<Arc<ScatterOrder<Host>>> {
     let Some(chunk) = chunk else { return Ok(map.order.clone()) };
-    let known = || map.chunked_orders.lock().unwrap_or_else(PoisonError::into_inner);
-    if let Some((_, order)) = known().iter().find(|(own, _)| *own == chunk) {
-        return Ok(order.clone());
-    }
-    // No lock is held meanwhile, since Rayon may start another run on this thread.
-    let table = &map.table;
-    let taken = map.subset.as_ref().map(|subset| table.indices_of(&subset.items)).transpose()?;
-    let indices = taken.as_deref().unwrap_or(table.indices.as_slice());
-    let order = Arc::new(scatter_order(cpu, indices, &table.layout, table.targets, Some(chunk))?);
-    let mut known = known();
-    known.truncate(limits::KEPT_ORDERS - 1);
-    known.insert(0, (chunk, order.clone()));
-    Ok(order)
+    map.chunked_orders.get_or_make(chunk, || {
+        let table = &map.table;
+        let taken = map.subset.as_ref().map(|own| table.indices_of(&own.items)).transpose()?;
+        let indices = taken.as_deref().unwrap_or(table.indices.as_slice());
+        scatter_order(cpu, indices, &table.layout, table.targets, Some(chunk)).map(Arc::new)
+    })
 }
 
 /// # Safety

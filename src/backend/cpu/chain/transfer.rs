@@ -193,7 +193,7 @@ impl Block<'_> {
                 Place::Converted(view, element) => {
                     with_stored!(element, S => self.each_run(Place::of_view(view), |run: Run<S>| {
                         let from = (room.add(run.at), run.step as isize);
-                        convert(from, (run.entry, run.stride), run.len, |x| x.widened().as_())
+                        convert(from, (run.entry, run.stride), run.len, |x| Into::<f64>::into(x).as_())
                     }); f32 f64)
                 }
                 Place::Indexed(indexed) => indexed

@@ -6,7 +6,7 @@ use super::Usual;
 use crate::backend::cuda::compiler::Compiler;
 use crate::backend::cuda::driver::Card;
 use crate::error::{Result, error};
-use crate::{Chain, Scalar};
+use crate::ir::ChainGraph;
 
 /// Each architecture, the KiB of shared memory that a block can have, and the cards that it is known by.
 const CARDS: [(u32, usize, &[&str]); 11] = [
@@ -23,7 +23,7 @@ const CARDS: [(u32, usize, &[&str]); 11] = [
     (121, 99, &[]),
 ];
 
-/// What the kernel of a chain takes of a GPU. [`Chain::check_cuda`] gives it.
+/// What the kernel of a chain takes of a GPU. [`Chain::check_cuda`](crate::Chain::check_cuda) gives it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CudaUsage {
@@ -50,30 +50,16 @@ impl fmt::Display for CudaUsage {
     }
 }
 
-impl<T: Scalar> Chain<T> {
-    /// Compiles the chain for a GPU that need not be there, and says what its kernel takes when the arguments are
-    /// row-major with no gaps. It needs NVRTC, but no driver.
-    ///
-    /// `gpu` is an architecture such as `"sm_90"`, or a data-centre card such as `"H100"`.
-    ///
-    /// ```no_run
-    /// let chain = teamblas::Chain::<f64>::new();
-    /// chain.output("inverses", chain.input("f", [27, 3, 3]).invert());
-    /// assert_eq!(chain.check_cuda("H100")?.spilled_bytes, 0);
-    /// # Ok::<(), teamblas::Error>(())
-    /// ```
-    ///
-    /// # Errors
-    /// Those of [`compile`](Self::compile). An unknown name is refused with a list of the known ones.
-    /// [`NoNvrtc`](crate::ErrorKind::NoNvrtc) if no NVRTC is found that knows the GPU.
-    pub fn check_cuda(&self, gpu: &str) -> Result<CudaUsage> {
+impl CudaUsage {
+    /// `gpu` is a name that the user has typed.
+    pub(crate) fn of(graph: &ChainGraph, gpu: &str) -> Result<Self> {
         let card = named(gpu)?;
-        let Usual { source, layout, .. } = Usual::of(&self.finished()?.0, card)?;
+        let Usual { source, layout, .. } = Usual::of(graph, card)?;
         let outgrown = layout.filter(|layout| !layout.is_in_shared);
-        let workspace_bytes = outgrown.map_or(0, |layout| layout.len * size_of::<T::Real>());
+        let workspace_bytes = outgrown.map_or(0, |layout| layout.len * graph.scalar.real().bytes());
         let log = Compiler::exactly_for(card.architecture)?.report(&source.text())?;
         let registers = numbers_before(&log, " registers").max();
-        Ok(CudaUsage {
+        Ok(Self {
             threads: source.threads,
             registers: registers
                 .ok_or_else(|| error!(Compile, "CUDA: NVRTC counted no registers:\n{log}"))?,

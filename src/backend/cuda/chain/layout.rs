@@ -9,7 +9,7 @@ use crate::backend::cuda::driver::Card;
 use crate::backend::cuda::routines::team_size;
 use crate::error::{Result, ensure};
 use crate::ir::loops::{
-    Address, Home, Instruction, Lifetime, Loops, Nest, Policy, Stage, allocate,
+    Address, Home, Instruction, Lifetime, Loops, MAX_SCRATCH_BYTES, Nest, Policy, Stage, allocate,
 };
 use crate::ir::{Call, ChainGraph, Kind, Op, Parameter, Port, passes};
 
@@ -40,8 +40,6 @@ const RESERVED_BYTES: usize = 1024;
 /// If shared memory leaves a multiprocessor no more threads than this, the compiler is told so. It would otherwise
 /// save registers for threads that never come. `operators --backend cuda`.
 const FEW_THREADS: usize = 512;
-/// The most that the buffers of one item may take, as on the CPU.
-const MAX_BYTES: usize = 1 << 30;
 
 pub(super) struct BlockLayout {
     pub(super) loops: Loops,
@@ -81,9 +79,9 @@ impl BlockLayout {
         let packed = Vec::from_iter(usages.iter().map(Usage::packed));
         let (needed, limit) = (place(&loops, &packed, 1).1 * element, card.shared_memory);
         ensure!(
-            needed <= MAX_BYTES,
+            needed <= MAX_SCRATCH_BYTES,
             Scratch,
-            "compile: one item needs {needed} bytes of scratch, and the limit is {MAX_BYTES}"
+            "compile: one item needs {needed} bytes of scratch, and the limit is {MAX_SCRATCH_BYTES}"
         );
         // The copy engine and a solver may have a little shared memory of their own.
         let is_in_shared = needed + 1024 <= limit;
@@ -273,7 +271,7 @@ fn size_block(
                 .map(|(turns, cost)| cost * (group * turns).next_multiple_of(rounded))
                 .sum::<usize>()
         };
-        (20 * total(1) / total(threads), group)
+        (20 * total(1) / total(threads).max(1), group)
     };
     let in_ports = loops
         .buffers

@@ -6,6 +6,7 @@ mod check;
 mod layout;
 mod ports;
 mod print;
+mod room;
 mod scatter;
 mod spacing;
 #[cfg(test)]
@@ -19,8 +20,9 @@ use self::by_entries::EntryKernels;
 pub use self::check::CudaUsage;
 use self::layout::BlockLayout;
 use self::ports::{Form, Forms, Start};
-use self::scatter::{Passes, address_of, waiting_len};
-use self::totals::{Partials, Room};
+use self::room::{Room, address_of};
+use self::scatter::{Passes, waiting_len};
+use self::totals::Partials;
 use super::driver::Card;
 use super::kernel::Cache;
 use super::launch::Kernel;
@@ -29,7 +31,7 @@ use super::signature::Signature;
 use super::source::Source;
 use super::{Codes, Cuda, Device, graph};
 use crate::argument::{Argument, Data};
-use crate::backend::totals::Total;
+use crate::backend::totals::{Total, wave_of};
 use crate::backend::{Executor, Status};
 use crate::error::Result;
 use crate::ir::{Action, ChainGraph, Entrywise, Port, passes};
@@ -115,19 +117,19 @@ impl CudaChain {
         let subset = Argument::subset_of(arguments);
         let taken = subset.map_or(count, |subset| subset.items.len());
         let (unit, totals) = (layout.unit(), || Total::all(graph, arguments));
-        let waves = totals().map(|total| total.wave(unit)).chain(Argument::wave_of(arguments));
-        let wave = waves.min().unwrap_or(taken);
-        let partials =
-            |total| Partials::new(total, taken.div_ceil(wave), taken.min(wave).div_ceil(unit));
-        let partials = Vec::from_iter(totals().map(partials));
+        let wave = wave_of(graph, arguments, [taken, unit]);
+        let waves_and_units = [taken.div_ceil(wave), wave.div_ceil(unit)];
         let (most_blocks, workspace_len) = workspace(layout, taken.min(wave));
 
+        // Each argument has a room in the buffer, and the last is the blocks' workspace.
         let pairs = || graph.parameters.iter().zip(arguments);
-        // The partial results come first, where they are aligned.
-        let partials_len = partials.iter().map(Partials::bytes).sum::<usize>() / size_of::<T>();
-        let len = partials_len
-            + workspace_len
-            + pairs().map(|(parameter, argument)| waiting_len(parameter, argument)).sum::<usize>();
+        let waiting = pairs().map(|(parameter, argument)| waiting_len(parameter, argument));
+        let mut lens = Vec::from_iter(waiting.chain([workspace_len]));
+        for total in totals() {
+            lens[total.number] = Partials::room_bytes(&total, waves_and_units) / size_of::<T>();
+        }
+        let starts = room::starts(&lens);
+        let len = starts[lens.len()];
         // Held until all passes are queued, so that two threads' runs do not mix.
         let (mut kept, mut own) =
             (self.waiting.lock().unwrap_or_else(PoisonError::into_inner), None);
@@ -137,26 +139,17 @@ impl CudaChain {
             *waiting = Some((cuda.zeros::<T>(len)?, len));
         }
         let buffer = waiting.as_ref().map(|(buffer, _)| buffer);
-        let address = |at: usize| address_of(buffer) + (at * size_of::<T>()) as u64;
-        let mut passes = Vec::from_iter(pairs().scan(
-            partials_len + workspace_len,
-            |used, (parameter, argument)| {
-                let room =
-                    address(std::mem::replace(used, *used + waiting_len(parameter, argument)));
-                Some(Passes { cuda, scalar: T::KIND, kind: parameter.kind, argument, buffer, room })
-            },
-        ));
-        let mut used = 0;
-        for own in &partials {
-            passes[own.total.number].room = address(used);
-            used += own.bytes() / size_of::<T>();
-        }
-        let room_of = |own: &Partials| Room {
-            cuda,
-            scalar: T::KIND,
-            buffer,
-            address: passes[own.total.number].room,
+        let room = |number: usize| {
+            let address = address_of(buffer) + (starts[number] * size_of::<T>()) as u64;
+            Room { cuda, scalar: T::KIND, buffer, address }
         };
+        let passes = Vec::from_iter(pairs().enumerate().map(|(number, (parameter, argument))| {
+            Passes { kind: parameter.kind, argument, room: room(number) }
+        }));
+        let partials = Vec::from_iter(totals().map(|total| {
+            let room = room(total.number);
+            Partials::new(total, room, waves_and_units)
+        }));
 
         let codes = (self.can_fail && taken > 0).then(|| Codes::new(cuda, count)).transpose()?;
         let failures = codes
@@ -171,7 +164,7 @@ impl CudaChain {
                     own.on_device.as_ref().map_or(own.items[0].into(), Allocation::address)
                 }),
                 codes: codes.as_ref().map_or([0; 2], Codes::words),
-                workspace: address(partials_len),
+                workspace: room(arguments.len()).address,
             };
             let mut words = Vec::from_iter([0].into_iter().chain(start.words()));
             for (((parameter, argument), &form), own) in pairs().zip(&forms.arguments).zip(&passes)
@@ -183,7 +176,7 @@ impl CudaChain {
                     }
                     _ => 0,
                 };
-                let room = own.room.wrapping_sub((earlier * size_of::<T>()) as u64);
+                let room = own.room.address.wrapping_sub((earlier * size_of::<T>()) as u64);
                 ports::fields(parameter, form, Some(&argument.data), room, &mut |_, word| {
                     words.push(word)
                 });
@@ -205,12 +198,10 @@ impl CudaChain {
                 )?;
                 passes.iter().try_for_each(|own| own.after_items(begin..end))?;
                 let units = (end - begin).div_ceil(unit);
-                partials
-                    .iter()
-                    .try_for_each(|own| own.end_wave(room_of(own), begin / wave, units))?;
+                partials.iter().try_for_each(|own| own.end_wave(begin / wave, units))?;
             }
             passes.iter().try_for_each(|own| own.after())?;
-            partials.iter().try_for_each(|own| own.finish(room_of(own)))?;
+            partials.iter().try_for_each(|own| own.finish())?;
         }
         Ok(Status::on_device(codes))
     }

@@ -1,6 +1,6 @@
 //! The words that a chain's kernel is launched with, and the ports that it makes of them.
 
-use super::scatter::address_of;
+use super::room::address_of;
 use crate::argument::{AnyView, Argument, Data};
 use crate::backend::cuda::Device;
 use crate::backend::cuda::signature::{Signature, list};

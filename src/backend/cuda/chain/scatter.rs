@@ -4,10 +4,11 @@ use std::ops::Range;
 
 use cudarc::driver::DeviceRepr;
 
+use super::room::{Room, address_of};
 use crate::argument::{AnyView, Argument, Data};
+use crate::backend::cuda::Device;
 use crate::backend::cuda::memory::{self, Allocation};
 use crate::backend::cuda::source::Source;
-use crate::backend::cuda::{Cuda, Device};
 use crate::error::Result;
 use crate::indices::{Pattern, Table};
 use crate::ir::{Kind, Parameter};
@@ -52,10 +53,6 @@ unsafe impl DeviceRepr for ScatterArguments {}
 // SAFETY: so is this.
 unsafe impl DeviceRepr for AssemblyArguments {}
 
-pub(super) fn address_of(buffer: Option<&Allocation>) -> u64 {
-    buffer.map_or(0, Allocation::address)
-}
-
 /// The numbers of an argument that wait in the kernel's buffer.
 pub(super) fn waiting_len(parameter: &Parameter, argument: &Argument<Device>) -> usize {
     match (parameter.kind, &argument.data) {
@@ -85,13 +82,9 @@ pub(super) fn assembly_source(
 
 /// The passes over one argument.
 pub(super) struct Passes<'a> {
-    pub(super) cuda: &'a Cuda,
-    pub(super) scalar: ScalarKind,
     pub(super) kind: Kind,
     pub(super) argument: &'a Argument<'a, Device>,
-    pub(super) buffer: Option<&'a Allocation>,
-    /// The address at which its values wait.
-    pub(super) room: u64,
+    pub(super) room: Room<'a>,
 }
 
 impl Passes<'_> {
@@ -125,7 +118,7 @@ impl Passes<'_> {
         let section =
             |own: &Range<usize>| order.words.address() + (own.start * size_of::<u32>()) as u64;
         let arguments = ScatterArguments {
-            waiting: self.room,
+            waiting: self.room.address,
             sections: [&order.targets, &order.starts, &order.slots].map(section),
             awaited: order.awaited(),
             count: if overwrites { order.targets.len() } else { order.awaited() },
@@ -151,7 +144,7 @@ impl Passes<'_> {
         let arguments = |blocks_before| AssemblyArguments {
             values: values.first.addr() as u64,
             stride: values.field_axes()[0].stride,
-            matrices: self.room,
+            matrices: self.room.address,
             tables: [rows, columns].map(|table: &Table<Device>| table.buffers().map(address_of)),
             pattern: [links, sparse.row_starts, sparse.columns].map(Allocation::address),
             positions,
@@ -161,7 +154,7 @@ impl Passes<'_> {
         let team = if *repeats_columns { 1 } else { sides[1].next_power_of_two().min(32) };
         let blocks = ((positions[1] - positions[0]) * team).div_ceil(THREADS);
         // SAFETY: the values fit the pattern, and the room has a wave's matrices.
-        unsafe { self.launch(&assembly_source(self.scalar, sides, team), blocks, arguments) }
+        unsafe { self.launch(&assembly_source(self.room.scalar, sides, team), blocks, arguments) }
     }
 
     /// # Safety
@@ -178,7 +171,7 @@ impl Passes<'_> {
         } else {
             THREADS
         });
-        let source = scatter_source(self.scalar, axes[1].len, clears);
+        let source = scatter_source(self.room.scalar, axes[1].len, clears);
         let source = if blocks > EARLY_BLOCKS && !clears { source.launched_late() } else { source };
         let arguments = |blocks_before| ScatterArguments {
             vector: first,
@@ -201,12 +194,13 @@ impl Passes<'_> {
         if blocks == 0 {
             return Ok(());
         }
-        let (kernel, stream) = (self.cuda.0.gpu.kernels.get(source)?, &self.cuda.0.stream);
+        let (kernel, stream) =
+            (self.room.cuda.0.gpu.kernels.get(source)?, &self.room.cuda.0.stream);
         let owners = |is_written| {
             self.argument.owners().filter(move |own| own.1 == is_written).map(|own| own.0)
         };
         let (reads, writes) =
-            (Vec::from_iter(owners(false).chain(self.buffer)), Vec::from_iter(owners(true)));
+            (Vec::from_iter(owners(false).chain(self.room.buffer)), Vec::from_iter(owners(true)));
         // SAFETY: passed on from the caller.
         memory::in_order(stream, &reads, &writes, || unsafe {
             kernel.launch(stream, blocks, arguments)

@@ -2,10 +2,11 @@
 
 use cudarc::driver::DeviceRepr;
 
+use super::room::Room;
 use crate::argument::AnyView;
-use crate::backend::cuda::memory::{self, Allocation};
+use crate::backend::cuda::Device;
+use crate::backend::cuda::memory;
 use crate::backend::cuda::source::Source;
-use crate::backend::cuda::{Cuda, Device};
 use crate::backend::totals::Total;
 use crate::error::Result;
 use crate::ir::Reduction;
@@ -42,70 +43,69 @@ pub(super) fn source(scalar: ScalarKind, reduction: Reduction) -> Source {
 
 /// The room of one reduction: a row for each unit of a wave, one for each wave, and a spare part for the passes.
 pub(super) struct Partials<'a> {
-    pub(super) total: Total<'a, Device>,
+    total: Total<'a, Device>,
+    room: Room<'a>,
     /// Where each part starts, in rows, and where the last ends.
     starts: [usize; 4],
 }
 
-/// Where the room of a reduction lies, and who works on it.
-#[derive(Clone, Copy)]
-pub(super) struct Room<'a> {
-    pub(super) cuda: &'a Cuda,
-    pub(super) scalar: ScalarKind,
-    pub(super) buffer: Option<&'a Allocation>,
-    /// It is aligned for a partial result.
-    pub(super) address: u64,
+/// For a run of so many waves, of which none has more units.
+fn starts([waves, units]: [usize; 2]) -> [usize; 4] {
+    [0, units, units + waves, units + waves + units.max(waves).div_ceil(FAN)]
 }
 
 impl<'a> Partials<'a> {
-    pub(super) fn new(total: Total<'a, Device>, waves: usize, units: usize) -> Self {
-        let starts = [0, units, units + waves, units + waves + units.max(waves).div_ceil(FAN)];
-        Self { total, starts }
+    pub(super) fn room_bytes(total: &Total<Device>, waves_and_units: [usize; 2]) -> usize {
+        starts(waves_and_units)[3] * total.len * PARTIAL_BYTES
     }
 
-    pub(super) fn bytes(&self) -> usize {
-        self.starts[3] * self.total.len * PARTIAL_BYTES
+    pub(super) fn new(
+        total: Total<'a, Device>,
+        room: Room<'a>,
+        waves_and_units: [usize; 2],
+    ) -> Self {
+        Self { total, room, starts: starts(waves_and_units) }
     }
 
-    fn row(&self, room: Room, row: usize) -> u64 {
-        room.address + (row * self.total.len * PARTIAL_BYTES) as u64
+    fn row(&self, row: usize) -> u64 {
+        self.room.address + (row * self.total.len * PARTIAL_BYTES) as u64
     }
 
     /// # Safety
-    /// The room must be in the buffer and have its [`bytes`](Self::bytes), and the arguments must have been checked.
+    /// The room must be in the buffer and have its [`room_bytes`](Self::room_bytes), and the arguments must have been checked.
     /// A kernel must have written the rows of so many units.
-    pub(super) unsafe fn end_wave(&self, room: Room, wave: usize, units: usize) -> Result<()> {
+    pub(super) unsafe fn end_wave(&self, wave: usize, units: usize) -> Result<()> {
         let is_only = self.starts[2] - self.starts[1] == 1;
-        let to = if is_only { 0 } else { self.row(room, self.starts[1] + wave) };
+        let to = if is_only { 0 } else { self.row(self.starts[1] + wave) };
         // SAFETY: passed on from the caller.
-        unsafe { self.reduce(room, 0, units, to) }
+        unsafe { self.reduce(0, units, to) }
     }
 
     /// # Safety
     /// As for [`end_wave`](Self::end_wave), which every wave must have had.
-    pub(super) unsafe fn finish(&self, room: Room) -> Result<()> {
+    pub(super) unsafe fn finish(&self) -> Result<()> {
         match self.starts[2] - self.starts[1] {
             1 => Ok(()),
             // SAFETY: passed on from the caller.
-            waves => unsafe { self.reduce(room, self.starts[1], waves, 0) },
+            waves => unsafe { self.reduce(self.starts[1], waves, 0) },
         }
     }
 
     /// Reduces so many rows from `first` on, which it spoils, to the row at `to` or else to the result.
-    unsafe fn reduce(&self, room: Room, first: usize, mut rows: usize, to: u64) -> Result<()> {
-        let [mut from, mut spare] = [first, self.starts[2]].map(|row| self.row(room, row));
+    unsafe fn reduce(&self, first: usize, mut rows: usize, to: u64) -> Result<()> {
+        let [mut from, mut spare] = [first, self.starts[2]].map(|row| self.row(row));
         // SAFETY: each pass leaves no more rows than the spare part has, nor than it found.
         unsafe {
             while rows > FAN {
-                self.pass(room, [from, spare], rows)?;
+                self.pass([from, spare], rows)?;
                 (from, spare, rows) = (spare, from, rows.div_ceil(FAN));
             }
-            self.pass(room, [from, to], rows)
+            self.pass([from, to], rows)
         }
     }
 
-    unsafe fn pass(&self, room: Room, from_and_to: [u64; 2], rows: usize) -> Result<()> {
-        let Total { reduction, len, values, places, .. } = self.total;
+    unsafe fn pass(&self, from_and_to: [u64; 2], rows: usize) -> Result<()> {
+        let Self { total: Total { reduction, len, values, places, .. }, room, .. } = *self;
         let axis = |view: &AnyView<Device>, at: usize| view.layout.item_axes().get(at).copied();
         let views = [values, places.unwrap_or(values)];
         let arguments = |blocks_before| Arguments {

@@ -5,12 +5,9 @@
 use super::matrix::{Failures, Matrix};
 use super::orthogonal::{norm, sum_of_squares};
 use super::rotation::{Rotation, orthogonalise, overlap};
-use crate::descriptor::Cause;
+use crate::descriptor::{Cause, GRADING, MAX_SWEEPS};
 use crate::ir::builder::{Mask, Real};
 use crate::ir::number::Number;
-
-const MAX_SWEEPS: usize = 60;
-const GRADING: f64 = 32.0;
 
 fn pairs(n: usize) -> impl Iterator<Item = [usize; 2]> {
     (0..n).flat_map(move |p| (p + 1..n).map(move |q| [p, q]))

@@ -10,13 +10,7 @@ use super::rotation::{self, Rotation, Thresholds};
 use super::sums::{dot, norm};
 use super::{Context, is_finite, set_identity};
 use crate::backend::cpu::simd::Arithmetic;
-use crate::descriptor::Cause;
-
-/// Convergence is quadratic, and takes about ten. `MAX_SWEEPS` in `kernels-cuda/sweep.cuh` mirrors it.
-const MAX_SWEEPS: usize = 60;
-
-/// A matrix is graded if one row or column is this many times another. `GRADING` in `kernels-cuda/sweep.cuh` mirrors it.
-const GRADING: f64 = 32.0;
+use crate::descriptor::{Cause, GRADING, MAX_SWEEPS};
 
 /// Evaluates `$rotated`, a mask, on all pairs of `$n` columns until it is false for a whole sweep. `$prepare` runs
 /// before each sweep.
