@@ -134,6 +134,17 @@ __device__ __forceinline__ void rescale(const Team& team, const A& a, R factor) 
   fill(team, a, [&](int i, int j) { return times(a.at(i, j), factor); });
 }
 
+// Scales a matrix that is near either end of the range away from it, and returns the factor.
+template <class Team, class X>
+__device__ __forceinline__ auto bring_into_range(const Team& team, const X& x) {
+  using R = Real<typename X::Value>;
+  const R scale = leading_scale(team, x), target = fmin(fmax(scale, POWER<R, -64, -512>), POWER<R, 103, 970>);
+  if (!team.any_in_step(target != scale)) return R(1);
+  const R factor = is_finite(scale) ? target / scale : 1;
+  rescale(team, x, factor);
+  return factor;
+}
+
 template <class Team, class X, class Y>
 __device__ __forceinline__ auto dot(const Team& team, const X& x, const Y& y) {
   return reduce_entries(team, x, Sum{}, [&](int i, int j) { return x.get(i, j) * y.get(i, j); });
@@ -167,6 +178,22 @@ template <class T>
 __device__ void exchange(T& x, T& y) {
   const T kept = x;
   x = y, y = kept;
+}
+
+// It is no barrier.
+template <class Team, class A>
+__device__ __forceinline__ void exchange_columns(const Team& team, const A& a, int p, int q) {
+  for (int i = team.rank; i < a.rows; i += Team::size) exchange(a.at(i, p), a.at(i, q));
+}
+
+// Makes `full` the Hermitian matrix that has this lower triangle, which may be its own.
+template <class Team, class A, class B>
+__device__ __forceinline__ void mirror(const Team& team, const A& lower, const B& full) {
+  each_entry(team, full.rows, full.cols, [&](int i, int j) {
+    if (i == j) full.at(i, i) = from_real<typename B::Value>(re(lower.at(i, i)));
+    else if (i > j) full.at(i, j) = lower.get(i, j), full.at(j, i) = conj(full.at(i, j));
+  });
+  team.barrier();
 }
 
 }  // namespace detail

@@ -156,4 +156,19 @@ __device__ __forceinline__ Status invert(const Team& team, const A& a, const Out
   return status;
 }
 
+// Overwrites `a`.
+template <int N, class Team, class A, class Sign, class Logarithm>
+__device__ __forceinline__ Status log_determinant(const Team& team, const A& a, const Sign& sign, const Logarithm& logarithm) {
+  using T = typename A::Value;
+  const auto factor = bring_into_range(team, a);
+  Determinant<T> determinant;
+  eliminate<N, N>(team, true, a, [&](int k, int row) { determinant.multiply(a.at(k, k), row != k); });
+  const T fraction = determinant.fraction;
+  give(team, sign, is_zero(fraction) ? T{} : phase(fraction));
+  // Twice the fraction is at least 1, so a determinant of 1 gives exactly 0.
+  const f64 exponent = f64(determinant.exponent - (N > 0) - i64(N) * ilogb(factor));
+  give(team, logarithm, Real<T>(fma(exponent, 0.6931471805599453, log(f64(modulus(fraction)) * (N > 0 ? 2 : 1)))));
+  return {is_finite(fraction) ? 0 : u32(Cause::non_finite)};
+}
+
 }  // namespace teamblas::detail

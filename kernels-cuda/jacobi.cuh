@@ -2,8 +2,10 @@
 //
 // Every test of smallness is relative to the entries concerned, and never to the whole matrix. That is what gives
 // the small values of a graded matrix their digits. src/backend/cpu/routines/dense/jacobi.rs makes the same tests.
+// A larger Hermitian matrix that is not graded goes through a tridiagonal one instead.
 #pragma once
 #include "sweep.cuh"
+#include "tridiagonal.cuh"
 
 namespace teamblas::detail {
 
@@ -34,7 +36,9 @@ __device__ __forceinline__ Status eigh(const Team& team, bool upper, const A& a,
     team.barrier();
     exchange_columns(team, a.t(), p, q);
   };
-  status.note(sweep(team, a, has_graded_columns(team, a), values, exchange_both, [&](bool has_pair, int p, int q) {
+  const bool is_graded = has_graded_columns(team, a), is_large = a.rows > JACOBI_ORDER;
+  if (is_large && team.any_in_step(!is_graded)) status.note(diagonalise(team, is_graded, a, vectors, values));
+  status.note(sweep(team, a, is_graded, is_large, values, exchange_both, [&](bool has_pair, int p, int q) {
     const R alpha = has_pair ? re(a.at(p, p)) : 0, beta = has_pair ? re(a.at(q, q)) : 0;
     const T gamma = has_pair ? a.at(p, q) : T{};
     // Whether gamma² > epsilon² |alpha beta|, with no product that could leave the range.
@@ -126,7 +130,7 @@ __device__ __forceinline__ Status svd(const Team& team, const U& u, const Values
   set_identity(team, v);
   const auto exchange_both = [&](int p, int q) { exchange_columns(team, u, p, q), exchange_columns(team, v, p, q); };
   const bool has_graded_rows = has_graded_columns(team, u.t());
-  status.note(sweep(team, u, has_graded_columns(team, u) | has_graded_rows, values, exchange_both, [&](bool has_pair, int p, int q) {
+  status.note(sweep(team, u, has_graded_columns(team, u) | has_graded_rows, false, values, exchange_both, [&](bool has_pair, int p, int q) {
     if (!has_pair) return false;
     const R alpha = re(overlap(u, p, p)), beta = re(overlap(u, q, q));
     const T gamma = overlap(u, p, q);

@@ -34,17 +34,15 @@ __device__ __forceinline__ Status lu(const Team& team, bool pivoting, const A& a
 
 template <class Team, class A, class Pivots, class B>
 __device__ __forceinline__ Status lu_solve(const Team& team, bool transposed, const A& factors, const Pivots& pivots, const B& b) {
-  using Pivot = typename Pivots::Value;
-  const auto is_row = [&](Pivot pivot) { return pivot < Pivot(b.rows) && Pivot(u32(pivot)) == pivot; };
   const auto permute = [&] {
     for (int j = team.rank; j < b.cols; j += Team::size)
       for (int step = 0; step < pivots.rows; step++) {
         const int k = transposed ? pivots.rows - 1 - step : step;
-        if (is_row(pivots.at(k, 0))) exchange(b.at(k, j), b.at(int(pivots.at(k, 0)), j));
+        if (is_among(pivots.at(k, 0), 0, b.rows)) exchange(b.at(k, j), b.at(int(pivots.at(k, 0)), j));
       }
     team.barrier();
   };
-  Status status = first_failure(team, pivots.rows, [&](int k, Status& own) { own.note(!is_row(pivots.at(k, 0)), Cause::bad_pivot); });
+  Status status = first_failure(team, pivots.rows, [&](int k, Status& own) { own.note(!is_among(pivots.at(k, 0), 0, b.rows), Cause::bad_pivot); });
   status.note(check_diagonal(team, factors));
   if (!transposed) permute();
   substitute(team, false, !transposed, factors.t(transposed), b);

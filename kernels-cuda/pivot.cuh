@@ -1,4 +1,4 @@
-// What LU and the inverse share: the choice of a pivot, rows held in registers, and the determinant.
+// What the solvers that pivot share: the choice of a pivot, rows held in registers, and the determinant.
 #pragma once
 #include "block.cuh"
 
@@ -32,6 +32,18 @@ struct Candidate {
     return NONE - team.largest(size == (u64(high) << 32 | low) ? NONE - row : 0);
   }
 };
+
+// The index from `first` to below `end` at which entry(index) is best as a pivot. There must be one. It is no barrier.
+template <class Team, class Entry>
+__device__ __forceinline__ int place_of_largest(const Team& team, int first, int end, const Entry& entry) {
+  Candidate best;
+  for (int index = first + team.rank; index < end; index += Team::size) best.offer(entry(index), index);
+  return best.choice(team);
+}
+
+// Whether a pivot that was passed in, which in a chain is a real number, is one of these indices.
+template <class Pivot>
+__device__ __forceinline__ bool is_among(Pivot pivot, int first, int end) { return pivot >= Pivot(first) && pivot < Pivot(end) && Pivot(u32(pivot)) == pivot; }
 
 // A position fits in a byte.
 constexpr int MOST_ROWS = 255;

@@ -1,4 +1,4 @@
-// A team's product of two matrices, with weights between them or without.
+// A team's product of two matrices, with weights between them or without, and that of one with its own transpose.
 #pragma once
 #include "block.cuh"
 
@@ -46,6 +46,30 @@ __device__ __forceinline__ void multiply(const Team& team, T alpha, const A& a, 
 template <int M, int N, int K, class Team, class T, class A, class Weights, class B, class C>
 __device__ __forceinline__ void integrate(const Team& team, T alpha, const A& a, const Weights& weights, int dimensions, const B& b, T beta, const C& c) {
   multiply<M, N, K>(team, alpha, a, WeightedTranspose<B, Weights>{b, weights, max(dimensions, 1)}, beta, c);
+}
+
+// c = alpha * a * aᵀ + beta * c on the lower triangle, or the same with the adjoint, by the rules of `multiply`.
+template <class Team, class T, class A, class C>
+__device__ __forceinline__ void syrk(const Team& team, bool hermitian, T alpha, const A& a, T beta, const C& c) {
+  const A mirror = a.conj(hermitian);
+  const int n = c.rows, tiles = (n + 1) / 2;
+  // Each row of 2 x 2 tiles shares a line of a rectangle with the row that is as far from the other end.
+  each_entry(team, (tiles + 1) / 2, tiles + 1, [&](int line, int place) {
+    const bool is_own = place <= line;
+    if (!is_own && 2 * line + 1 == tiles) return;
+    const int top = 2 * (is_own ? line : tiles - 1 - line), left = 2 * (is_own ? place : place - line - 1);
+    T sums[4] = {};
+    for (int k = 0; k < (is_zero(alpha) ? 0 : a.cols); k++)
+#pragma unroll
+      for (int e = 0; e < 4; e++) sums[e] = mul_add(a.get(min(top + e / 2, n - 1), k), mirror.get(min(left + e % 2, n - 1), k), sums[e]);
+#pragma unroll
+    for (int e = 0; e < 4; e++)
+      if (const int i = top + e / 2, j = left + e % 2; j <= i && i < n) {
+        const auto entry = [&](T x) { return hermitian && i == j ? from_real<T>(re(x)) : x; };
+        c.at(i, j) = entry(mul_add(alpha, sums[e], is_zero(beta) ? T{} : beta * entry(c.at(i, j))));
+      }
+  });
+  team.barrier();
 }
 
 }  // namespace teamblas::detail

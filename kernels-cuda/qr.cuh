@@ -34,26 +34,42 @@ __device__ __forceinline__ void reflect(const Team& team, const V& tail, T tau, 
   team.barrier();
 }
 
+template <class T>
+struct Reflector {
+  // What the entry above the tail becomes.
+  T head, tau;
+};
+
+// Makes `tail` that of the reflector which clears it below `head`.
+template <class Team, class T, class Tail>
+__device__ __forceinline__ Reflector<T> reflector(const Team& team, T head, const Tail& tail) {
+  // In units of the column's size, since the remains of a dependent column can be subnormal.
+  const auto tail_size = largest(team, tail);
+  const auto scale = scale_of(fmax(tail_size, larger_part(head))), down = 1 / scale;
+  const T alpha = times(head, down);
+  const auto rest = reduce_entries(team, tail, Sum{}, [&](int i, int) { return abs2(times(tail.at(i, 0), down)); });
+  const auto beta = -copysign(sqrt(abs2(alpha) + rest), re(alpha));
+  // A tail whose squares underflow still counts, since its rows may be that small throughout.
+  const bool is_done = tail_size == 0 && im(alpha) == 0;
+  const T tau = is_done ? T{} : times(from_real<T>(beta) - alpha, 1 / beta), inverse = is_done ? T{} : reciprocal(alpha - from_real<T>(beta));
+  fill(team, tail, [&](int i, int) { return times(tail.at(i, 0), down) * inverse; });
+  return {is_done ? head : from_real<T>(beta * scale), tau};
+}
+
+// Takes step k of a factorisation, and gives every member its tau.
+template <class Team, class A>
+__device__ __forceinline__ auto reduce_column(const Team& team, const A& a, int k) {
+  const A tail = a.from(k + 1, k).column(0);
+  const auto found = reflector(team, a.at(k, k), tail);
+  if (team.rank == 0) a.at(k, k) = found.head;
+  reflect(team, tail, conj(found.tau), a.from(k, k + 1));
+  return found.tau;
+}
+
 // Every member calls on_tau(k, tau).
 template <class Team, class A, class OnTau>
 __device__ __forceinline__ Status triangulate(const Team& team, const A& a, const OnTau& on_tau) {
-  using T = typename A::Value;
-  for (int k = 0; k < min(a.rows, a.cols); k++) {
-    // In units of the column's size, since the remains of a dependent column can be subnormal.
-    const A column = a.from(k, k).column(0), tail = column.from(1, 0);
-    const auto tail_size = largest(team, tail);
-    const T first = a.at(k, k);
-    const auto scale = scale_of(fmax(tail_size, larger_part(first))), down = 1 / scale;
-    const T alpha = times(first, down);
-    const auto rest = reduce_entries(team, tail, Sum{}, [&](int i, int) { return abs2(times(tail.at(i, 0), down)); });
-    const auto beta = -copysign(sqrt(abs2(alpha) + rest), re(alpha));
-    // A tail whose squares underflow still counts, since its rows may be that small throughout.
-    const bool is_done = tail_size == 0 && im(alpha) == 0;
-    const T tau = is_done ? T{} : times(from_real<T>(beta) - alpha, 1 / beta), inverse = is_done ? T{} : reciprocal(alpha - from_real<T>(beta));
-    fill(team, column, [&](int i, int) { return i > 0 ? times(column.at(i, 0), down) * inverse : is_done ? first : from_real<T>(beta * scale); });
-    on_tau(k, tau);
-    reflect(team, tail, conj(tau), a.from(k, k + 1));
-  }
+  for (int k = 0; k < min(a.rows, a.cols); k++) on_tau(k, reduce_column(team, a, k));
   return check_finite(team, a);
 }
 
@@ -78,17 +94,6 @@ __device__ __forceinline__ void reflect_all(const Team& team, bool adjoint, cons
 template <class Team, class A, class Taus, class C>
 __device__ __forceinline__ void apply_q(const Team& team, bool adjoint, const A& reflectors, const Taus& taus, const C& c) {
   reflect_all(team, adjoint, reflectors, [&](int k) { return taus.get(k, 0); }, c);
-}
-
-// Scales a matrix that is near either end of the range away from it, and returns the factor.
-template <class Team, class X>
-__device__ __forceinline__ auto bring_into_range(const Team& team, const X& x) {
-  using R = Real<typename X::Value>;
-  const R scale = leading_scale(team, x), target = fmin(fmax(scale, POWER<R, -64, -512>), POWER<R, 103, 970>);
-  if (!team.any_in_step(target != scale)) return R(1);
-  const R factor = is_finite(scale) ? target / scale : 1;
-  rescale(team, x, factor);
-  return factor;
 }
 
 // A wide A is factorised as its transpose, and gives the solution of least norm.

@@ -24,6 +24,20 @@ template <class T> __device__ auto abs2(T x) { return re(conj(x) * x); }
 template <class T> __device__ auto larger_part(T x) { return fmax(fabs(re(x)), fabs(im(x))); }
 template <class T> __device__ bool is_finite(T x) { return isfinite(re(x)) && isfinite(im(x)); }
 
+template <class T>
+__device__ auto modulus(T x) {
+  const auto unit = scale_of(larger_part(x));
+  return IS_COMPLEX<T> ? sqrt(abs2(times(x, 1 / unit))) * unit : abs1(x);
+}
+
+// The number of modulus 1 that points the same way, or 1 for 0.
+template <class T>
+__device__ T phase(T x) {
+  if constexpr (!IS_COMPLEX<T>) return x < 0 ? -1 : 1;
+  const T scaled = times(x, 1 / scale_of(larger_part(x)));
+  return is_zero(x) ? from_real<T>(1) : times(scaled, 1 / sqrt(abs2(scaled)));
+}
+
 template <class R> __device__ R reciprocal(R x) { return 1 / x; }
 template <class R>
 __device__ Complex<R> reciprocal(Complex<R> x) {
@@ -57,6 +71,14 @@ __device__ __forceinline__ f64 ordinary_reciprocal(f64 x) {
   return fma(guess, fma(-x, guess, 1.0), guess);
 }
 template <class R> __device__ Complex<R> ordinary_reciprocal(Complex<R> x) { return reciprocal(x); }
+
+// The same for 1 / sqrt(x).
+__device__ __forceinline__ f32 ordinary_reciprocal_root(f32 x) {
+  f32 guess;
+  asm("rsqrt.approx.ftz.f32 %0, %1;" : "=f"(guess) : "f"(x));
+  return fma(guess / 2, fma(-x * guess, guess, 1.0f), guess);
+}
+__device__ __forceinline__ f64 ordinary_reciprocal_root(f64 x) { return rsqrt(x); }
 
 // A number of any size, ready to divide others. A quotient overflows only if its true value does.
 template <class T>

@@ -1,9 +1,11 @@
 // The solvers as methods of a team, on views whose shapes are checked at compile time.
 #pragma once
+#include "banded.cuh"
+#include "composite.cuh"
 #include "inverse.cuh"
-#include "jacobi.cuh"
-#include "product.cuh"
-#include "qr.cuh"
+#include "ldl.cuh"
+#include "pivoted_qr.cuh"
+#include "rcond.cuh"
 #include "view.cuh"
 
 namespace teamblas {
@@ -24,7 +26,10 @@ struct Diagonal {
   static constexpr Is<false> stored{};
   static constexpr Is<true> unit{};
 };
+// The diagonals of a band on each side of the main one.
+template <int BELOW, int ABOVE> struct Widths {};
 enum class Transpose { no, yes, conjugate };
+enum class Symmetry { symmetric, hermitian };
 
 template <class Team>
 struct Solvers {
@@ -71,6 +76,22 @@ struct Solvers {
     return detail::invert<A::rows, false>(team(), output<A::rows, A::rows>(a), output<1, 1>(determinant));
   }
 
+  // Overwrites a.
+  template <class A, class Sign, class Logarithm>
+  __device__ __forceinline__ Status log_determinant(const A& a, const Sign& sign, const Logarithm& logarithm) const {
+    return detail::log_determinant<A::rows>(team(), output<A::rows, A::rows>(a), output<1, 1>(sign), output<1, 1>(logarithm));
+  }
+
+  template <class A, class Rcond, class Work>
+  __device__ __forceinline__ Status lu_rcond(const A& factors, const Rcond& rcond, const Work& work) const {
+    return detail::rcond(team(), false, input<A::rows, A::rows>(factors), output<1, 1>(rcond), output<A::rows, 1>(work));
+  }
+
+  template <bool UPPER, class A, class Rcond, class Work>
+  __device__ __forceinline__ Status cholesky_rcond(Triangle::Is<UPPER>, const A& factor, const Rcond& rcond, const Work& work) const {
+    return detail::rcond(team(), true, input<A::rows, A::rows>(factor).t(UPPER).conj(UPPER), output<1, 1>(rcond), output<A::rows, 1>(work));
+  }
+
   template <bool UPPER, class A>
   __device__ __forceinline__ Status cholesky(Triangle::Is<UPPER>, const A& a) const {
     return detail::cholesky(team(), output<A::rows, A::rows>(a).t(UPPER));
@@ -91,6 +112,77 @@ struct Solvers {
   __device__ __forceinline__ void trmm(Side::Is<RIGHT>, Triangle::Is<UPPER>, Diagonal::Is<UNIT>, typename B::Value alpha, const A& a, const B& b) const {
     constexpr int N = RIGHT ? B::cols : B::rows;
     detail::trmm(team(), UPPER != RIGHT, UNIT, alpha, input<N, N>(a).t(RIGHT), output(b).t(RIGHT));
+  }
+
+  template <bool UPPER, class A, class C>
+  __device__ __forceinline__ void syrk(Symmetry symmetry, Triangle::Is<UPPER>, typename C::Value alpha, const A& a, typename C::Value beta, const C& c) const {
+    const bool hermitian = symmetry == Symmetry::hermitian;
+    detail::syrk(team(), hermitian, alpha, input<C::rows, A::cols>(a).conj(hermitian && UPPER), beta, output<C::rows, C::rows>(c).t(UPPER));
+  }
+
+  template <bool UPPER, class A, class Pivots>
+  __device__ __forceinline__ Status ldl(Symmetry symmetry, Triangle::Is<UPPER>, const A& a, const Pivots& pivots) const {
+    return detail::ldl(team(), symmetry == Symmetry::hermitian, output<A::rows, A::rows>(a).t(UPPER), output<A::rows, 1>(pivots));
+  }
+
+  template <bool UPPER, class A, class Pivots, class B>
+  __device__ __forceinline__ Status ldl_solve(Symmetry symmetry, Triangle::Is<UPPER>, const A& factors, const Pivots& pivots, const B& b) const {
+    const bool hermitian = symmetry == Symmetry::hermitian;
+    return detail::ldl_solve(team(), hermitian, input<B::rows, B::rows>(factors).t(UPPER).conj(hermitian && UPPER), input<B::rows, 1>(pivots), output(b));
+  }
+
+  template <int BELOW, int ABOVE, class A, class Pivots>
+  __device__ __forceinline__ Status band_lu(Widths<BELOW, ABOVE>, const A& band, const Pivots& pivots) const {
+    return detail::band_lu(team(), BELOW, output<2 * BELOW + ABOVE + 1, A::cols>(band), output<A::cols, 1>(pivots));
+  }
+
+  template <int BELOW, int ABOVE, class A, class Pivots, class B>
+  __device__ __forceinline__ Status band_lu_solve(Transpose transpose, Widths<BELOW, ABOVE>, const A& factors, const Pivots& pivots, const B& b) const {
+    const auto given = input<2 * BELOW + ABOVE + 1, B::rows>(factors).conj(transpose == Transpose::conjugate);
+    return detail::band_lu_solve(team(), BELOW, transpose != Transpose::no, given, input<B::rows, 1>(pivots), output(b));
+  }
+
+  template <bool UPPER, class A>
+  __device__ __forceinline__ Status band_cholesky(Triangle::Is<UPPER>, const A& band) const {
+    static_assert(A::rows > 0, "expected a row for the main diagonal");
+    return detail::band_cholesky(team(), UPPER, output(band));
+  }
+
+  template <bool UPPER, class A, class B>
+  __device__ __forceinline__ Status band_cholesky_solve(Triangle::Is<UPPER>, const A& factor, const B& b) const {
+    static_assert(A::rows > 0, "expected a row for the main diagonal");
+    return detail::band_cholesky_solve(team(), UPPER, input<A::rows, B::rows>(factor).conj(UPPER), output(b));
+  }
+
+  template <class Lower, class D, class Upper, class B, class Work>
+  __device__ __forceinline__ Status tridiagonal_solve(const Lower& lower, const D& diagonal, const Upper& upper, const B& b, const Work& work) const {
+    return detail::tridiagonal_solve(team(), input<B::rows, 1>(diagonal), input<beside<D>, 1>(lower), input<beside<D>, 1>(upper), output(b), output<B::rows, 3>(work));
+  }
+
+  template <class Lower, class D, class Upper, class Pivots>
+  __device__ __forceinline__ Status block_tridiagonal_lu(const Lower& lower, const D& diagonal, const Upper& upper, const Pivots& pivots) const {
+    static_assert(D::cols > 0 && D::rows % D::cols == 0, "expected square blocks, one above the other");
+    return detail::block_lu<D::cols>(team(), output(diagonal), input<beside<D>, D::cols>(lower), output<beside<D>, D::cols>(upper), output<D::rows, 1>(pivots));
+  }
+
+  template <class Lower, class D, class Upper, class Pivots, class B>
+  __device__ __forceinline__ Status block_tridiagonal_lu_solve(Transpose transpose, const Lower& lower, const D& diagonal, const Upper& upper, const Pivots& pivots, const B& b) const {
+    static_assert(D::cols > 0 && D::rows % D::cols == 0, "expected square blocks, one above the other");
+    const bool conjugated = transpose == Transpose::conjugate;
+    const auto own = input<B::rows, D::cols>(diagonal).conj(conjugated);
+    const auto below = input<beside<D>, D::cols>(lower).conj(conjugated), above = input<beside<D>, D::cols>(upper).conj(conjugated);
+    return detail::block_lu_solve<D::cols, B::cols>(team(), transpose != Transpose::no, own, below, above, input<B::rows, 1>(pivots), output(b));
+  }
+
+  template <class A, class Tau, class Permutation, class Rank>
+  __device__ __forceinline__ Status pivoted_qr(detail::Real<typename A::Value> tolerance, const A& a, const Tau& tau, const Permutation& permutation, const Rank& rank) const {
+    return detail::pivoted_qr(team(), output(a), output<shorter<A>, 1>(tau), output<A::cols, 1>(permutation), output<1, 1>(rank), tolerance);
+  }
+
+  template <class A, class B, class Rank, class Work, class Permutation>
+  __device__ __forceinline__ Status least_norm(detail::Real<typename A::Value> tolerance, const A& a, const B& b, const Rank& rank, const Work& work, const Permutation& permutation) const {
+    const auto both = output<A::rows + A::cols - shorter<A>, B::cols>(b);
+    return detail::least_norm(team(), output(a), both, output<1, 1>(rank), tolerance, output<A::cols, 2>(work), output<A::cols, 1>(permutation));
   }
 
   template <class A, class Tau>
@@ -136,6 +228,22 @@ struct Solvers {
     return detail::svd(team(), output(a).t(A::rows < A::cols), output<shorter<A>, 1>(values), detail::absent<typename A::Value>());
   }
 
+  // Overwrites all of a and b.
+  template <bool UPPER, class A, class B, class Values, class Vectors>
+  __device__ __forceinline__ Status generalised_eigh(Triangle::Is<UPPER>, const A& a, const B& b, const Values& values, const Vectors& vectors) const {
+    constexpr int N = A::rows;
+    const auto reduced = output<N, N>(a).t(UPPER), factor = output<N, N>(b).t(UPPER);
+    return detail::generalised_eigh(team(), reduced.conj(UPPER), factor.conj(UPPER), output<N, 1>(values), output<N, N>(vectors), factor, reduced);
+  }
+
+  // The last three receive the singular value decomposition.
+  template <class A, class Q, class H, class U, class Values, class V>
+  __device__ __forceinline__ Status polar(const A& a, const Q& q, const H& h, const U& u, const Values& values, const V& v) const {
+    constexpr int M = A::rows, N = A::cols, K = shorter<A>;
+    if constexpr (M < N) return detail::polar_of_wide(team(), input<M, N>(a), output<M, N>(q), output<N, N>(h), output<M, K>(u), output<K, 1>(values), output<N, K>(v));
+    else return detail::polar_of_tall(team(), input<M, N>(a), output<M, N>(q), output<N, N>(h), output<M, K>(u), output<K, 1>(values), output<N, K>(v));
+  }
+
   template <class X>
   __device__ __forceinline__ auto norm(const X& x) const { return detail::norm(team(), input<X::rows, X::cols>(x)); }
 
@@ -160,6 +268,8 @@ struct Solvers {
 
  private:
   template <class A> static constexpr int shorter = A::rows < A::cols ? A::rows : A::cols;
+  // The rows of the blocks, or the entries, on one side of those of a diagonal.
+  template <class D> static constexpr int beside = D::rows < D::cols ? 0 : D::rows - D::cols;
 
   __device__ const Team& team() const { return static_cast<const Team&>(*this); }
 

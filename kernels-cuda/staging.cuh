@@ -34,7 +34,7 @@ struct Operand {
 // The items of one block of a mixed batch, which have one shape. src/backend/cuda/routines/mixed.rs writes it.
 struct Group {
   i64 first_member, count;
-  struct { i64 rows, cols, row_stride, col_stride; } shapes[3];
+  struct { i64 rows, cols, row_stride, col_stride; } shapes[3];  // Of the first slots.
 };
 
 // `Arguments` in src/backend/cuda/routines/mod.rs mirrors it.
@@ -81,13 +81,14 @@ struct Items {
             slot.step, first, TWO_AXES ? arguments.inner_len : 0, slot.outer_step, false};
   }
 
+  // The slot of this number has the offsets of that operand.
   template <class T>
-  __device__ Operand<T> of_group(int number, bool conjugated) const {
+  __device__ Operand<T> of_group(int number, int operand, bool conjugated) const {
     const auto& shape = arguments.groups[block].shapes[number];
     T* const data = reinterpret_cast<T*>(arguments.slots[number].address);
     __builtin_assume(__isGlobal(data));
     return {data, int(shape.rows), int(shape.cols), 1, {shape.row_stride, shape.col_stride, 0}, conjugated,
-            0, 0, 0, 0, true, arguments.members + 4 * first + 1 + number};
+            0, 0, 0, 0, true, arguments.members + 4 * first + 1 + operand};
   }
 };
 
@@ -138,10 +139,14 @@ struct Tile {
   }
 };
 
+// Room for a matrix in `space`.
+template <class T>
+__device__ __forceinline__ Block<T, i64> room(void* space, int rows, int cols) { return {static_cast<T*>(space), rows, cols, cols, 1, false}; }
+
 // A copy of a matrix in `space`.
 template <class Team, class T>
 __device__ __forceinline__ Block<T, i64> copied(const Team& team, const Block<T, i64>& a, T* space) {
-  const Block<T, i64> own{space, a.rows, a.cols, a.cols, 1, false};
+  const Block<T, i64> own = room<T>(space, a.rows, a.cols);
   return copy(team, a, own), own;
 }
 

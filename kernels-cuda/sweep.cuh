@@ -72,11 +72,6 @@ __device__ __forceinline__ bool has_graded_columns(const Team& team, const A& a)
   return from_leading_bits<R>(least) * GRADING < from_leading_bits<R>(most);
 }
 
-template <class Team, class A>
-__device__ __forceinline__ void exchange_columns(const Team& team, const A& a, int p, int q) {
-  for (int i = team.rank; i < a.rows; i += Team::size) exchange(a.at(i, p), a.at(i, q));
-}
-
 // Puts the values in order. Every member calls follow(p, q) for each exchange.
 template <class Team, class Values, class Follow>
 __device__ __forceinline__ void sort(const Team& team, bool descending, const Values& values, const Follow& follow) {
@@ -92,12 +87,13 @@ __device__ __forceinline__ void sort(const Team& team, bool descending, const Va
 }
 
 // Sweeps over all pairs of the columns of `a` until none is rotated. Every member calls rotate(has_pair, p, q),
-// and the pairs of one such call are disjoint. `sizes` is workspace, and `follow` exchanges two columns.
+// and the pairs of one such call are disjoint. `sizes` is workspace, and `follow` exchanges two columns. A matrix that is
+// not graded is left alone if it `is_done`.
 template <class Team, class A, class Sizes, class Follow, class Rotate>
-__device__ __forceinline__ Status sweep(const Team& team, const A& a, bool is_graded, const Sizes& sizes, const Follow& follow, const Rotate& rotate) {
+__device__ __forceinline__ Status sweep(const Team& team, const A& a, bool is_graded, bool is_done, const Sizes& sizes, const Follow& follow, const Rotate& rotate) {
   const int n = a.cols, pairs = (n + 1) / 2, rounds = 2 * pairs - 1;
   // A round-robin tournament takes the fewest rounds.
-  bool rotated = n > 1 && !is_graded;
+  bool rotated = n > 1 && !is_graded && !is_done;
   for (int sweeps = 0; sweeps < MAX_SWEEPS && team.any_in_step(rotated); sweeps++) {
     rotated = false;
     for (int round = 0; round < rounds; round++)

@@ -26,6 +26,7 @@ mod ops;
 mod recent;
 mod reducer;
 mod scalar;
+mod solvers;
 mod team;
 mod view;
 
@@ -51,6 +52,7 @@ pub use interop::{HaloExchange, HaloPattern, Transport};
 pub use ops::*;
 pub use reducer::{Max, MaxLoc, Min, MinLoc, Ordered, Reducer, Scan, Sum};
 pub use scalar::{C32, C64, Element, Number, Scalar};
+pub use solvers::*;
 #[cfg(feature = "cuda")]
 pub use team::{DeviceReducer, TeamKernel, VectorReducer};
 pub use team::{

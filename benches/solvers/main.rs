@@ -43,7 +43,7 @@ fn table(
     let sizes: String =
         options.sizes.iter().map(|n| format!(" {:>16} |", format!("n = {n}"))).collect();
     println!(
-        "\n{title}\n\n| {:13} |{sizes} mean |\n| --- |{} ---: |",
+        "\n{title}\n\n| {:15} |{sizes} mean |\n| --- |{} ---: |",
         "",
         " ---: |".repeat(options.sizes.len())
     );
@@ -63,7 +63,7 @@ fn table(
             format!("{:.2}", (logs.iter().sum::<f64>() / logs.len() as f64).exp())
         };
         println!(
-            "| {:13} |{} {mean} |",
+            "| {:15} |{} {mean} |",
             format!("{operation:?}"),
             cells.iter().map(show).collect::<String>()
         );
@@ -81,7 +81,7 @@ fn main() -> Result<()> {
             rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global()?;
             let (cpu, lapack) = (teamblas::Cpu::new(), cpu::Lapack::load()?);
             table(
-                &format!("On {cpu} in L2: ns per item (against the best of OpenBLAS and faer)"),
+                &format!("On {cpu} in L2: ns per item (against the best peer)"),
                 &options,
                 |operation, n| cpu::cell(&cpu, &lapack, operation, n),
             )?;
@@ -93,7 +93,9 @@ fn main() -> Result<()> {
             if !options.operations.is_empty() {
                 let peers = cuda::Peers::new()?;
                 table(
-                    &format!("On {gpu}: % of the memory ceiling (against cuBLAS or cuSOLVER)"),
+                    &format!(
+                        "On {gpu}: % of the memory ceiling (against cuBLAS, cuSOLVER or cuSPARSE)"
+                    ),
                     &options,
                     |operation, n| peers.cell(&gpu, operation, n),
                 )?;

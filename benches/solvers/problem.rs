@@ -4,11 +4,16 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use teamblas::{Array, Diagonal, Executor, Side, Static, Transpose, Triangle, ViewMut};
+use teamblas::{Array, Diagonal, Executor, Side, Static, Symmetry, Transpose, Triangle, ViewMut};
 
 use crate::race::{median, random};
 
-/// Each has a square A and a vector b, which is also where eigenvalues and singular values go.
+/// The diagonals of a general band on each side of the main one.
+pub const WIDTH: usize = 2;
+/// The blocks on the diagonal of a block-tridiagonal matrix.
+pub const BLOCKS: usize = 4;
+
+/// Each has an A, which is square unless its [`shape`](Operation::shape) says otherwise, and a vector b, which is also where eigenvalues and singular values go.
 #[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 pub enum Operation {
     Lu,
@@ -28,16 +33,64 @@ pub enum Operation {
     Integrate,
     /// Of A with itself
     Dot,
+    /// Factors and solves, as the next five do
+    Ldl,
+    LeastNorm,
+    /// With two diagonals on each side
+    Band,
+    Tridiagonal,
+    /// A positive definite tridiagonal matrix
+    BandCholesky,
+    /// Four blocks of order n on the diagonal
+    Blocks,
+    PivotedQr,
+    GeneralisedEigh,
+    Polar,
+    /// From LU's factors
+    Rcond,
+    LogDeterminant,
+    Syrk,
 }
 
 impl Operation {
+    /// The rows and columns of A, which is column-major. It holds all the diagonals or matrices of its problem.
+    pub fn shape(self, n: usize) -> [usize; 2] {
+        match self {
+            Self::Band => [3 * WIDTH + 1, n],
+            // The last column is the right-hand side.
+            Self::Tridiagonal => [n, 4],
+            Self::BandCholesky => [n, 2],
+            Self::Blocks => [BLOCKS * n, 3 * n + 1],
+            Self::GeneralisedEigh => [n, 2 * n],
+            _ => [n, n],
+        }
+    }
+
+    pub fn len(self, n: usize) -> usize {
+        self.shape(n).iter().product()
+    }
+
+    /// Whether it is far from bound by memory.
+    pub fn is_spectral(self) -> bool {
+        matches!(self, Self::Eigh | Self::Svd | Self::GeneralisedEigh | Self::Polar)
+    }
+
     /// `count` matrices, and as many vectors.
     pub fn data(self, n: usize, count: usize) -> [Vec<f64>; 2] {
-        let mut a = random(count * n * n, 1);
-        if matches!(self, Self::Cholesky | Self::Trsm) {
-            a.chunks_mut(n * n)
-                .flat_map(|item| item.iter_mut().step_by(n + 1))
-                .for_each(|x| *x += n as f64 + 1.0);
+        let ([rows, cols], mut a) = (self.shape(n), random(count * self.len(n), 1));
+        for (e, x) in a.iter_mut().enumerate() {
+            let (i, j) = (e % rows, e / rows % cols);
+            *x += match self {
+                Self::Cholesky | Self::Trsm if i == j => n as f64 + 1.0,
+                Self::GeneralisedEigh if n + i == j => n as f64 + 1.0,
+                Self::Blocks if n + i % n == j => 3.0 * n as f64 + 1.0,
+                Self::Band if i == 2 * WIDTH => 1.5,
+                // cuSPARSE does not pivot, and wants zeros where the diagonals beside the main one have no entry.
+                Self::Tridiagonal if j == 1 => 3.0,
+                Self::Tridiagonal if [(0, 0), (n - 1, 2)].contains(&(i, j)) => -*x,
+                Self::BandCholesky if j == 0 => 3.0,
+                _ => 0.0,
+            };
         }
         [a, random(count * n, 2)]
     }
@@ -46,7 +99,8 @@ impl Operation {
     pub fn result(self) -> Option<usize> {
         match self {
             Self::Lu | Self::Invert | Self::Cholesky | Self::Qr => Some(0),
-            Self::Integrate | Self::Dot => None,
+            Self::Tridiagonal | Self::Blocks | Self::PivotedQr => Some(0),
+            Self::Integrate | Self::Dot | Self::Syrk | Self::Polar => None,
             _ => Some(1),
         }
     }
@@ -72,8 +126,12 @@ pub fn race(contestants: &mut [Contestant], rounds: usize) -> Vec<f64> {
 
 /// Refuses to time a peer that computes something else.
 pub fn check(operation: Operation, n: usize, ours: &[f64], theirs: &[f64]) -> Result<()> {
-    // Some peers use the other triangle as workspace.
-    let counts = |e: usize| operation != Operation::Cholesky || e % n >= e / n % n;
+    // Some peers use the rest as workspace.
+    let counts = |e: usize| match operation {
+        Operation::Cholesky => e % n >= e / n % n,
+        Operation::Tridiagonal => e / n % 4 == 3,
+        _ => true,
+    };
     let agrees = |(e, (x, y)): (usize, (&f64, &f64))| {
         !counts(e) || approx::relative_eq!(x, y, epsilon = 1e-6, max_relative = 1e-6)
     };
@@ -119,12 +177,9 @@ impl<'a, E: Executor> Ours<'a, E> {
         count: usize,
         data: &[Vec<f64>; 2],
     ) -> Result<Self> {
-        let others = if matches!(operation, Operation::Eigh | Operation::Svd | Operation::Integrate)
-        {
-            2 * n * n
-        } else {
-            n
-        };
+        let has_matrices =
+            operation.is_spectral() || matches!(operation, Operation::Integrate | Operation::Syrk);
+        let others = if has_matrices { 2 * n * n } else { n };
         let mut ours = Self {
             exec,
             operation,
@@ -134,8 +189,11 @@ impl<'a, E: Executor> Ours<'a, E> {
                 Array::from_slice(exec, &data[0], [data[0].len()])?,
                 Array::from_slice(exec, &data[1], [data[1].len()])?,
             ],
-            operands: [Array::zeros(exec, [count * n * n])?, Array::zeros(exec, [count * n])?],
-            pivots: Array::zeros(exec, [count * n])?,
+            operands: [
+                Array::zeros(exec, [count * operation.len(n)])?,
+                Array::zeros(exec, [count * n])?,
+            ],
+            pivots: Array::zeros(exec, [count * (BLOCKS * n + 1)])?,
             others: Array::zeros(exec, [count * others])?,
         };
         ours.time()?;
@@ -144,7 +202,7 @@ impl<'a, E: Executor> Ours<'a, E> {
 
     pub fn time(&mut self) -> Result<f64> {
         (0..2).try_for_each(|x| restore(self.exec, &self.given[x], &mut self.operands[x]))?;
-        if self.operation == Operation::LuSolve {
+        if matches!(self.operation, Operation::LuSolve | Operation::Rcond) {
             self.run(Operation::Lu)?.iter().try_for_each(teamblas::Status::check)?;
         }
         let start = Instant::now();
@@ -163,11 +221,16 @@ impl<'a, E: Executor> Ours<'a, E> {
                 .reshape((count, [n, n]))
                 .map(ViewMut::t)
         };
-        let (a, b, pivots) = (
-            matrices(a.view_mut())?,
+        let ([rows, cols], (ranks, pivots)) =
+            (operation.shape(n), pivots.view_mut().split_at(0, count)?);
+        let order = if operation == Operation::Blocks { rows } else { n };
+        let (mut a, b, mut pivots) = (
+            a.view_mut().reshape((count, [cols, rows]))?.t(),
             b.view_mut().reshape((count, [n]))?,
-            pivots.view_mut().reshape((count, [n]))?,
+            pivots.slice(0, ..count * order)?.reshape((count, [order]))?,
         );
+        let (ranks, symmetric, lower) =
+            (ranks.reshape((count, []))?, Symmetry::Symmetric, Triangle::Lower);
         let (others, half) = (others.view_mut(), count * n * n);
         let numbers = |x| ViewMut::<_, Static<1>, _>::slice(x, 0, ..count)?.reshape((count, []));
         Ok(Some(match operation {
@@ -205,6 +268,85 @@ impl<'a, E: Executor> Ours<'a, E> {
                     1.0,
                     a.view(),
                     b.view(),
+                    a.view(),
+                    0.0,
+                    matrices(others)?,
+                )
+                .map(|()| None);
+            }
+            Operation::Ldl => {
+                teamblas::ldl(exec, symmetric, lower, a.view_mut(), pivots.view_mut()).map(drop)?;
+                teamblas::ldl_solve(exec, symmetric, lower, a.view(), pivots.view(), b)?
+            }
+            Operation::LeastNorm => teamblas::least_norm(exec, 0.0, a, b, ranks)?,
+            Operation::Band => {
+                teamblas::band_lu(exec, WIDTH, WIDTH, a.view_mut(), pivots.view_mut()).map(drop)?;
+                teamblas::band_lu_solve(
+                    exec,
+                    Transpose::No,
+                    WIDTH,
+                    WIDTH,
+                    a.view(),
+                    pivots.view(),
+                    b,
+                )?
+            }
+            Operation::Tridiagonal => {
+                let (diagonals, x) = a.split_at(2, 3)?;
+                let column = |j: usize, rows| diagonals.view().slice(2, j..=j)?.slice(1, rows);
+                teamblas::tridiagonal_solve(
+                    exec,
+                    column(0, 1..n)?,
+                    column(1, 0..n)?,
+                    column(2, 0..n - 1)?,
+                    x,
+                )?
+            }
+            Operation::BandCholesky => {
+                teamblas::band_cholesky(exec, lower, a.view_mut().t()).map(drop)?;
+                teamblas::band_cholesky_solve(exec, lower, a.view().t(), b)?
+            }
+            Operation::Blocks => {
+                let (left, right) = a.split_at(2, 2 * n)?;
+                let ((below, mut main), (above, x)) = (left.split_at(2, n)?, right.split_at(2, n)?);
+                let (below, mut above) = (below.view().slice(1, n..)?, above.slice(1, ..rows - n)?);
+                teamblas::block_tridiagonal_lu(
+                    exec,
+                    below,
+                    main.view_mut(),
+                    above.view_mut(),
+                    pivots.view_mut(),
+                )
+                .map(drop)?;
+                teamblas::block_tridiagonal_lu_solve(
+                    exec,
+                    Transpose::No,
+                    below,
+                    main.view(),
+                    above.view(),
+                    pivots.view(),
+                    x,
+                )?
+            }
+            Operation::PivotedQr => teamblas::pivoted_qr(exec, 0.0, a, b, pivots, ranks)?,
+            Operation::GeneralisedEigh => {
+                let (stiffness, mass) = (a.view().slice(2, ..n)?, a.view().slice(2, n..)?);
+                teamblas::generalised_eigh(exec, lower, stiffness, mass, b, matrices(others)?)?
+            }
+            Operation::Polar => {
+                let (q, h) = others.split_at(0, half)?;
+                teamblas::polar(exec, a.view(), matrices(q)?, matrices(h)?)?
+            }
+            Operation::Rcond => teamblas::lu_rcond(exec, a.view(), b.slice(1, ..1)?)?,
+            Operation::LogDeterminant => {
+                teamblas::log_determinant(exec, a.view(), numbers(others)?, b.slice(1, ..1)?)?
+            }
+            Operation::Syrk => {
+                return teamblas::syrk(
+                    exec,
+                    symmetric,
+                    lower,
+                    1.0,
                     a.view(),
                     0.0,
                     matrices(others)?,

@@ -35,6 +35,8 @@ pub(crate) enum Usage {
     Read,
     Write,
     Update,
+    /// Room that the backend provides for each item.
+    Work,
 }
 
 /// The layout of one operand. Strides count elements of its content.
@@ -51,6 +53,8 @@ pub(crate) struct Slot {
     /// From item to item, along the two batch axes.
     pub(crate) steps: [isize; 2],
     pub(crate) conjugated: bool,
+    /// Whether the axes have changed places since it was given. A mixed batch, whose axes come later, must know.
+    pub(crate) transposed: bool,
 }
 
 impl Slot {
@@ -62,6 +66,7 @@ impl Slot {
         axes: [Axis { len: 0, stride: 0 }, Axis::UNIT, Axis::UNIT],
         steps: [0; 2],
         conjugated: false,
+        transposed: false,
     };
 
     pub(crate) fn rows(&self) -> usize {
@@ -70,6 +75,10 @@ impl Slot {
 
     pub(crate) fn cols(&self) -> usize {
         self.axes[1].len
+    }
+
+    pub(crate) fn shorter_side(&self) -> usize {
+        self.rows().min(self.cols())
     }
 
     pub(crate) fn extents(&self) -> [usize; 3] {
@@ -96,7 +105,7 @@ impl Slot {
 
     pub(crate) fn transposed_if(mut self, yes: bool) -> Self {
         self.axes.swap(0, usize::from(yes));
-        self
+        Self { transposed: self.transposed != yes, ..self }
     }
 
     pub(crate) fn conjugated_if(self, yes: bool) -> Self {
@@ -218,6 +227,7 @@ impl Job {
         for slot in job.slots.iter_mut().filter(|slot| !slot.is_absent()) {
             if let Some(axes) = shape.get(slot.operand) {
                 slot.axes[..2].copy_from_slice(axes);
+                slot.axes.swap(0, usize::from(slot.transposed));
             }
         }
         job

@@ -10,9 +10,14 @@ pub(crate) const MAX_SWEEPS: usize = 60;
 /// A matrix is graded if one row or column is this many times another.
 pub(crate) const GRADING: f64 = 32.0;
 
-/// What is done to an item. [`parts`](Self::parts) lists its operands.
+/// Above this order, a matrix that is not graded has its eigenvectors found through a tridiagonal one.
+/// `kernels-cuda/tridiagonal.cuh` mirrors it.
+pub(crate) const JACOBI_ORDER: usize = 8;
+
+/// What is done to an item. The declaration of a solver in `src/solvers/` lists its operands.
 ///
-/// Sides, triangles and transposes have been folded into the strides wherever they can be.
+/// Sides, triangles and transposes have been folded into the strides wherever they can be. An alpha or a beta that is absent
+/// is 1, except that the beta of a `Product` is then 0.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Routine {
     /// The pivots are absent if it does not pivot. So are those of `LuSolve`.
@@ -24,6 +29,10 @@ pub(crate) enum Routine {
     /// Its result is the determinant, which may be absent.
     Invert,
     Determinant,
+    LogDeterminant,
+    Rcond {
+        cholesky: bool,
+    },
     /// It uses the lower triangle of A, as `CholeskySolve` and `Eigh` do.
     Cholesky,
     CholeskySolve,
@@ -36,15 +45,56 @@ pub(crate) enum Routine {
         upper: bool,
         unit: bool,
     },
+    /// It updates the lower triangle of C.
+    Syrk {
+        hermitian: bool,
+    },
+    /// It uses the lower triangle of A, as `LdlSolve` does.
+    Ldl {
+        hermitian: bool,
+    },
+    LdlSolve {
+        hermitian: bool,
+    },
+    /// The band has so many diagonals below the main one.
+    BandLu {
+        below: usize,
+    },
+    BandLuSolve {
+        below: usize,
+        transposed: bool,
+    },
+    /// From the upper triangle it factorises the transpose.
+    BandCholesky {
+        upper: bool,
+    },
+    BandCholeskySolve {
+        upper: bool,
+    },
+    /// The main diagonal comes first, as it does for the next two.
+    TridiagonalSolve,
+    BlockLu,
+    BlockLuSolve {
+        transposed: bool,
+    },
     Qr,
+    PivotedQr,
     ApplyQ {
         adjoint: bool,
     },
     LeastSquares,
+    LeastNorm,
     /// V may be absent.
     Eigh,
     /// A is not wide. U and V may be absent.
     Svd,
+    /// It is made of [steps](Self::steps), as `Polar` is.
+    GeneralisedEigh,
+    Polar {
+        wide: bool,
+    },
+    /// B becomes the Hermitian matrix that has the lower triangle of A. The two may be one.
+    Mirror,
     Dot,
     Norm,
     /// `B += alpha * A`.
@@ -61,57 +111,35 @@ pub(crate) enum Routine {
     Product,
 }
 
-/// The name of one operand of a routine. A is the first of every routine, be it a matrix or a vector.
+/// An operand that a backend looks up by its name. A is the first of every routine, be it a matrix or a vector.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Part {
     A,
     B,
     C,
-    Pivots,
-    Tau,
-    U,
-    Values,
-    V,
-    /// One number for each item.
-    Result,
     Alpha,
     Beta,
-    Weights,
 }
 
 impl Routine {
-    /// Its operands, in the order of a job's slots.
-    #[inline]
-    pub(crate) fn parts(self) -> &'static [Part] {
-        use Part::*;
-        match self {
-            Self::Lu => &[A, Pivots],
-            Self::LuSolve { .. } | Self::Solve => &[A, Pivots, B],
-            Self::Invert | Self::Determinant | Self::Norm => &[A, Result],
-            Self::Cholesky => &[A],
-            Self::CholeskySolve | Self::LeastSquares | Self::Copy => &[A, B],
-            Self::Trsm { .. } | Self::Trmm { .. } | Self::Axpy => &[A, B, Alpha],
-            Self::Qr => &[A, Tau],
-            Self::ApplyQ { .. } => &[A, Tau, B],
-            Self::Eigh => &[A, Values, V],
-            Self::Svd => &[A, U, Values, V],
-            Self::Dot => &[A, B, Result],
-            Self::Scale | Self::Fill => &[A, Alpha],
-            Self::Times => &[A, B, C],
-            Self::Product => &[A, B, C, Alpha, Beta, Weights],
-        }
-    }
-
-    /// The number of the slot that holds `part`, if the routine has such an operand.
+    /// The number of the slot that holds `part`, for the routines in which it is looked up.
     #[inline]
     pub(crate) fn slot_of(self, part: Part) -> Option<usize> {
-        if part == Part::A { Some(0) } else { self.parts().iter().position(|&own| own == part) }
+        match (self, part) {
+            (_, Part::A) | (Self::Product, _) => Some(part as usize),
+            (Self::LuSolve { .. }, Part::B) => Some(2),
+            (Self::CholeskySolve | Self::Trsm { .. } | Self::Dot, Part::B) => Some(1),
+            _ => None,
+        }
     }
 
     /// If it uses only one triangle of its first operand: whether that is the upper.
     pub(crate) fn triangle(self) -> Option<bool> {
         match self {
-            Self::Cholesky | Self::CholeskySolve | Self::Eigh => Some(false),
+            Self::Cholesky | Self::CholeskySolve | Self::Rcond { cholesky: true } => Some(false),
+            Self::Ldl { .. } | Self::LdlSolve { .. } | Self::Eigh | Self::GeneralisedEigh => {
+                Some(false)
+            }
             Self::Trsm { upper, .. } | Self::Trmm { upper, .. } => Some(upper),
             _ => None,
         }
@@ -122,15 +150,34 @@ impl Routine {
         matches!(self, Self::Axpy | Self::Scale | Self::Copy | Self::Fill | Self::Times)
     }
 
+    /// Whether its matrix is given by some diagonals, of entries or of blocks.
+    pub(crate) fn is_banded(self) -> bool {
+        use Routine::*;
+        matches!(
+            self,
+            BandLu { .. } | BandLuSolve { .. } | BandCholesky { .. } | BandCholeskySolve { .. }
+        ) || matches!(self, TridiagonalSolve | BlockLu | BlockLuSolve { .. })
+    }
+
+    /// Whether it finds eigenvalues or singular values, which takes far more arithmetic than the others do.
+    pub(crate) fn is_spectral(self) -> bool {
+        matches!(self, Self::Eigh | Self::Svd | Self::GeneralisedEigh | Self::Polar { .. })
+    }
+
     /// Whether it can fail on an item.
     pub(crate) fn can_fail(self) -> bool {
         use Routine::*;
-        !self.is_entrywise() && !matches!(self, Trmm { .. } | ApplyQ { .. } | Dot | Norm | Product)
+        !self.is_entrywise()
+            && !matches!(
+                self,
+                Trmm { .. } | Syrk { .. } | ApplyQ { .. } | Mirror | Dot | Norm | Product
+            )
     }
 
     /// Whether its algorithm works in the first operand, although that is only to be read.
     #[cfg(feature = "cuda")]
     pub(crate) fn overwrites_input(self, second_is_absent: bool) -> bool {
-        matches!(self, Self::Determinant | Self::Eigh) || (self == Self::Svd && second_is_absent)
+        matches!(self, Self::Determinant | Self::LogDeterminant | Self::Eigh)
+            || (self == Self::Svd && second_is_absent)
     }
 }

@@ -17,7 +17,10 @@ use crate::view::{Axis, Dynamic, Layout};
 ///
 /// To `t`, `matmul`, `dot`, `norm` and the solvers, an item of more than two axes is a stack of matrices. They work on
 /// its last two axes, and the others broadcast. An item of two axes is always one matrix, so a stack of vectors needs
-/// [`map`](Self::map) or a last axis of 1.
+/// [`map`](Self::map) or a last axis of 1. On a stack, pivots and tau have one axis of their own.
+///
+/// A solver gives its results as new items. Pivots, ranks and real results are numbers of the chain's type.
+/// [`FusedKernel::run`](crate::FusedKernel::run) reports items that fail; if several matrices of an item do, it reports one.
 ///
 /// ```
 /// use teamblas::{Chain, Item};
@@ -140,7 +143,7 @@ impl<'c, T: Scalar> Item<'c, T> {
     }
 
     /// The rows and the columns of its matrices. A vector is a column.
-    pub(super) fn sides(&self) -> [usize; 2] {
+    pub(crate) fn sides(&self) -> [usize; 2] {
         let shape = self.shape();
         [0, 1].map(|axis| shape.get(shape.len().saturating_sub(2) + axis).copied().unwrap_or(1))
     }

@@ -16,11 +16,11 @@ mod kernel;
 mod moves;
 mod recording;
 mod reductions;
-mod solver_call;
-mod solver_rules;
-mod solvers;
+pub(crate) mod solver_call;
+pub(crate) mod solver_rules;
 mod sparsity;
 mod spectral;
+mod sums;
 
 pub use arithmetic::Term;
 pub use bound::BoundCall;

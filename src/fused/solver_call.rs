@@ -1,25 +1,25 @@
 //! Recording a batch routine on one matrix, or on one at each point.
 
-use super::Item;
+use super::{Bundle, Item};
 use crate::Scalar;
 use crate::descriptor::{Content, SLOTS, Slot, Usage};
 use crate::error::{Result, ensure};
 use crate::ir::{Action, Call};
-use crate::ops::Lowered;
+use crate::ops::{Lowered, Size};
 use crate::view::Axis;
 
 /// One operand of a solver's step.
-pub(super) struct Part<'c, T: Scalar> {
+pub(crate) struct Part<'c, T: Scalar> {
     name: &'static str,
     usage: Usage,
     content: Content,
-    pub(super) shape: Vec<usize>,
+    shape: Vec<usize>,
     /// What its first rows start as. The rest start as zeros.
     source: Option<Item<'c, T>>,
 }
 
 impl<'c, T: Scalar> Part<'c, T> {
-    pub(super) fn read(name: &'static str, item: Item<'c, T>) -> Self {
+    pub(crate) fn read(name: &'static str, item: Item<'c, T>) -> Self {
         Self {
             name,
             usage: Usage::Read,
@@ -29,27 +29,44 @@ impl<'c, T: Scalar> Part<'c, T> {
         }
     }
 
-    pub(super) fn update(name: &'static str, item: Item<'c, T>) -> Self {
+    pub(crate) fn update(name: &'static str, item: Item<'c, T>) -> Self {
         Self { usage: Usage::Update, ..Self::read(name, item) }
     }
 
-    pub(super) fn write(shape: &[usize]) -> Self {
+    /// It is given its shape by the solver's rule for it.
+    pub(crate) fn write() -> Self {
         Self {
             name: "result",
             usage: Usage::Write,
             content: Content::Scalars,
-            shape: shape.to_vec(),
+            shape: Vec::new(),
             source: None,
         }
     }
 
-    pub(super) fn absent() -> Self {
-        Self { usage: Usage::Absent, ..Self::write(&[0]) }
+    pub(crate) fn absent() -> Self {
+        Self { usage: Usage::Absent, shape: vec![0], ..Self::write() }
     }
 
-    /// Pivots and real results are the real parts of the chain's numbers.
-    pub(super) fn real(self) -> Self {
-        Self { content: Content::Reals, ..self }
+    /// Indices and real results are the real parts of the chain's numbers.
+    pub(crate) fn holding(self, content: Content) -> Self {
+        Self { content: if content == Content::Scalars { content } else { Content::Reals }, ..self }
+    }
+
+    /// Gives a result this size, and checks an input.
+    fn fit(&mut self, operand: usize, size: Size) -> Result<Slot> {
+        if self.usage == Usage::Write {
+            self.shape = size.shape().to_vec();
+        } else if let Some(given) = size.given_rows {
+            let (name, [rows, cols]) = (self.name, self.sides());
+            ensure!(
+                rows == given,
+                Shape,
+                "operand {name}: expected {given} rows, as A has, found {rows} x {cols}"
+            );
+            self.shape = size.shape()[..self.shape.len().max(1)].to_vec();
+        }
+        size.fit("solver", self.slot(operand))
     }
 
     fn sides(&self) -> [usize; 2] {
@@ -69,12 +86,20 @@ impl<'c, T: Scalar> Part<'c, T> {
     }
 }
 
-/// Records a step whose value is its operands end to end, and returns the view of each. The first has a source.
-pub(super) fn call<'c, T: Scalar, const N: usize>(
-    parts: [Part<'c, T>; N],
-    lower: impl FnOnce(&'static str, [Slot; N]) -> Result<Lowered>,
+/// Holds a slot to a size, or gives it that size.
+type Fit<'a> = &'a mut dyn FnMut(Slot, Size) -> Result<Slot>;
+
+/// Records a step whose value is its operands end to end, and returns the view of each.
+pub(crate) fn call<'c, T: Scalar, const N: usize>(
+    mut parts: [Part<'c, T>; N],
+    lower: impl FnOnce([Slot; N], Fit) -> Result<Lowered>,
 ) -> Result<[Item<'c, T>; N]> {
-    let chain = parts[0].source.expect("it has one").chain;
+    let chain = parts.iter().find_map(|part| part.source).expect("it has an input").chain;
+    let given = std::array::from_fn(|operand| parts[operand].slot(operand));
+    let (routine, slots) = lower(given, &mut |slot, size| match slot.is_absent() {
+        true => Ok(slot),
+        false => parts[slot.operand].fit(slot.operand, size),
+    })?;
     let (mut starts, mut pieces, mut operands, mut len) = ([0; SLOTS], Vec::new(), Vec::new(), 0);
     let zero = chain.number(0.0).access(chain, vec![0; 2])?;
     for (part, start) in parts.iter().zip(&mut starts) {
@@ -91,8 +116,6 @@ pub(super) fn call<'c, T: Scalar, const N: usize>(
         }
         (*start, len) = (len, len + rows * cols);
     }
-    let (routine, slots) =
-        lower("solver", std::array::from_fn(|operand| parts[operand].slot(operand)))?;
     // The limit on entries is for each operand and result, and not for all of them together.
     parts
         .iter()
@@ -102,15 +125,25 @@ pub(super) fn call<'c, T: Scalar, const N: usize>(
     let (points, is_in_loop) =
         (chain.at_points(&[])?, chain.edit(|recorder| recorder.scope.loop_points.is_some())?);
     let is_inline = Call::suits_inline(routine, &slots, is_in_loop || !points.is_empty());
-    let (side, found) = (Call::POINT_SIDE, &parts[0].shape);
+    ensure!(
+        Call::has_formulas(routine) || !is_in_loop,
+        Argument,
+        "this solver cannot be a step within a loop"
+    );
+    let (side, found) = (Call::POINT_SIDE, &parts[slots[0].operand].shape);
     ensure!(
         is_inline || !is_in_loop,
         Shape,
         "expected sides of at most {side} within a loop, found a matrix of shape {found:?}"
     );
+    let (place, name) = chain.caller.get().expect("a step is being recorded");
     let action = Action::Call(Box::new(Call { routine, slots, starts, pieces, is_inline }));
     let whole = chain.edit(|recorder| {
         let whole = recorder.record(&[&points[..], &[len + 1]].concat(), action, operands)?;
+        recorder.refuse_derivative(
+            &whole,
+            &format!("the `{name}` at {place} has no derivative; use `frozen`"),
+        );
         if routine.can_fail() {
             recorder.watch(&points, whole.at(points.len(), &[len]), Some(&whole))?;
         }
@@ -126,4 +159,17 @@ pub(super) fn call<'c, T: Scalar, const N: usize>(
         *view = chain.part(&whole, start, &part.shape)?;
     }
     Ok(views)
+}
+
+impl<'c, T: Scalar> Item<'c, T> {
+    /// Records `one` for [each matrix](Self::on_matrices) of the operands.
+    #[track_caller]
+    pub(crate) fn solver<const N: usize, B: Bundle<'c, T>>(
+        name: &'static str,
+        operands: [Self; N],
+        axes: [usize; N],
+        one: impl FnOnce([Self; N]) -> Result<B>,
+    ) -> B {
+        operands[0].chain.attempt_all(name, || Self::on_matrices(operands, axes, one))
+    }
 }

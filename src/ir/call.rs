@@ -36,10 +36,21 @@ impl Call {
         match routine {
             Routine::Norm => slots[0].len() <= entries,
             _ => {
-                slots[0].rows().max(slots[0].cols()) <= side
+                Self::has_formulas(routine)
+                    && slots[0].rows().max(slots[0].cols()) <= side
                     && slots.iter().all(|slot| slot.cols() <= columns)
             }
         }
+    }
+
+    /// Whether it can become arithmetic at any size.
+    pub(crate) fn has_formulas(routine: Routine) -> bool {
+        use Routine::*;
+        !routine.is_banded()
+            && !matches!(
+                routine,
+                Ldl { .. } | LdlSolve { .. } | PivotedQr | LeastNorm | Rcond { .. }
+            )
     }
 
     /// The numbers of its value, less the last.

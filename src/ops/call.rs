@@ -11,7 +11,7 @@ use crate::scalar::{Number, Scalar, ScalarKind};
 use crate::view::{Axis, Layout, Memory, Rank, View, ViewMut};
 
 /// One operand with its types erased. It borrows its view.
-pub(super) struct Given<'a, M: Memory> {
+pub(crate) struct Given<'a, M: Memory> {
     slot: Slot,
     first: *mut u8,
     owner: Option<&'a M::Owner>,
@@ -44,7 +44,7 @@ impl<'a, M: Memory> Given<'a, M> {
         }
     }
 
-    pub(super) fn absent() -> Self {
+    pub(crate) fn absent() -> Self {
         Self {
             slot: Slot::ABSENT,
             first: std::ptr::null_mut(),
@@ -57,7 +57,7 @@ impl<'a, M: Memory> Given<'a, M> {
     }
 
     #[inline]
-    pub(super) fn read<T>(name: &'static str, view: &View<'a, T, impl Rank, M>) -> Self {
+    pub(crate) fn read<T>(name: &'static str, view: &View<'a, T, impl Rank, M>) -> Self {
         let mut given =
             Self::new(name, Usage::Read, view.first.cast_mut().cast(), &view.layout, view.owner);
         given.slot.conjugated = view.conjugated;
@@ -65,12 +65,12 @@ impl<'a, M: Memory> Given<'a, M> {
     }
 
     #[inline]
-    pub(super) fn write<T>(name: &'static str, view: &ViewMut<'a, T, impl Rank, M>) -> Self {
+    pub(crate) fn write<T>(name: &'static str, view: &ViewMut<'a, T, impl Rank, M>) -> Self {
         Self::new(name, Usage::Write, view.first.cast(), &view.layout, view.owner)
     }
 
     #[inline]
-    pub(super) fn update<T>(name: &'static str, view: &ViewMut<'a, T, impl Rank, M>) -> Self {
+    pub(crate) fn update<T>(name: &'static str, view: &ViewMut<'a, T, impl Rank, M>) -> Self {
         Self::new(name, Usage::Update, view.first.cast(), &view.layout, view.owner)
     }
 
@@ -81,16 +81,26 @@ impl<'a, M: Memory> Given<'a, M> {
     ) -> Self {
         match factor.factor() {
             Factor::PerItem(view) => Self::read(name, &view),
-            Factor::Number(number) => {
-                let slot =
-                    Slot { name, usage: Usage::Number, axes: [Axis::UNIT; 3], ..Slot::ABSENT };
-                Self { slot, first: std::ptr::from_ref(number).cast_mut().cast(), ..Self::absent() }
-            }
+            Factor::Number(number) => Self::number(name, number),
         }
     }
 
     #[inline]
-    pub(super) fn holding(mut self, content: Content) -> Self {
+    pub(crate) fn number<T>(name: &'static str, number: &'a T) -> Self {
+        let slot = Slot { name, usage: Usage::Number, axes: [Axis::UNIT; 3], ..Slot::ABSENT };
+        Self { slot, first: std::ptr::from_ref(number).cast_mut().cast(), ..Self::absent() }
+    }
+
+    #[inline]
+    pub(crate) fn work() -> Self {
+        Self {
+            slot: Slot { name: "workspace", usage: Usage::Work, ..Slot::ABSENT },
+            ..Self::absent()
+        }
+    }
+
+    #[inline]
+    pub(crate) fn holding(mut self, content: Content) -> Self {
         self.slot.content = content;
         self
     }
@@ -106,6 +116,23 @@ impl<'a, M: Memory> Given<'a, M> {
         let batch = [0, 1].map(|axis| Axis { len: self.counts[axis], stride: steps[axis] });
         MatrixOperand { rows, cols, batch, batch_rank: self.batch_rank, conjugated }
     }
+}
+
+/// What a routine returns: its status, or nothing if no item can fail.
+pub(crate) trait Outcome {
+    fn of(status: Status) -> Self;
+}
+
+impl Outcome for Status {
+    #[inline]
+    fn of(status: Status) -> Self {
+        status
+    }
+}
+
+impl Outcome for () {
+    #[inline]
+    fn of(_: Status) {}
 }
 
 /// Checks all that is not a matter of item sizes, and has `lower` check those.
@@ -146,7 +173,7 @@ pub(super) fn prepare<'a, E: Executor, const N: usize>(
 
 /// Checks the operands and runs the routine.
 #[inline]
-pub(super) fn run<T: Scalar, E: Executor, const N: usize>(
+pub(crate) fn run<T: Scalar, E: Executor, const N: usize>(
     exec: &E,
     operation: &'static str,
     given: [Given<E::Memory>; N],

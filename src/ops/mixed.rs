@@ -1,17 +1,17 @@
-//! Products and LU on batches whose items differ in size.
+//! Batches whose items differ in size, and their products.
 
 use std::fmt;
 
 use super::call::{Given, prepare};
 use super::lowering::{self, Lowered};
 use super::operand::Role;
-use crate::descriptor::{Content, Job, Mix, Routine, Slot, Usage};
+use crate::descriptor::{Job, Mix, Routine, Slot, Usage};
 use crate::error::ensure;
 use crate::view::{Axis, Placed};
-use crate::{Executor, MixedLayout, Result, Scalar, Static, Status, Transpose, View, ViewMut};
+use crate::{Executor, MixedLayout, Result, Scalar, Static, Status, View, ViewMut};
 
 /// Three layouts that have been checked against each other, and given to an executor.
-struct MixedPlan<E: Executor> {
+pub(crate) struct MixedPlan<E: Executor> {
     exec: E,
     mixed: E::Mixed,
     spans: [usize; 3],
@@ -20,7 +20,7 @@ struct MixedPlan<E: Executor> {
 
 impl<E: Executor> MixedPlan<E> {
     /// `check` is given the slots of each item.
-    fn new(
+    pub(crate) fn new(
         exec: &E,
         operation: &'static str,
         layouts: [(&'static str, &MixedLayout); 3],
@@ -54,11 +54,12 @@ impl<E: Executor> MixedPlan<E> {
         })
     }
 
-    fn run<T: Scalar, const N: usize>(
+    /// The first three that are `given` go with the layouts. `lower` must not look at the sizes of their slots.
+    pub(crate) fn run<T: Scalar, const N: usize>(
         &self,
         operation: &'static str,
-        routine: Routine,
         given: [Given<E::Memory>; N],
+        lower: impl FnOnce([Slot; N]) -> Result<Lowered>,
     ) -> Result<Status> {
         let (job, bound): (Job, _) =
             prepare(&self.exec, T::KIND, operation, given, |operation, slots| {
@@ -83,7 +84,7 @@ impl<E: Executor> MixedPlan<E> {
                         "{role}: expected one vector, found a batch"
                     );
                 }
-                lowering::lowered(routine, slots)
+                lower(slots)
             })?;
         ensure!(
             job.count() == 1,
@@ -92,6 +93,12 @@ impl<E: Executor> MixedPlan<E> {
         );
         // SAFETY: the views are borrowed and hold the layouts, and the writable layouts have no overlaps.
         unsafe { self.exec.run_mixed(&self.mixed, &job, &bound) }
+    }
+}
+
+impl<E: Executor> fmt::Display for MixedPlan<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} items on {}", self.count, self.exec)
     }
 }
 
@@ -144,86 +151,14 @@ impl<E: Executor> MixedGemm<E> {
             Given::factor::<T>("alpha", &alpha),
             Given::factor::<T>("beta", &beta),
         ];
-        self.0.run::<T, _>("mixed gemm", Routine::Product, given).map(drop)
-    }
-}
-
-/// [`lu`](crate::lu) and [`lu_solve`](crate::lu_solve) on square items of any mix of sizes, balanced as
-/// for [`MixedGemm`].
-///
-/// Each view is the contiguous vector that its layout describes. The pivots of the items lie one after
-/// another.
-///
-/// ```
-/// use teamblas::{Cpu, MixedLayout, MixedSolver, Transpose, ViewMut};
-///
-/// let (matrices, vectors) = (MixedLayout::matrices([[1, 1], [2, 2]])?, MixedLayout::vectors([1, 2])?);
-/// let blocks = MixedSolver::new(&Cpu::new(), &matrices, &vectors)?;
-/// let (mut a, mut pivots, mut b) = ([4.0, 0.0, 2.0, -4.0, 0.0], [0; 3], [2.0, 1.0, -8.0]);
-/// let (mut a, mut pivots) = (ViewMut::new(&mut a, [5])?, ViewMut::new(&mut pivots, [3])?);
-/// blocks.lu(a.view_mut(), pivots.view_mut())?.check()?;
-/// blocks.lu_solve(Transpose::No, a.view(), pivots.view(), ViewMut::new(&mut b, [3])?)?.check()?;
-/// assert_eq!(b, [0.5, 2.0, 0.5]);
-/// # Ok::<(), teamblas::Error>(())
-/// ```
-pub struct MixedSolver<E: Executor>(MixedPlan<E>);
-
-impl<E: Executor> MixedSolver<E> {
-    /// `b` is the layout of the right-hand sides. In both layouts the items must lie apart.
-    pub fn new(exec: &E, a: &MixedLayout, b: &MixedLayout) -> Result<Self> {
-        const NAME: &str = "mixed lu";
-        a.check_writable(Role { operation: NAME, operand: "A" })?;
-        b.check_writable(Role { operation: NAME, operand: "B" })?;
-        let pivots = MixedLayout::vectors(a.items.iter().map(|item| item.axes[0].len))?;
-        MixedPlan::new(exec, NAME, [("A", a), ("pivots", &pivots), ("B", b)], |slots| {
-            lowering::solve(NAME, slots)
-        })
-        .map(Self)
-    }
-
-    /// Factorises each item in place.
-    pub fn lu<T: Scalar>(
-        &self,
-        a: ViewMut<'_, T, Static<1>, E::Memory>,
-        pivots: ViewMut<'_, u32, Static<1>, E::Memory>,
-    ) -> Result<Status> {
-        self.0.run::<T, _>(
-            "mixed lu",
-            Routine::Lu,
-            [Given::update("A", &a), Given::write("pivots", &pivots).holding(Content::Pivots)],
-        )
-    }
-
-    /// Replaces each B by the solution of `A X = B`, given what [`lu`](Self::lu) made.
-    pub fn lu_solve<T: Scalar>(
-        &self,
-        transpose: Transpose,
-        factors: View<'_, T, Static<1>, E::Memory>,
-        pivots: View<'_, u32, Static<1>, E::Memory>,
-        b: ViewMut<'_, T, Static<1>, E::Memory>,
-    ) -> Result<Status> {
-        let factors = if transpose == Transpose::Conjugate { factors.conj() } else { factors };
-        let given = [
-            Given::read("factors", &factors),
-            Given::read("pivots", &pivots).holding(Content::Pivots),
-            Given::update("B", &b),
-        ];
-        self.0.run::<T, _>(
-            "mixed lu_solve",
-            Routine::LuSolve { transposed: transpose != Transpose::No },
-            given,
-        )
+        self.0
+            .run::<T, _>("mixed gemm", given, |slots| lowering::lowered(Routine::Product, slots))
+            .map(drop)
     }
 }
 
 impl<E: Executor> fmt::Debug for MixedGemm<E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "MixedGemm({} items on {})", self.0.count, self.0.exec)
-    }
-}
-
-impl<E: Executor> fmt::Debug for MixedSolver<E> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "MixedSolver({} items on {})", self.0.count, self.0.exec)
+        write!(f, "MixedGemm({})", self.0)
     }
 }

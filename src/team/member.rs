@@ -15,7 +15,7 @@ use crate::{Cpu, Reducer, Result, Scan};
 /// finished when it returns, and gives the same bits for every team size.
 pub struct Team {
     /// Held to the team's size.
-    pub(super) cpu: Cpu,
+    pub(crate) cpu: Cpu,
     pub(super) index: usize,
     size: usize,
     pub(super) recent: RefCell<Recent>,

@@ -10,7 +10,6 @@ mod league;
 mod member;
 mod products;
 mod range;
-mod solvers;
 
 #[cfg(feature = "cuda")]
 pub use cuda::TeamKernel;

@@ -4,7 +4,7 @@ use super::Team;
 use crate::backend::Repeated;
 use crate::ops::{Factor, GEMM, GEMV, Key, Operation, Product};
 use crate::scalar::kind_of;
-use crate::{Host, MatrixRank, Number, Result, View, ViewMut};
+use crate::{Host, MatrixRank, Number, Result, Scalar, View, ViewMut};
 
 /// A closure with more distinct products than this runs the others unplanned.
 const CAPACITY: usize = 16;
@@ -103,5 +103,46 @@ impl Team {
         // SAFETY: as in `multiply`.
         unsafe { plans[position].1.run(&self.cpu, &product.call) };
         Ok(())
+    }
+}
+
+impl Team {
+    /// The Euclidean or Frobenius norm of one item, with no overflow or underflow on the way.
+    ///
+    /// ```
+    /// # use teamblas::{Cpu, Team, View};
+    /// assert_eq!(Team::serial(&Cpu::new()).norm(View::new(&[0.0, -1e200_f64], [2])?)?, 1e200);
+    /// # Ok::<(), teamblas::Error>(())
+    /// ```
+    pub fn norm<T: Scalar>(&self, x: View<'_, T, impl MatrixRank>) -> Result<T::Real> {
+        let mut result = [T::Real::ZERO];
+        crate::norm(&self.cpu, x, ViewMut::new(&mut result, [])?)?;
+        Ok(result[0])
+    }
+
+    /// [`rank_one_update`](crate::rank_one_update) on this team.
+    #[inline]
+    pub fn rank_one_update<T: Scalar>(
+        &self,
+        alpha: T,
+        x: View<T, impl MatrixRank>,
+        y: View<T, impl MatrixRank>,
+        a: ViewMut<T, impl MatrixRank>,
+    ) -> Result<()> {
+        crate::rank_one_update(&self.cpu, alpha, x, y, a)
+    }
+
+    /// [`integrate`](crate::integrate) on this team.
+    #[inline]
+    pub fn integrate<T: Scalar>(
+        &self,
+        alpha: T,
+        a: View<T, impl crate::Rank>,
+        weights: View<T, impl MatrixRank>,
+        b: View<T, impl crate::Rank>,
+        beta: T,
+        c: ViewMut<T, impl MatrixRank>,
+    ) -> Result<()> {
+        crate::integrate(&self.cpu, alpha, a, weights, b, beta, c)
     }
 }

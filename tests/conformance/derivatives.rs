@@ -4,6 +4,7 @@ use fastrand::Rng;
 use rayon::prelude::*;
 use teamblas::Diagonal::{Stored, Unit};
 use teamblas::Side::{Left, Right};
+use teamblas::Symmetry::Symmetric;
 use teamblas::Triangle::{Lower, Upper};
 use teamblas::{Cause, Executor, Item, Result, Transpose, gradient, jacobian, root, tangent};
 
@@ -37,6 +38,7 @@ pub fn add<E: Executor>(group: &mut Group<E>, is_reference: bool) {
     };
     add("pointwise_steps", pointwise, Some(0xa0dc_bb99_3aea_aaea));
     add("views_and_products", tensors, Some(0xd680_5242_d580_bda1));
+    add("composite_solvers", composite_solvers, Some(0x3009_6735_6ea8_af2a));
     add("small_solvers", solvers, Some(0x69f6_82f3_0fd9_211d));
     add("roots_and_matrix_functions", implicit, Some(0xf6ab_8738_9902_5773));
     add("large_solvers", large_solvers, None);
@@ -109,8 +111,19 @@ fn solvers() -> Vec<Case> {
     }
 }
 
+fn composite_solvers() -> Vec<Case> {
+    cases! {
+        [3, 3] |x| { let (q, h) = regular(x).polar(); q + h * x };
+        [3, 2] |x| regular(x).polar().0.matmul(regular(x).polar().1 + 1.0) + regular(x.t()).polar().0.t();
+        [2, 2] |x| { let (values, v) = (x * 3.0).generalised_eigh(Upper, regular(x * x)); v * v * values };
+        [3, 3] |x| { let (sign, size) = regular(x).step_by(0, -1).log_determinant(); x.syrk(Symmetric, Upper, x) * sign * size };
+    }
+}
+
 fn large_solvers() -> Vec<Case> {
     cases! {
+        [3, 3] |x| x.index(0, 0).slice(0, 1..).tridiagonal_solve(x.index(0, 1) + 3.0, x.index(1, 2).slice(0, 1..), x);
+        [3] |x| { let (f, p) = regular(x.outer(x).frozen() * 0.0).ldl(Symmetric, Lower); f.ldl_solve(Symmetric, Lower, p, x * x) };
         [5, 5] |x| (regular(x).solve(x.index(0, 0)) * regular(x).determinant().ln()).sum(0);
     }
 }
@@ -210,6 +223,7 @@ const IDENTITY: [f64; 9] = [1.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0];
 fn materials_have_the_moduli_of_linear_elasticity_at_rest(exec: &impl Executor) -> Result<()> {
     let energies = cases! {
         [3, 3] |f| { let ln_j = f.determinant().ln(); 0.5 * (f.dot(f) - 3.0) - ln_j + 0.75 * ln_j * ln_j };
+        [3, 3] |f| { let e = f.polar().1 - f.chain().identity(3); e.dot(e) + 0.75 * f.log_determinant().1.powi(2) };
         [3, 3] |f| { let e = f.t().matmul(f).map_eigenvalues(|square| 0.5 * square.ln()); e.dot(e) + 0.75 * e.trace().powi(2) };
         [3, 3] |f| { let ln_j = f.determinant().ln(); f.t().matmul(f).map_eigenvalues(|square| (square.powf(0.65) - 1.0) / 0.845).trace() - ln_j / 0.65 + 0.75 * ln_j * ln_j };
     };

@@ -13,9 +13,11 @@ macro_rules! embed {
 /// Every file of `kernels-cuda/`, by name.
 pub(super) const FILES: &[(&str, &str)] = embed!(
     "assemble.cu",
+    "banded.cuh",
     "block.cuh",
     "bulk.cuh",
     "chain.cuh",
+    "composite.cuh",
     "copy.cuh",
     "eliminate.cuh",
     "gemm_across.cu",
@@ -28,16 +30,19 @@ pub(super) const FILES: &[(&str, &str)] = embed!(
     "inverse.cuh",
     "jacobi.cuh",
     "launch.cuh",
+    "ldl.cuh",
     "long_dot.cu",
     "lu.cuh",
     "matrix.cuh",
     "passes.cuh",
     "pivot.cuh",
+    "pivoted_qr.cuh",
     "ports.cuh",
     "product.cuh",
     "qr.cuh",
     "range.cuh",
     "rank.cuh",
+    "rcond.cuh",
     "reduce.cuh",
     "rounded.cuh",
     "scalar.cuh",
@@ -52,6 +57,7 @@ pub(super) const FILES: &[(&str, &str)] = embed!(
     "tile.cuh",
     "totals.cu",
     "triangular.cuh",
+    "tridiagonal.cuh",
     "view.cuh"
 );
 

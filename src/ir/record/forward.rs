@@ -98,6 +98,13 @@ impl Recorder {
         Ok(self.joined(&stack.shape, kept, entries))
     }
 
+    /// Notes the message for a derivative that reaches this value of a loop or a solver.
+    pub(crate) fn refuse_derivative(&mut self, value: &Access, message: &str) {
+        for step in self.sources(value.step) {
+            self.refusals.insert(step, message.into());
+        }
+    }
+
     pub(super) fn tangent_or_zero(
         &self,
         tangents: &Tangents,
@@ -168,14 +175,7 @@ impl Recorder {
                         self.add(Step::new(shape.to_vec(), Action::Map(Op::Add), vec![a, b]))
                     })
                 }
-                _ => {
-                    let origin =
-                        self.origins.get(&number).expect("a solver is read through its rule");
-                    return Err(error!(
-                        Argument,
-                        "the `iterate` at {origin} has no derivative; use `root`, or else `frozen`"
-                    ));
-                }
+                _ => return Err(error!(Argument, "{}", self.refusals[&number])),
             };
             tangents.extend(tangent.map(|tangent| (number, tangent)));
         }

@@ -74,9 +74,9 @@ impl Recorder {
         let shape = [&points[..], &[variables.len()]].concat();
         let operands = operands.iter().map(|x| x.with_rank(kept + 1)).collect();
         let value = self.record(&shape, Action::Iterate(Box::new(body)), operands)?;
-        for step in self.sources(value.step) {
-            self.origins.insert(step, origin.into());
-        }
+        let refusal =
+            format!("the `iterate` at {origin} has no derivative; use `root`, or else `frozen`");
+        self.refuse_derivative(&value, &refusal);
 
         let unconverged = self.code(Cause::Unconverged, message)?;
         let failure = self.unless_zero(

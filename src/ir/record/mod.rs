@@ -34,8 +34,8 @@ pub(crate) struct Recorder {
     watches: Vec<Watch>,
     /// The number of each message that a failure can have.
     messages: HashMap<String, usize>,
-    /// Where in the user's code each loop was recorded.
-    origins: HashMap<usize, String>,
+    /// For each loop and solver, the message of an attempt to differentiate it directly.
+    refusals: HashMap<usize, String>,
     stacked: usize,
 }
 
@@ -62,9 +62,9 @@ pub(crate) enum Pick {
 
 impl Recorder {
     pub(crate) fn new(scalar: ScalarKind) -> Self {
-        let (scope, watches, messages, origins) = Default::default();
+        let (scope, watches, messages, refusals) = Default::default();
         let builder = Builder::like(&ChainGraph::new(scalar, Vec::new()));
-        Self { builder, scope, watches, messages, origins, stacked: 0 }
+        Self { builder, scope, watches, messages, refusals, stacked: 0 }
     }
 
     pub(crate) fn graph(&mut self) -> &mut ChainGraph {

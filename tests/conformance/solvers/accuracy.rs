@@ -7,7 +7,7 @@ use teamblas::{C64, Cause, Diagonal, Result, Triangle};
 use super::hard::{Family, Hard, Slope, shifted};
 use super::lapack::{self, Lapack};
 use super::matrix::Mat;
-use super::routine::{Answer, Call, Routine, Subject};
+use super::routine::{Answer, Call, Routine, Subject, mass};
 
 /// Two correct algorithms round differently. So a family's errors, with a rounding for each row added to them, may be
 /// this many times Netlib's as a geometric mean, and the square of this for the worst.
@@ -19,7 +19,9 @@ const BEYOND: f64 = 20.0;
 
 pub fn check(subject: &Subject, routine: Routine, n: usize) -> Result<()> {
     let shapes = match routine {
-        Routine::LeastSquares => vec![[n, n, 1], [2 * n + 1, n, 2], [n, n + 2, 1]],
+        Routine::LeastSquares | Routine::LeastNorm => {
+            vec![[n, n, 1], [2 * n + 1, n, 2], [n, n + 2, 1]]
+        }
         Routine::Qr => vec![[n + 1, n, 1]],
         Routine::LuSolve | Routine::CholeskySolve | Routine::Trsm => vec![[n, n, 1], [n, n, 3]],
         _ => vec![[n, n, 1]],
@@ -34,6 +36,12 @@ fn check_shape(subject: &Subject, routine: Routine, shape: [usize; 3]) -> Result
         // Reflections keep the digits of light rows only if the heavy rows come first.
         let rows = usize::from(shape[0] < shape[1]);
         families.retain(|family| matches!(family.slopes[rows], Slope::Flat | Slope::Down));
+    }
+    if routine == Routine::LeastNorm {
+        families.retain(|family| matches!(family.slopes[0], Slope::Flat | Slope::Down));
+        // The ratio of their values is less than the least tolerance.
+        families
+            .retain(|family| family.slopes != [Slope::Down; 2] || 2 * family.span < subject.top);
     }
     let rounding = shape[0].max(shape[1]) as f64 * subject.epsilon;
     let each = families.iter().flat_map(|&family| vec![family; members]);
@@ -141,6 +149,25 @@ fn error(lapack: &Lapack, routine: Routine, family: Family, item: &Hard, answer:
             let values = lapack.singular_values(&core).data;
             let error = (scaled / lapack.log_determinant(&core).exp() - 1.0).norm();
             if error < 0.5 { error * values[n - 1].re / values[0].re } else { error }
+        }
+        Routine::LogDeterminant => {
+            let (expected, values) =
+                (lapack.log_determinant(&core) + log_scale, lapack.singular_values(&core).data);
+            let error = (first.data[0] - C64::cis(expected.im)).norm()
+                + (answer[1].data[0].re - expected.re).abs();
+            error / (values[0].re / values[n - 1].re + expected.re.abs())
+        }
+        Routine::GeneralisedEigh | Routine::Polar => {
+            let most = rows.iter().max().unwrap() + cols.iter().max().unwrap();
+            let ([a, first], second) =
+                ([&item.a, first].map(|x| x.map(|_, _, x| shifted(x, -most))), &answer[1]);
+            if routine == Routine::Polar {
+                return worse((second * &first - &a).norm() / a.norm(), unit_error(second));
+            }
+            let weighted = &mass(n) * second;
+            let residual =
+                (&a * second - &weighted.columns_times(&first)).norm() / a.norm() / second.norm();
+            worse(residual, (&second.adjoint() * &weighted - &Mat::identity(n, n)).norm())
         }
         Routine::Cholesky => {
             let lower = first

@@ -9,17 +9,13 @@ use crate::number::Number;
 
 type Expected = Option<(Cause, Option<usize>)>;
 
-fn singular<T: Number>(
+pub fn singular<T: Number>(
     case: &Case<T, impl Executor>,
     item: usize,
     [rows, cols]: [usize; 2],
 ) -> Expected {
     let is_singular = case.kind(item) == Kind::Singular && cols / 2 < rows.min(cols);
     case.non_finite(item, [rows, cols]).or(is_singular.then_some((Cause::Singular, Some(cols / 2))))
-}
-
-fn rows_of(pivots: &Mat) -> Vec<usize> {
-    pivots.data.iter().map(|pivot| pivot.re as usize).collect()
 }
 
 /// `L U - P A`.
@@ -31,7 +27,14 @@ pub fn lu_residual(a: &Mat, factors: &Mat, pivots: &[usize]) -> Mat {
         - &a.map(|i, j, _| a[(order[i], j)])
 }
 
-fn assert_solves<T: Number>(case: &Case<T, impl Executor>, item: usize, a: &Mat, x: &Mat, b: &Mat) {
+#[track_caller]
+pub fn assert_solves<T: Number>(
+    case: &Case<T, impl Executor>,
+    item: usize,
+    a: &Mat,
+    x: &Mat,
+    b: &Mat,
+) {
     case.assert_small(item, a * x - b, a.norm() * x.norm());
 }
 
@@ -43,7 +46,7 @@ pub fn lu<T: Number>(case: &Case<T, impl Executor>) -> Result<()> {
     })?;
     let (factors, pivots) = (factors.items(), pivots.items());
     for item in case.items().filter(|&item| case.kind(item) != Kind::NonFinite) {
-        let rows = rows_of(&pivots[item]);
+        let rows = pivots[item].indices();
         case.assert_small(item, lu_residual(&a[item], &factors[item], &rows), a[item].norm());
         assert!(
             factors[item]

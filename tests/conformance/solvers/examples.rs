@@ -2,9 +2,9 @@
 
 use approx::assert_relative_eq;
 use teamblas::{
-    Array, Cause, Diagonal, Executor, Result, Side, Status, Transpose, Triangle, cholesky,
-    determinant, eigh, invert, invert_with_determinant, least_squares, lu, lu_no_pivoting,
-    lu_solve, norm, qr, solve, svd, trsm,
+    Array, Cause, Diagonal, Executor, Result, Side, Status, Symmetry, Transpose, Triangle,
+    cholesky, determinant, eigh, invert, invert_with_determinant, least_squares, lu,
+    lu_no_pivoting, lu_solve, norm, qr, solve, svd, trsm,
 };
 
 use crate::harness::{Group, add_tests, assert_refused};
@@ -14,6 +14,8 @@ pub fn add(group: &mut Group<impl Executor>) {
         lu_pivots_and_reports_singular_items,
         qr_of_a_tall_matrix_gives_the_known_r,
         pivots_from_the_caller_are_checked,
+        pivots_of_structured_solvers_are_checked,
+        a_bad_call_of_a_structured_solver_writes_nothing,
         ties_go_to_the_first_row,
         extreme_entries_do_not_overflow,
         a_status_outlives_later_calls,
@@ -248,5 +250,123 @@ fn a_bad_call_of_a_solver_writes_nothing(exec: &impl Executor) -> Result<()> {
     for array in [square, wide, column, other] {
         assert!(array.to_vec()?.iter().all(|&x| x == 7.0));
     }
+    Ok(())
+}
+
+fn pivots_of_structured_solvers_are_checked(exec: &impl Executor) -> Result<()> {
+    let ones = Array::from_slice(exec, &[1.0; 12], [4, 3])?;
+    let b = || Array::from_slice(exec, &[1.0; 12], (4, [3]));
+    let pivots = Array::from_slice(exec, &[0, 1, 2, 0, 6, 2, 0, 1, 5, 2, u32::MAX, 2], (4, [3]))?;
+    let bad = |item, position| (item, Cause::BadPivot, Some(position));
+    let (square, lower) = (ones.view().slice(0, ..3)?, Triangle::Lower);
+    let status = teamblas::ldl_solve(
+        exec,
+        Symmetry::Symmetric,
+        lower,
+        square,
+        pivots.view(),
+        b()?.view_mut(),
+    )?;
+    assert_eq!(failures(status)?, [bad(1, 1), bad(2, 2), bad(3, 1)]);
+    let status = teamblas::band_lu_solve(
+        exec,
+        Transpose::No,
+        1,
+        1,
+        ones.view(),
+        pivots.view(),
+        b()?.view_mut(),
+    )?;
+    assert_eq!(failures(status)?, [bad(1, 1), bad(2, 2), bad(3, 0)]);
+    let (diagonal, beside) = (square.slice(1, ..1)?, square.slice(1, ..1)?.slice(0, 1..)?);
+    let status = teamblas::block_tridiagonal_lu_solve(
+        exec,
+        Transpose::No,
+        beside,
+        diagonal,
+        beside,
+        pivots.view(),
+        b()?.view_mut(),
+    )?;
+    assert_eq!(failures(status)?, [bad(0, 1), bad(1, 1), bad(2, 1), bad(3, 0)]);
+    Ok(())
+}
+
+fn a_bad_call_of_a_structured_solver_writes_nothing(exec: &impl Executor) -> Result<()> {
+    let (mut a, mut pivots) =
+        (Array::from_slice(exec, &[7.0; 12], [4, 3])?, Array::from_slice(exec, &[9; 3], [3])?);
+    let (other, mut small) =
+        (Array::from_slice(exec, &[1.0; 12], [4, 3])?, Array::from_slice(exec, &[7.0; 3], [1, 3])?);
+    let (symmetric, lower) = (Symmetry::Symmetric, Triangle::Lower);
+    assert_refused!(
+        teamblas::ldl(exec, symmetric, lower, a.view_mut(), pivots.view_mut()),
+        Shape,
+        "ldl",
+        "square"
+    );
+    assert_refused!(
+        teamblas::band_lu(exec, 1, 2, a.view_mut(), pivots.view_mut()),
+        Shape,
+        "operand band",
+        "5 x 3"
+    );
+    assert_refused!(
+        teamblas::band_lu(exec, usize::MAX, 5, a.view_mut(), pivots.view_mut()),
+        Shape,
+        "operand band"
+    );
+    assert_refused!(
+        teamblas::band_cholesky(exec, lower, a.view_mut().slice(0, ..0)?),
+        Shape,
+        "main diagonal"
+    );
+    let blocks = teamblas::block_tridiagonal_lu(
+        exec,
+        other.view().slice(0, ..1)?,
+        a.view_mut(),
+        small.view_mut(),
+        pivots.view_mut(),
+    );
+    assert_refused!(blocks, Shape, "operand diagonal", "square blocks");
+    let column = other.view().slice(1, ..1)?;
+    assert_refused!(
+        teamblas::tridiagonal_solve(exec, column, column, column, a.view_mut()),
+        Shape,
+        "operand lower",
+        "3 x 1"
+    );
+    assert_refused!(
+        teamblas::syrk(exec, symmetric, lower, 1.0, other.view(), 0.0, a.view_mut()),
+        Shape,
+        "operand C",
+        "4 x 4"
+    );
+    assert_refused!(
+        teamblas::polar(exec, other.view(), a.view_mut(), small.view_mut()),
+        Shape,
+        "operand H",
+        "3 x 3"
+    );
+    assert_eq!(
+        (a.to_vec()?, small.to_vec()?, pivots.to_vec()?),
+        (vec![7.0; 12], vec![7.0; 3], vec![9; 3])
+    );
+
+    let chain = teamblas::Chain::<f64>::new();
+    chain.output(
+        "slope",
+        teamblas::gradient(|a| a.ldl(symmetric, lower).0.trace(), chain.input("a", [2, 2])),
+    );
+    assert_refused!(chain.compile(exec), Argument, "`ldl` at", "examples.rs", "no derivative");
+    let chain = teamblas::Chain::<f64>::new();
+    chain.output(
+        "x",
+        chain.input("a", [2, 2]).lu_rcond().tridiagonal_solve(
+            chain.input("d", [3]),
+            chain.input("u", [2]),
+            chain.input("b", [3]),
+        ),
+    );
+    assert_refused!(chain.compile(exec), Shape, "tridiagonal_solve", "operand lower");
     Ok(())
 }

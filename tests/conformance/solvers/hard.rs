@@ -6,7 +6,7 @@ use fastrand::Rng;
 use teamblas::{C64, Diagonal, Triangle};
 
 use super::matrix::Mat;
-use super::routine::{Routine, Subject};
+use super::routine::{BAND, Routine, Subject};
 
 /// `x` times two to this power, which may itself be out of range.
 pub fn shifted(x: C64, exponent: i32) -> C64 {
@@ -85,7 +85,8 @@ impl Family {
 }
 
 fn is_hermitian(routine: Routine) -> bool {
-    matches!(routine, Routine::Cholesky | Routine::CholeskySolve | Routine::Eigh)
+    use Routine::*;
+    matches!(routine, Cholesky | CholeskySolve | BandCholesky | Ldl | Eigh | GeneralisedEigh)
 }
 
 /// A system `a x = b`, in the subject's scalar type.
@@ -162,8 +163,17 @@ fn core(
         _ => x + heavy * f64::from(i == j),
     });
     match routine {
-        Routine::Eigh => plain.map(|i, j, x| (x + plain[(j, i)].conj()) / 2.0),
-        Routine::Cholesky | Routine::CholeskySolve => {
+        Routine::Eigh | Routine::GeneralisedEigh | Routine::Ldl => {
+            plain.map(|i, j, x| (x + plain[(j, i)].conj()) / 2.0)
+        }
+        Routine::BandLu => plain.within_band(BAND),
+        Routine::Tridiagonal => plain.within_band([1, 1]),
+        Routine::Cholesky | Routine::CholeskySolve | Routine::BandCholesky => {
+            let plain = if routine == Routine::BandCholesky {
+                plain.within_band([0, BAND[0]])
+            } else {
+                plain
+            };
             let gram = (&plain.adjoint() * &plain).times(1.0 / (n as f64).sqrt());
             gram.map(
                 |i, j, x| {

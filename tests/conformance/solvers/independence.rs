@@ -63,7 +63,10 @@ fn assorted(subject: &Subject, routine: Routine, [m, n, cols]: [usize; 3]) -> [V
 }
 
 pub fn solver(subject: &Subject, routine: Routine, n: usize) -> Result<()> {
-    let m = if matches!(routine, Routine::Qr | Routine::ApplyQ | Routine::LeastSquares) {
+    let m = if matches!(
+        routine,
+        Routine::Qr | Routine::ApplyQ | Routine::LeastSquares | Routine::LeastNorm | Routine::Rank
+    ) {
         2 * n + 1
     } else {
         n

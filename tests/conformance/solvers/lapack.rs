@@ -5,10 +5,10 @@ use std::ffi::c_int;
 use std::sync::LazyLock;
 
 use libloading::Library;
-use teamblas::{C64, Scalar};
+use teamblas::{C64, Scalar, Symmetry};
 
 use super::matrix::Mat;
-use super::routine::{Answer, Routine};
+use super::routine::{Answer, BAND, Routine, mass};
 use crate::netlib;
 use crate::number::Number;
 
@@ -59,6 +59,43 @@ impl Lapack {
     pub fn cholesky(&self, a: &Mat) -> Option<usize> {
         let (([_, n, lda, _], ..), mut a) = (setting(a), a.clone());
         call!(self.zpotrf(&b'L', &n, a.data.as_mut_ptr(), &lda)).checked_sub(1)
+    }
+
+    /// The pivots of the lower triangle, in our form.
+    pub fn ldl(&self, symmetry: Symmetry, a: &Mat) -> Vec<usize> {
+        let (([_, n, lda, _], ..), mut a, mut pivots) =
+            (setting(a), a.clone(), vec![0 as c_int; a.rows]);
+        let name = if symmetry == Symmetry::Hermitian { "zhetf2" } else { "zsytf2" };
+        call!(self[name](&b'L', &n, a.data.as_mut_ptr(), &lda, pivots.as_mut_ptr()));
+        let mut starts_pair = false;
+        let ours = pivots.iter().enumerate().map(|(k, pivot)| {
+            starts_pair = *pivot < 0 && !starts_pair;
+            if starts_pair { a.rows + k } else { pivot.unsigned_abs() as usize - 1 }
+        });
+        ours.collect()
+    }
+
+    /// From the factors of LU or the lower one of Cholesky, and the norm of their matrix. Real factors go to the real
+    /// routine, which measures and breaks ties otherwise.
+    pub fn rcond(&self, is_cholesky: bool, factors: &Mat, norm: f64) -> f64 {
+        let (([_, n, lda, _], mut work, mut more), mut rcond) = (setting(factors), [0.0]);
+        let reals = Vec::from_iter(factors.data.iter().map(|x| x.re));
+        let (prefix, data) = match factors.data.iter().all(|x| x.im == 0.0) {
+            true => ('d', reals.as_ptr()),
+            false => ('z', factors.data.as_ptr().cast()),
+        };
+        let (stem, option) = if is_cholesky { ("pocon", b'L') } else { ("gecon", b'1') };
+        call!(self[format!("{prefix}{stem}")](
+            &option,
+            &n,
+            data,
+            &lda,
+            &norm,
+            rcond.as_mut_ptr(),
+            work.as_mut_ptr(),
+            more.as_mut_ptr()
+        ));
+        rcond[0]
     }
 
     pub fn qr(&self, a: &Mat) -> [Mat; 2] {
@@ -143,7 +180,8 @@ impl Lapack {
         b: &Mat,
     ) -> Option<Answer> {
         let ([m, n, lda, len], [_, cols, ldb, _]) = (setting(a).0, setting(b).0);
-        let [mut x, mut y] = [a, b].map(|item| Vec::from_iter(item.data.iter().map(|&x| T::of(x))));
+        let entries = |item: &Mat| Vec::from_iter(item.data.iter().map(|&x| T::of(x)));
+        let [mut x, mut y] = [a, b].map(entries);
         let [mut work, mut u, mut v] = [len, m * n, n * n].map(|len| vec![T::ZERO; len as usize]);
         let [mut values, mut reals] = [n, len].map(|len| vec![T::Real::ZERO; len as usize]);
         let mut pivots = vec![0 as c_int; n as usize];
@@ -154,7 +192,69 @@ impl Lapack {
         let getrf = || call!(self[name("getrf")](&m, &n, xs, &lda, ps));
         let (no, lower, some) = (&b'N', &b'L', &b'S');
         let info = match routine {
-            Routine::Lu | Routine::Determinant => getrf(),
+            Routine::Lu | Routine::Determinant | Routine::LogDeterminant => getrf(),
+            Routine::Ldl => {
+                call!(self[name(if is_real { "sysv" } else { "hesv" })](
+                    lower, &n, &cols, xs, &lda, ps, ys, &ldb, ws, &len
+                ))
+            }
+            Routine::BandLu => {
+                let ([below, above], mut band) =
+                    (BAND.map(|x| x as c_int), entries(&a.as_band(BAND[0], BAND)));
+                call!(self[name("gbsv")](
+                    &n,
+                    &below,
+                    &above,
+                    &cols,
+                    band.as_mut_ptr(),
+                    &(2 * below + above + 1),
+                    ps,
+                    ys,
+                    &ldb
+                ))
+            }
+            Routine::BandCholesky => {
+                let (width, mut band) = (BAND[0] as c_int, entries(&a.as_band(0, [BAND[0], 0])));
+                call!(self[name("pbsv")](
+                    lower,
+                    &n,
+                    &width,
+                    &cols,
+                    band.as_mut_ptr(),
+                    &(width + 1),
+                    ys,
+                    &ldb
+                ))
+            }
+            Routine::Tridiagonal => {
+                let mut diagonals = a.blocks(1).map(|own| entries(&own));
+                let [below, main, above] = diagonals.each_mut().map(|own| own.as_mut_ptr());
+                call!(self[name("gtsv")](&n, &cols, below, main, above, ys, &ldb))
+            }
+            Routine::LeastNorm => {
+                let mut rank: c_int = 0;
+                let (zero, rank) = (&T::Real::ZERO, std::ptr::from_mut(&mut rank));
+                match is_real {
+                    true => call!(self[name("gelsy")](
+                        &m, &n, &cols, xs, &lda, ys, &ldb, ps, zero, rank, ws, &len
+                    )),
+                    false => call!(self[name("gelsy")](
+                        &m, &n, &cols, xs, &lda, ys, &ldb, ps, zero, rank, ws, &len, rs
+                    )),
+                }
+            }
+            Routine::GeneralisedEigh => {
+                let mut mass = entries(&mass(a.rows));
+                let ms = mass.as_mut_ptr();
+                match is_real {
+                    true => call!(self[name("sygv")](
+                        &1, &b'V', lower, &n, xs, &lda, ms, &lda, ss, ws, &len
+                    )),
+                    false => call!(self[name("hegv")](
+                        &1, &b'V', lower, &n, xs, &lda, ms, &lda, ss, ws, &len, rs
+                    )),
+                }
+            }
             Routine::Solve | Routine::LuSolve => {
                 call!(self[name("gesv")](&n, &cols, xs, &lda, ps, ys, &ldb))
             }
@@ -176,10 +276,10 @@ impl Lapack {
             Routine::Eigh => {
                 call!(self[name("heev")](&b'V', lower, &n, xs, &lda, ss, ws, &len, rs))
             }
-            Routine::Svd if is_real => call!(self[name("gesvd")](
+            Routine::Svd | Routine::Polar if is_real => call!(self[name("gesvd")](
                 some, some, &m, &n, xs, &lda, ss, us, &m, vs, &n, ws, &len
             )),
-            Routine::Svd => call!(self[name("gesvd")](
+            Routine::Svd | Routine::Polar => call!(self[name("gesvd")](
                 some, some, &m, &n, xs, &lda, ss, us, &m, vs, &n, ws, &len, rs
             )),
             _ => unreachable!("{routine:?} is not in LAPACK"),
@@ -188,16 +288,31 @@ impl Lapack {
             |data: &[T], rows, cols| Mat::from_fn(rows, cols, |i, j| data[i + j * rows].to_c64());
         let (m, n, x) = (a.rows, a.cols, read(&x, a.rows, a.cols));
         let values = Mat::from_fn(n, 1, |i, _| values[i].to_c64());
+        let signed = |k: usize| if pivots[k] as usize == k + 1 { x[(k, k)] } else { -x[(k, k)] };
+        let number = |x: C64| Mat::from_fn(1, 1, |_, _| x).rounded::<T>();
         (info == 0).then(|| match routine {
-            Routine::Lu => vec![x, Mat::from_fn(n, 1, |i, _| f64::from(pivots[i] - 1))],
-            Routine::Determinant => {
-                let signed =
-                    |k: usize| if pivots[k] as usize == k + 1 { x[(k, k)] } else { -x[(k, k)] };
-                vec![Mat::from_fn(1, 1, |_, _| (0..n).map(signed).product::<C64>()).rounded::<T>()]
+            Routine::Lu => vec![x.clone(), Mat::from_fn(n, 1, |i, _| f64::from(pivots[i] - 1))],
+            Routine::Determinant => vec![number((0..n).map(signed).product())],
+            Routine::LogDeterminant => {
+                let logarithm: C64 = (0..n).map(|k| signed(k).ln()).sum();
+                vec![number(C64::cis(logarithm.im)), number(logarithm.re.into())]
             }
-            Routine::Invert | Routine::Cholesky => vec![x],
-            Routine::Qr => vec![x, read(&u, n, 1)],
-            Routine::Eigh => vec![values, x],
+            Routine::Polar => {
+                // LAPACK has none, so its SVD is multiplied out with sums of this precision.
+                let (u, v) = (read(&u, m, n), read(&v, n, n));
+                let product = |left: Mat| {
+                    let sum = |i, j| {
+                        (0..n).fold(C64::ZERO, |sum, k| {
+                            T::of(sum + left[(i, k)] * v[(k, j)]).to_c64()
+                        })
+                    };
+                    Mat::from_fn(left.rows, n, sum)
+                };
+                vec![product(v.adjoint().columns_times(&values)), product(u)]
+            }
+            Routine::Invert | Routine::Cholesky => vec![x.clone()],
+            Routine::Qr => vec![x.clone(), read(&u, n, 1)],
+            Routine::Eigh | Routine::GeneralisedEigh => vec![values, x.clone()],
             Routine::Svd => vec![values, read(&u, m, n), read(&v, n, n).adjoint()],
             _ => vec![read(&y, b.rows, b.cols)],
         })

@@ -1,6 +1,6 @@
 //! The solvers in team closures, team kernels and chains give what the batch level does.
 //!
-//! Each level runs every routine in the same order on a square A, which is positive definite, and a tall B.
+//! Each level runs the routines of a [`Program`] in the same order on a square A, which is positive definite, and a tall B.
 
 use approx::assert_relative_eq;
 use teamblas::Diagonal::{Stored, Unit};
@@ -21,9 +21,51 @@ use crate::teams::SIZES;
 
 const COUNT: usize = 19;
 /// The columns of B.
-const COLS: usize = 2;
-/// Each result is put in the corner of a matrix of the size of A.
-const RESULTS: usize = 16;
+pub const COLS: usize = 2;
+
+type Input<'a, T> = View<'a, T, Static<2>>;
+
+/// The same work at each level. Each result is put in the corner of a matrix of the size of A.
+pub struct Program<T: Number> {
+    pub results: usize,
+    /// The order of A in a chain, and with the size of a team in a kernel, for each scalar type.
+    pub orders: [usize; 4],
+    #[cfg_attr(not(feature = "cuda"), allow(dead_code))]
+    pub teams: [[(usize, usize); 2]; 4],
+    pub in_closure: Closure<T>,
+    pub in_chain: for<'c> fn(Item<'c, T>, Item<'c, T>) -> Vec<Item<'c, T>>,
+    /// A function of `solvers.cu`.
+    #[cfg_attr(not(feature = "cuda"), allow(dead_code))]
+    pub kernel: &'static str,
+}
+
+type Closure<T> = fn(&Team, [Input<T>; 2], &mut Keep<T>) -> Result<()>;
+
+/// Takes the next result.
+pub type Keep<'a, T> = dyn FnMut(Input<T>) -> Result<()> + 'a;
+
+pub fn dense<T: Number<Real: Number>>() -> Program<T> {
+    Program {
+        results: 16,
+        orders: [3, 5, 9, 2],
+        teams: [[(3, 1), (9, 33)], [(5, 3), (20, 64)], [(4, 4), (10, 32)], [(2, 256), (6, 2)]],
+        in_closure,
+        in_chain,
+        kernel: "solvers",
+    }
+}
+
+pub fn copy<T: Number>(x: Input<T>) -> Result<Array<T, Static<2>>> {
+    Array::from_vec(x.to_vec()?, [x.extent(0).unwrap(), x.extent(1).unwrap()])
+}
+
+pub fn zeros<T: Number>(rows: usize, cols: usize) -> Result<Array<T, Static<2>>> {
+    Array::from_vec(vec![T::ZERO; rows * cols], [rows, cols])
+}
+
+pub fn of_reals<T: Number<Real: Number>>(values: &[T::Real]) -> Result<Array<T, Static<2>>> {
+    Array::from_vec(values.iter().map(|x| T::of(x.to_c64())).collect(), [values.len(), 1])
+}
 
 fn inputs<T: Number>(n: usize) -> [Vec<T>; 2] {
     let cpu = Cpu::new();
@@ -39,25 +81,10 @@ fn inputs<T: Number>(n: usize) -> [Vec<T>; 2] {
 
 fn in_closure<T: Number<Real: Number>>(
     team: &Team,
-    a: View<T, Static<2>>,
-    b: View<T, Static<2>>,
-    mut results: ViewMut<T, Static<3>>,
+    [a, b]: [Input<T>; 2],
+    keep: &mut Keep<T>,
 ) -> Result<()> {
-    let n = a.extent(0).unwrap();
-    let copy = |x: View<T, Static<2>>| {
-        Array::from_vec(x.to_vec()?, [x.extent(0).unwrap(), x.extent(1).unwrap()])
-    };
-    let zeros =
-        |rows: usize, cols: usize| Array::from_vec(vec![T::ZERO; rows * cols], [rows, cols]);
-    let mut next = 0;
-    let mut keep = |x: View<T, Static<2>>| {
-        next += 1;
-        let corner = results.view_mut().slice(0, next - 1..next)?.reshape([n, n])?;
-        team.copy(x, corner.slice(0, ..x.extent(0).unwrap())?.slice(1, ..x.extent(1).unwrap())?)
-    };
-    let of_reals = |values: &[T::Real]| {
-        Array::from_vec(values.iter().map(|x| T::of(x.to_c64())).collect(), [values.len(), 1])
-    };
+    let (n, zeros, of_reals) = (a.extent(0).unwrap(), zeros::<T>, of_reals::<T>);
     let (mut pivots, mut values) =
         (Array::from_vec(vec![0; n], [n])?, Array::from_vec(vec![<T::Real>::nan(); n], [n])?);
     let (mut number, mut tau) = (zeros(1, 1)?, zeros(COLS, 1)?);
@@ -120,14 +147,14 @@ fn in_closure<T: Number<Real: Number>>(
     keep(f.view())
 }
 
-fn in_chain<'c, T: Number>(a: Item<'c, T>, b: Item<'c, T>) -> [Item<'c, T>; RESULTS] {
+fn in_chain<'c, T: Number>(a: Item<'c, T>, b: Item<'c, T>) -> Vec<Item<'c, T>> {
     let ((factors, pivots), (inverse, determinant), (reflectors, tau)) =
         (a.lu(), a.invert_with_determinant(), b.qr());
     let (first, definite) =
         (factors.lu_solve(Yes, pivots, b), a.cholesky(Upper).cholesky_solve(Upper, b));
     let ((values, vectors), (u, _, v)) = (a.eigh(Upper), b.svd());
     // A chain cannot conjugate, so it checks the vectors through their inverses.
-    [
+    vec![
         first,
         a.solve(a.lu_no_pivoting().lu_solve_no_pivoting(Conjugate, first)),
         inverse,
@@ -147,50 +174,67 @@ fn in_chain<'c, T: Number>(a: Item<'c, T>, b: Item<'c, T>) -> [Item<'c, T>; RESU
     ]
 }
 
-fn on_teams<T: Number<Real: Number>>(cpu: &Cpu, n: usize, size: usize) -> Result<Vec<T>> {
-    let ([a, b], mut results) = (inputs::<T>(n), vec![T::ZERO; COUNT * RESULTS * n * n]);
+fn on_teams<T: Number>(cpu: &Cpu, program: &Program<T>, n: usize, size: usize) -> Result<Vec<T>> {
+    let ([a, b], mut results) = (inputs::<T>(n), vec![T::ZERO; COUNT * program.results * n * n]);
     let items = (
         View::new(&a, (COUNT, [n, n]))?,
         View::new(&b, (COUNT, [n, COLS]))?,
-        ViewMut::new(&mut results, (COUNT, [RESULTS, n, n]))?,
+        ViewMut::new(&mut results, (COUNT, [program.results, n, n]))?,
     );
-    for_each_team(cpu, TeamPolicy::new(COUNT).team_size(size), items, |team, (a, b, results)| {
-        in_closure(team, a, b, results)
-    })?;
+    for_each_team(
+        cpu,
+        TeamPolicy::new(COUNT).team_size(size),
+        items,
+        |team, (a, b, mut results)| {
+            let mut next = 0;
+            (program.in_closure)(team, [a, b], &mut |x| {
+                next += 1;
+                let corner = results.view_mut().slice(0, next - 1..next)?.reshape([n, n])?;
+                team.copy(
+                    x,
+                    corner.slice(0, ..x.extent(0).unwrap())?.slice(1, ..x.extent(1).unwrap())?,
+                )
+            })
+        },
+    )?;
     Ok(results)
 }
 
 #[track_caller]
 fn assert_agree<T: Number>(found: &[T], expected: &[T], n: usize) {
     assert_eq!(found.len(), expected.len());
+    let results = expected.len() / (COUNT * n * n);
     for (result, (found, expected)) in found.chunks(n * n).zip(expected.chunks(n * n)).enumerate() {
         let [found, expected] =
             [found, expected].map(|entries| Mat::from_fn(n, n, |i, j| entries[i * n + j].to_c64()));
         assert!(
             (found - &expected).norm() < 200.0 * n as f64 * T::EPSILON * expected.norm(),
             "result {} of order {n}",
-            result % RESULTS
+            result % results
         );
     }
 }
 
-pub fn chains_agree<T: Number<Real: Number>>(exec: &impl Executor) -> Result<()> {
-    let n = [3, 5, 9, 2]["sdcz".find(T::PREFIX).unwrap()];
+pub fn chains_agree<T: Number>(exec: &impl Executor, program: &Program<T>) -> Result<()> {
+    let n = program.orders["sdcz".find(T::PREFIX).unwrap()];
     let chain = Chain::<T>::new();
-    let results = in_chain(chain.input("a", [n, n]), chain.input("b", [n, COLS]));
-    let sides =
-        results.map(|result| [0, 1].map(|axis| result.shape().get(axis).copied().unwrap_or(1)));
+    let results = (program.in_chain)(chain.input("a", [n, n]), chain.input("b", [n, COLS]));
+    let sides = Vec::from_iter(
+        results
+            .iter()
+            .map(|result| [0, 1].map(|axis| result.shape().get(axis).copied().unwrap_or(1))),
+    );
     results
         .iter()
-        .zip(sides)
-        .for_each(|(result, sides)| chain.output("result", result.reshape(sides)));
+        .zip(&sides)
+        .for_each(|(result, &sides)| chain.output("result", result.reshape(sides)));
 
     let [a, b] = inputs::<T>(n);
     let (a, b) = (
         Array::from_slice(exec, &a, (COUNT, [n, n]))?,
         Array::from_slice(exec, &b, (COUNT, [n, COLS]))?,
     );
-    let mut found = Array::<T, _, _>::zeros(exec, (COUNT, [RESULTS * n, n]))?;
+    let mut found = Array::<T, _, _>::zeros(exec, (COUNT, [program.results * n, n]))?;
     let (mut arguments, mut rest) =
         (vec![Argument::from(a.view()), b.view().into()], found.view_mut());
     for [rows, cols] in sides {
@@ -199,7 +243,7 @@ pub fn chains_agree<T: Number<Real: Number>>(exec: &impl Executor) -> Result<()>
         arguments.push(own.slice(1, ..rows)?.slice(2, ..cols)?.into());
     }
     chain.compile(exec)?.run(arguments)?;
-    assert_agree(&found.to_vec()?, &on_teams::<T>(&Cpu::new(), n, 1)?, n);
+    assert_agree(&found.to_vec()?, &on_teams(&Cpu::new(), program, n, 1)?, n);
     Ok(())
 }
 
@@ -240,8 +284,8 @@ pub fn qr_on_teams_of_every_size(cpu: &Cpu) -> Result<()> {
         assert_is_r_of_tall(&a);
     }
     assert_relative_eq!(
-        on_teams::<f64>(cpu, 9, 3)?[..],
-        on_teams::<f64>(cpu, 9, 1)?[..],
+        on_teams::<f64>(cpu, &dense(), 9, 3)?[..],
+        on_teams::<f64>(cpu, &dense(), 9, 1)?[..],
         epsilon = 0.0,
         max_relative = 0.0
     );
@@ -258,16 +302,18 @@ pub mod cuda {
     const SOURCE: &str = include_str!("solvers.cu");
 
     pub fn kernels_agree<T: Number<Real: Number>>(gpu: &Cuda) -> Result<()> {
-        let cases = [[(3, 1), (9, 33)], [(5, 3), (20, 64)], [(4, 4), (10, 32)], [(2, 256), (6, 2)]]
-            ["sdcz".find(T::PREFIX).unwrap()];
-        cases.into_par_iter().try_for_each(|(n, size)| {
+        let programs = [dense::<T>(), super::super::structured::program()];
+        let cases = programs
+            .iter()
+            .flat_map(|own| own.teams["sdcz".find(T::PREFIX).unwrap()].map(|case| (own, case)));
+        Vec::from_iter(cases).into_par_iter().try_for_each(|(program, (n, size))| {
             let [a, b] = inputs::<T>(n);
             let (a, b) = (
                 Array::from_slice(gpu, &a, (COUNT, [n, n]))?,
                 Array::from_slice(gpu, &b, (COUNT, [n, COLS]))?,
             );
             let (mut found, mut failed) = (
-                Array::<T, _, _>::zeros(gpu, (COUNT, [RESULTS, n, n]))?,
+                Array::<T, _, _>::zeros(gpu, (COUNT, [program.results, n, n]))?,
                 Array::<u32, _, _>::zeros(gpu, (COUNT, []))?,
             );
             let arguments = [
@@ -275,17 +321,17 @@ pub mod cuda {
                 b.view().into(),
                 found.view_mut().into(),
                 failed.view_mut().into(),
-                Scratch::<T, _>::new([2, n, n])?.into(),
+                Scratch::<T, _>::new([3, n, n])?.into(),
                 Scratch::<u32, _>::new([n])?.into(),
                 Scratch::<T::Real, _>::new([n])?.into(),
             ];
             // SAFETY: the function stays within its arguments, and members write different entries.
             unsafe {
-                TeamKernel::new(gpu, SOURCE, "solvers")
+                TeamKernel::new(gpu, SOURCE, program.kernel)
                     .launch(TeamPolicy::new(COUNT).team_size(size), arguments)
             }?;
             assert_eq!(failed.to_vec()?, [0; COUNT]);
-            assert_agree(&found.to_vec()?, &on_teams::<T>(&Cpu::new(), n, 1)?, n);
+            assert_agree(&found.to_vec()?, &on_teams(&Cpu::new(), program, n, 1)?, n);
             Ok(())
         })
     }

@@ -81,6 +81,33 @@ impl Mat {
         })
     }
 
+    /// With zeros beyond so many diagonals below and above the main one.
+    pub fn within_band(&self, [below, above]: [usize; 2]) -> Self {
+        self.map(|i, j, x| if i <= j + below && j <= i + above { x } else { C64::ZERO })
+    }
+
+    /// Those diagonals as LAPACK stores them, under some rows of `room`. What stands for no entry is NaN.
+    pub fn as_band(&self, room: usize, [below, above]: [usize; 2]) -> Self {
+        Self::from_fn(room + above + 1 + below, self.cols, |row, j| {
+            match (row + j).checked_sub(room + above) {
+                Some(i) if row >= room && i < self.rows => self[(i, j)],
+                _ => f64::NAN.into(),
+            }
+        })
+    }
+
+    /// The blocks of this order below, on and above the diagonal, each kind one above the other.
+    pub fn blocks(&self, order: usize) -> [Self; 3] {
+        [[order, 0], [0, 0], [0, order]].map(|[down, right]| {
+            let rows = self.rows.saturating_sub(down + right);
+            Self::from_fn(rows, order, |i, j| self[(down + i, right + i / order * order + j)])
+        })
+    }
+
+    pub fn indices(&self) -> Vec<usize> {
+        self.data.iter().map(|index| index.re as usize).collect()
+    }
+
     pub fn acting_on(&self, side: Side, other: &Self) -> Self {
         if side == Side::Left { self * other } else { other * self }
     }

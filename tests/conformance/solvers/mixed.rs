@@ -2,11 +2,12 @@
 
 use fastrand::Rng;
 use teamblas::{
-    Array, C64, Cause, Executor, MixedGemm, MixedLayout, MixedSolver, Result, Static, Transpose,
+    Array, C64, Cause, Diagonal, Executor, MixedGemm, MixedLayout, MixedQr, MixedSolver, Result,
+    Static, Transpose, Triangle,
 };
 
 use super::case::{Case, Entry};
-use super::elimination::lu_residual;
+use super::elimination::{assert_solves, lu_residual};
 use super::matrix::Mat;
 use crate::harness::assert_refused;
 use crate::number::Number;
@@ -127,6 +128,86 @@ pub fn solves<T: Number>(exec: &impl Executor) -> Result<()> {
     Ok(())
 }
 
+pub fn inverts_and_substitutes<T: Number>(exec: &impl Executor) -> Result<()> {
+    let (case, sizes) = (Case::<T, _>::new(exec, 1, 3), sizes(&mut Rng::with_seed(3)));
+    let indefinite = sizes.iter().position(|&n| n == 7).unwrap();
+    let a = Vec::from_iter(sizes.iter().enumerate().map(|(item, &n)| {
+        let (own, sign) =
+            (case.random(n, n), |i| if (item, i) == (indefinite, 4) { -1.0 } else { 1.0 });
+        own.map(|i, j, x| x + own[(j, i)].conj() + f64::from(i == j) * sign(i) * (3 * n) as f64)
+            .rounded::<T>()
+    }));
+    let b = Vec::from_iter(sizes.iter().map(|&n| case.random(n, 1 + n % 2)));
+    let ((a_layout, mut inverses), (b_layout, _)) =
+        (packed::<T, _>(exec, &a)?, packed::<T, _>(exec, &b)?);
+    let blocks = MixedSolver::new(exec, &a_layout, &b_layout)?;
+    blocks.invert(inverses.view_mut())?.check()?;
+    for (item, x) in unpacked(inverses.to_vec()?, &a).iter().enumerate() {
+        assert_solves(&case, item, &a[item], x, &Mat::identity(x.rows, x.rows));
+    }
+    for (triangle, transpose) in
+        [(Triangle::Lower, Transpose::Conjugate), (Triangle::Upper, Transpose::No)]
+    {
+        let stored =
+            Vec::from_iter(a.iter().map(|a| a.triangle(triangle, Diagonal::Stored, f64::NAN)));
+        let (mut factors, mut x) = (packed::<T, _>(exec, &stored)?.1, packed::<T, _>(exec, &b)?.1);
+        blocks
+            .trsm(transpose, triangle, Diagonal::Stored, -T::ONE, factors.view(), x.view_mut())?
+            .check()?;
+        for (item, x) in unpacked(x.to_vec()?, &b).iter().enumerate() {
+            assert_solves(
+                &case,
+                item,
+                &a[item].triangle(triangle, Diagonal::Stored, 0.0).form(transpose),
+                x,
+                &b[item].times(-1.0),
+            );
+        }
+
+        let (failures, mut x) = (
+            blocks.cholesky(triangle, factors.view_mut())?.failures()?,
+            packed::<T, _>(exec, &b)?.1,
+        );
+        let failures =
+            Vec::from_iter(failures.iter().map(|own| (own.item(), own.cause(), own.position())));
+        assert_eq!(failures, [(indefinite, Cause::Indefinite, Some(4))]);
+        assert_eq!(
+            blocks.cholesky_solve(triangle, factors.view(), x.view_mut())?.failures()?.len(),
+            1
+        );
+        for (item, x) in
+            unpacked(x.to_vec()?, &b).iter().enumerate().filter(|&(item, _)| item != indefinite)
+        {
+            assert_solves(&case, item, &a[item], x, &b[item]);
+        }
+    }
+    Ok(())
+}
+
+/// The adjoint of Q makes R of a copy of A.
+pub fn triangulates<T: Number>(exec: &impl Executor) -> Result<()> {
+    let (case, sizes) = (Case::<T, _>::new(exec, 1, 4), sizes(&mut Rng::with_seed(4)));
+    let a = Vec::from_iter(
+        sizes.iter().map(|&n| case.random(n, case.choice(&[n / 2, n / 2, n, n + 1]))),
+    );
+    let ((layout, mut factors), mut c) = (packed::<T, _>(exec, &a)?, packed::<T, _>(exec, &a)?.1);
+    let mut tau =
+        Array::<T, _, _>::zeros(exec, [a.iter().map(|a| a.rows.min(a.cols)).sum::<usize>()])?;
+    let blocks = MixedQr::new(exec, &layout, &layout)?;
+    blocks.qr(factors.view_mut(), tau.view_mut())?.check()?;
+    blocks.apply_q(Transpose::Conjugate, factors.view(), tau.view(), c.view_mut())?;
+    for (item, (factors, c)) in
+        unpacked(factors.to_vec()?, &a).iter().zip(unpacked(c.to_vec()?, &a)).enumerate()
+    {
+        case.assert_small(
+            item,
+            c - &factors.triangle(Triangle::Upper, Diagonal::Stored, 0.0),
+            a[item].norm(),
+        );
+    }
+    Ok(())
+}
+
 pub fn bad_mixed_batches_are_refused(exec: &impl Executor) -> Result<()> {
     let (squares, vectors) =
         (MixedLayout::matrices([[2, 2], [3, 3]])?, MixedLayout::vectors([2, 3])?);
@@ -150,6 +231,12 @@ pub fn bad_mixed_batches_are_refused(exec: &impl Executor) -> Result<()> {
         "items 0 and 1"
     );
     assert_refused!(MixedSolver::new(exec, &vectors, &vectors), Shape, "item 0", "square");
+    assert_refused!(
+        MixedQr::new(exec, &vectors, &MixedLayout::vectors([2, 2])?),
+        Shape,
+        "item 1",
+        "operand C"
+    );
 
     let gemv = MixedGemm::new(exec, &squares, &overlapping, &vectors)?;
     let (a, mut y) =

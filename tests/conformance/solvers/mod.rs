@@ -1,19 +1,25 @@
 //! The solvers and the other routines, at every level.
 
 mod accuracy;
+mod banded;
 mod case;
+mod composite;
+mod condition;
 mod elimination;
 mod examples;
 mod hard;
+mod indefinite;
 mod independence;
 pub mod lapack;
 mod levels;
 mod matrix;
 mod mixed;
 mod orthogonal;
+mod pivoted;
 mod products;
 mod rank;
 mod routine;
+mod structured;
 mod substitution;
 
 use teamblas::{C32, C64, Executor, Result};
@@ -123,7 +129,7 @@ fn hard_cases<T: Number<Real: Number>, E: Executor>(group: &mut Group<E>, is_sam
     }
     // A chain has formulas of its own for these, up to order 4.
     let small = Vec::from_iter(orders.iter().copied().filter(|&n| n <= 4));
-    for routine in Routine::ALL.into_iter().filter(|routine| routine.is_in_lapack()) {
+    for routine in Routine::ALL.into_iter().filter(|routine| routine.has_formulas()) {
         let (own, netlib) = (
             small.clone(),
             lapack::load().map_err(|why| crate::harness::Missing::new("netlib", why)),
@@ -178,6 +184,20 @@ fn sweeps<T: Number<Real: Number>, E: Executor>(group: &mut Group<E>, sizes: Vec
         ("least_squares", orthogonal::least_squares),
         ("eigh", orthogonal::eigh),
         ("svd", orthogonal::svd),
+        ("log_determinant", condition::log_determinant),
+        ("lu_rcond", condition::lu),
+        ("cholesky_rcond", condition::cholesky),
+        ("ldl", indefinite::ldl),
+        ("syrk", indefinite::syrk),
+        ("band_lu", banded::lu),
+        ("band_lu_on_one_side", banded::one_sided),
+        ("band_cholesky", banded::cholesky),
+        ("tridiagonal_solve", banded::tridiagonal),
+        ("block_tridiagonal_lu", banded::blocks),
+        ("pivoted_qr", pivoted::qr),
+        ("least_norm", pivoted::least_norm),
+        ("generalised_eigh", composite::generalised_eigh),
+        ("polar", composite::polar),
         ("sums", products::sums),
         ("updates", products::updates),
         ("integrate", products::integrate),
@@ -200,5 +220,12 @@ fn sweeps<T: Number<Real: Number>, E: Executor>(group: &mut Group<E>, sizes: Vec
     group.add(name("dots_of_whole_numbers_are_exact"), products::dots_are_exact::<T>);
     group.add(name("mixed_products_are_right"), mixed::multiplies::<T>);
     group.add(name("mixed_systems_are_solved"), mixed::solves::<T>);
-    group.add(name("chains_agree_with_teams"), levels::chains_agree::<T>);
+    group.add(name("mixed_inverses_and_triangles_are_right"), mixed::inverts_and_substitutes::<T>);
+    group.add(name("mixed_qr_is_right"), mixed::triangulates::<T>);
+    group.add(name("chains_agree_with_teams"), |exec: &E| {
+        levels::chains_agree(exec, &levels::dense::<T>())
+    });
+    group.add(name("structured_chains_agree_with_teams"), |exec: &E| {
+        levels::chains_agree(exec, &structured::program::<T>())
+    });
 }

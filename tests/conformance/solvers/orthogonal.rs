@@ -8,7 +8,7 @@ use super::matrix::Mat;
 use crate::number::Number;
 
 #[track_caller]
-fn assert_orthonormal<T: Number>(case: &Case<T, impl Executor>, item: usize, q: &Mat) {
+pub fn assert_orthonormal<T: Number>(case: &Case<T, impl Executor>, item: usize, q: &Mat) {
     case.assert_small(
         item,
         &q.adjoint() * q - &Mat::identity(q.cols, q.cols),

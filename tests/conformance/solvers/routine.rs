@@ -26,6 +26,23 @@ pub enum Routine {
     LeastSquares,
     Eigh,
     Svd,
+    LogDeterminant,
+    /// Each of these five factorises and solves. A band has the widths [`BAND`], and a block is of order 1 or 2.
+    Ldl,
+    BandLu,
+    BandCholesky,
+    Tridiagonal,
+    Blocks,
+    /// Only a zero counts against the rank.
+    LeastNorm,
+    /// With the default tolerance, and then the factors of the same A.
+    Rank,
+    /// Against the [`mass`] matrix.
+    GeneralisedEigh,
+    Polar,
+    /// From LU, and from A as a factor of Cholesky.
+    Rcond,
+    Syrk,
     /// Of A.
     Norm,
     /// Of A with itself.
@@ -36,7 +53,7 @@ pub enum Routine {
 }
 
 impl Routine {
-    pub const ALL: [Self; 18] = {
+    pub const ALL: [Self; 30] = {
         use Routine::*;
         [
             Lu,
@@ -53,6 +70,18 @@ impl Routine {
             LeastSquares,
             Eigh,
             Svd,
+            LogDeterminant,
+            Ldl,
+            BandLu,
+            BandCholesky,
+            Tridiagonal,
+            Blocks,
+            LeastNorm,
+            Rank,
+            GeneralisedEigh,
+            Polar,
+            Rcond,
+            Syrk,
             Norm,
             Dot,
             Integrate,
@@ -60,9 +89,20 @@ impl Routine {
         ]
     };
 
+    /// Whether its accuracy is held to that of a routine of LAPACK.
     pub fn is_in_lapack(self) -> bool {
         use Routine::*;
-        !matches!(self, Trmm | ApplyQ | Norm | Dot | Integrate | Gemm)
+        !matches!(
+            self,
+            Trmm | ApplyQ | Blocks | Rank | Rcond | Syrk | Norm | Dot | Integrate | Gemm
+        )
+    }
+
+    /// Whether a chain has formulas of its own for it.
+    pub fn has_formulas(self) -> bool {
+        use Routine::*;
+        self.is_in_lapack()
+            && !matches!(self, Ldl | BandLu | BandCholesky | Tridiagonal | LeastNorm)
     }
 
     /// Whether one A can serve a batch of B.
@@ -70,6 +110,14 @@ impl Routine {
         use Routine::*;
         matches!(self, LuSolve | CholeskySolve | Trsm | Trmm | ApplyQ | Gemm)
     }
+}
+
+/// The diagonals below and above the main one. A positive definite band has the first on both sides.
+pub const BAND: [usize; 2] = [2, 1];
+
+/// A positive definite matrix that is well conditioned, and exact in every type.
+pub fn mass(n: usize) -> Mat {
+    Mat::from_fn(n, n, |i, j| [1.0, 0.25].get(i.abs_diff(j)).copied().unwrap_or(0.0))
 }
 
 /// The outputs for one item.
@@ -145,6 +193,9 @@ fn run<T: Number<Real: Number>>(exec: &impl Executor, call: Call) -> Result<Vec<
     let (m, n, lower) = (call.a[0].rows, call.a[0].cols, Triangle::Lower);
     let (mut pivots, mut tau) = (for_a.output::<u32>(m.min(n), 1), for_a.output::<T>(m.min(n), 1));
     let (mut values, mut number) = (for_a.output::<T::Real>(m.min(n), 1), for_a.output::<T>(1, 1));
+    let (mut real, mut rank) = (for_a.output::<T::Real>(1, 1), for_a.output::<u32>(1, 1));
+    let made = |of: &dyn Fn(&Mat) -> Mat| for_a.batch::<T>(&Vec::from_iter(call.a.iter().map(of)));
+    let hermitian = Symmetry::Hermitian;
     let (left, upper, stored) = (Side::Left, Triangle::Upper, Diagonal::Stored);
     macro_rules! input {
         ($batch:ident) => {
@@ -197,10 +248,113 @@ fn run<T: Number<Real: Number>>(exec: &impl Executor, call: Call) -> Result<Vec<
             note(svd(exec, a.view(), u.view_mut(), values.view_mut(), v.view_mut()))?;
             Ok(vec![values.items(), u.items(), v.items()])
         }
-        Routine::Norm => {
-            let mut length = for_a.output::<T::Real>(1, 1);
-            norm(exec, a.view(), length.view_mut()).map(|()| vec![length.items()])
+        Routine::LogDeterminant => {
+            note(log_determinant(exec, a.view(), number.view_mut(), real.view_mut()))
+                .map(|()| vec![number.items(), real.items()])
         }
+        Routine::Ldl => {
+            note(ldl(exec, hermitian, lower, a.view_mut(), pivots.view_mut()))?;
+            note(ldl_solve(exec, hermitian, lower, a.view(), pivots.view(), b.view_mut()))
+                .map(|()| vec![b.items(), a.items()])
+        }
+        Routine::BandLu => {
+            let ([below, above], mut band) = (BAND, made(&|a| a.as_band(BAND[0], BAND)));
+            note(band_lu(exec, below, above, band.view_mut(), pivots.view_mut()))?;
+            note(band_lu_solve(
+                exec,
+                Transpose::No,
+                below,
+                above,
+                band.view(),
+                pivots.view(),
+                b.view_mut(),
+            ))
+            .map(|()| vec![b.items()])
+        }
+        Routine::BandCholesky => {
+            let mut band = made(&|a| a.as_band(0, [BAND[0], 0]));
+            note(band_cholesky(exec, lower, band.view_mut()))?;
+            note(band_cholesky_solve(exec, lower, band.view(), b.view_mut()))
+                .map(|()| vec![b.items()])
+        }
+        Routine::Tridiagonal => {
+            let [below, main, above] = [0, 1, 2].map(|k| made(&|a| a.blocks(1)[k].clone()));
+            note(tridiagonal_solve(exec, below.view(), main.view(), above.view(), b.view_mut()))
+                .map(|()| vec![b.items()])
+        }
+        Routine::Blocks => {
+            let [below, mut main, mut above] =
+                [0, 1, 2].map(|k| made(&|a| a.blocks(2 - n % 2)[k].clone()));
+            note(block_tridiagonal_lu(
+                exec,
+                below.view(),
+                main.view_mut(),
+                above.view_mut(),
+                pivots.view_mut(),
+            ))?;
+            let (main, above) = (main.view(), above.view());
+            note(block_tridiagonal_lu_solve(
+                exec,
+                Transpose::No,
+                below.view(),
+                main,
+                above,
+                pivots.view(),
+                b.view_mut(),
+            ))
+            .map(|()| vec![b.items()])
+        }
+        Routine::LeastNorm => {
+            let least = T::Real::of(if T::EPSILON < 1e-10 { 5e-324 } else { 1.5e-45 }.into());
+            note(least_norm(exec, least, a.view_mut(), b.view_mut(), rank.view_mut()))
+                .map(|()| vec![b.items()])
+        }
+        Routine::Rank => {
+            note(least_norm(
+                exec,
+                T::Real::ZERO,
+                made(&Mat::clone).view_mut(),
+                b.view_mut(),
+                rank.view_mut(),
+            ))?;
+            note(pivoted_qr(
+                exec,
+                T::Real::ZERO,
+                a.view_mut(),
+                tau.view_mut(),
+                pivots.view_mut(),
+                rank.view_mut(),
+            ))?;
+            Ok(vec![b.items(), a.items(), tau.items(), pivots.items(), rank.items()])
+        }
+        Routine::GeneralisedEigh => {
+            let (mut vectors, mass) = (for_a.output::<T>(n, n), for_a.shared::<T>(&mass(n)));
+            note(generalised_eigh(
+                exec,
+                lower,
+                a.view(),
+                mass.view(),
+                values.view_mut(),
+                vectors.view_mut(),
+            ))?;
+            Ok(vec![values.items(), vectors.items()])
+        }
+        Routine::Polar => {
+            let [mut q, mut h] = [m, n].map(|rows| for_a.output::<T>(rows, n));
+            note(polar(exec, a.view(), q.view_mut(), h.view_mut()))
+                .map(|()| vec![h.items(), q.items()])
+        }
+        Routine::Rcond => {
+            note(cholesky_rcond(exec, lower, a.view(), real.view_mut()))?;
+            let (first, _) = (real.items(), lu(exec, a.view_mut(), pivots.view_mut())?);
+            note(lu_rcond(exec, a.view(), real.view_mut())).map(|()| vec![first, real.items()])
+        }
+        Routine::Syrk => {
+            let mut c = made(&Mat::clone);
+            syrk(exec, hermitian, lower, -T::ONE, a.view(), T::ONE, c.view_mut())
+                .map(|()| vec![c.items()])
+        }
+        Routine::Norm => norm(exec, a.view(), real.view_mut()).map(|()| vec![real.items()]),
         Routine::Dot => {
             dot(exec, a.view(), a.view(), number.view_mut()).map(|()| vec![number.items()])
         }
@@ -249,7 +403,15 @@ fn run_in_chain<T: Number>(
         Routine::LeastSquares => vec![x.least_squares(y.slice(0, ..a[0].rows))],
         Routine::Eigh => Vec::from(<[_; 2]>::from(x.eigh(Triangle::Lower))),
         Routine::Svd => vec![x.svd().1, x.svd().0, x.svd().2],
-        _ => unreachable!("LAPACK has no {routine:?} to compare with"),
+        Routine::LogDeterminant => Vec::from(<[_; 2]>::from(x.log_determinant())),
+        Routine::GeneralisedEigh => {
+            let entries = Vec::from_iter(mass(a[0].rows).data.into_iter().map(T::of));
+            Vec::from(<[_; 2]>::from(
+                x.generalised_eigh(Triangle::Lower, chain.constant(&entries, x.shape())),
+            ))
+        }
+        Routine::Polar => vec![x.polar().1, x.polar().0],
+        _ => unreachable!("a chain has no formulas for {routine:?}"),
     };
     let output = |result: &teamblas::Item<T>| {
         let [rows, cols] = [0, 1].map(|axis| result.shape().get(axis).copied().unwrap_or(1));

@@ -14,7 +14,7 @@ use crate::scalar::Scalar;
 use crate::view::Axis;
 
 /// Where the item of each lane starts.
-type Items<V> = [*mut <V as Vector>::Real; MOST_ITEMS];
+pub(super) type Items<V> = [*mut <V as Vector>::Real; MOST_ITEMS];
 
 /// One operand's copy in the workspace. Its entries are in the same order as in the operand, and it
 /// is seen as lines of real numbers.
@@ -264,7 +264,12 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
     /// # Safety
     /// Each item must have `len` reals at `offset`, and `copy` as many vectors. That is at most `LANES`.
     #[inline(always)]
-    unsafe fn square<const IN: bool>(items: Items<V>, offset: isize, copy: *mut V, len: usize) {
+    pub(super) unsafe fn square<const IN: bool>(
+        items: Items<V>,
+        offset: isize,
+        copy: *mut V,
+        len: usize,
+    ) {
         // SAFETY: passed on from the caller.
         unsafe {
             let mut vectors = [V::splat(V::Real::ZERO); MOST_ITEMS];
@@ -291,7 +296,7 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
     /// # Safety
     /// Each item must have a real at `offset`, and `copy` one vector.
     #[inline(always)]
-    unsafe fn single<const IN: bool>(items: Items<V>, offset: isize, copy: *mut V) {
+    pub(super) unsafe fn single<const IN: bool>(items: Items<V>, offset: isize, copy: *mut V) {
         let mut lanes = [V::Real::ZERO; MOST_ITEMS];
         // SAFETY: passed on from the caller.
         unsafe {

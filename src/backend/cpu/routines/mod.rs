@@ -6,6 +6,7 @@ mod mixed;
 mod products;
 mod solvers;
 mod substitution;
+mod tiny;
 mod vectors;
 
 use super::workspace::{self, Outcome};
@@ -93,7 +94,7 @@ impl<'a> Batch<'a> {
         let per_entry = match self.job.routine {
             Routine::Dot | Routine::Norm => 1,
             Routine::Product => 1 + b.rows() / 16,
-            Routine::Eigh | Routine::Svd => 4 + 4 * side,
+            routine if routine.is_spectral() => 4 + 4 * side,
             _ => 1 + side / 16,
         };
         let entries =

@@ -6,14 +6,14 @@ use std::ops::Range;
 
 use super::dense::{self, Context, PLACES};
 use super::interleave::Interleaved;
-use super::{Batch, Substitution, vectors};
+use super::{Batch, Substitution, tiny, vectors};
 use crate::backend::FailureLog;
 #[cfg(target_arch = "x86_64")]
 use crate::backend::cpu::Isa;
 use crate::backend::cpu::entrywise::Entries;
 use crate::backend::cpu::simd::{Arithmetic, Lanes, MOST_ITEMS};
 use crate::backend::cpu::{Cpu, limits};
-use crate::descriptor::{Content, Job, Part, Routine, Slot, Usage};
+use crate::descriptor::{Content, Job, Part, Routine, SLOTS, Slot, Usage};
 use crate::scalar::ScalarKind;
 
 /// Fewer items than this go one at a time.
@@ -21,8 +21,8 @@ const LEAST_ITEMS: usize = 3;
 
 /// The slots that [`dense::run`] has places for.
 fn slots(job: &Job) -> [Slot; PLACES] {
-    let ([a, b, c, d, ..], [e, f]) = (job.slots, dense::workspace(job));
-    [a, b, c, d, e, f]
+    let workspace = dense::workspace(job.routine, &job.slots);
+    std::array::from_fn(|i| *job.slots.get(i).unwrap_or_else(|| &workspace[i - SLOTS]))
 }
 
 /// Whether each item takes one lane of a vector.
@@ -40,8 +40,7 @@ pub(super) fn is_small(batch: &Batch) -> bool {
         _ => {
             let entries =
                 slots(job).iter().fold(0, |sum: usize, slot| sum.saturating_add(slot.len()));
-            let is_jacobi = matches!(job.routine, Routine::Eigh | Routine::Svd);
-            let most = if is_jacobi {
+            let most = if job.routine.is_spectral() {
                 limits::INTERLEAVED_JACOBI_BYTES
             } else {
                 limits::INTERLEAVED_BYTES
@@ -53,7 +52,9 @@ pub(super) fn is_small(batch: &Batch) -> bool {
 
 /// Whether a slot is held in the workspace. For one item at a time, only pivots and the routine's own are.
 fn is_copied(slot: &Slot, is_interleaved: bool) -> bool {
-    is_interleaved || slot.content == Content::Pivots || slot.is_absent()
+    is_interleaved
+        || slot.content == Content::Pivots
+        || matches!(slot.usage, Usage::Absent | Usage::Work)
 }
 
 /// Enough workspace for [`run`], with the widest vectors and a gap after every line.
@@ -124,15 +125,24 @@ unsafe fn in_vectors<V: Arithmetic, const P: usize>(
         Context::new((!is_small(batch)).then_some(cpu), Substitution::suits(cpu, batch.job)),
         slots.iter().rposition(|slot| !slot.is_absent()).map_or(0, |last| last + 1),
     );
-    for start in items.clone().step_by(V::LANES) {
-        let group = start..items.end.min(start + V::LANES);
+    let (is_tiny, mut next, mut is_first) = (tiny::suits(batch), items.start, true);
+    loop {
+        if const { P == 1 && V::LANES > 1 } && is_tiny {
+            // SAFETY: passed on from the caller.
+            next = unsafe { tiny::run::<V>(batch, next..items.end) };
+        }
+        if next == items.end {
+            return;
+        }
+        let (start, group) = (next, next..items.end.min(next + V::LANES));
+        next = group.end;
         // SAFETY: passed on from the caller, and the copies are within the workspace.
         unsafe {
             for i in 0..operands {
                 match (&copies[i], slots[i].usage) {
                     (None, _) => places[i].first = batch.first(&slots[i], start),
-                    (_, Usage::Absent | Usage::Write) => {}
-                    (Some(copy), _) if start == items.start || !copy.is_shared() => {
+                    (_, Usage::Absent | Usage::Work | Usage::Write) => {}
+                    (Some(copy), _) if is_first || !copy.is_shared() => {
                         copy.transfer::<true>(space, &group)
                     }
                     _ => {}
@@ -145,6 +155,7 @@ unsafe fn in_vectors<V: Arithmetic, const P: usize>(
                 }
             }
         }
+        is_first = false;
         if cx.codes.get() != [0; MOST_ITEMS] {
             report(batch, group, cx.codes.take(), log);
         }

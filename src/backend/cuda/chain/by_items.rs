@@ -3,7 +3,8 @@
 use super::layout::BlockLayout;
 use super::ports::Declared;
 use super::print::{Buffers, Printer, emit};
-use crate::backend::cuda::routines::generate as routines;
+use crate::backend::cuda::routines::call as routines;
+use crate::backend::cuda::routines::generate::element;
 use crate::ir::loops::{Address, Home, Instruction, Nest, Stage};
 use crate::ir::{Call, Port, row_major};
 
@@ -190,7 +191,7 @@ fn call(out: &mut Printer, layout: &BlockLayout, call: &Call, operands: &[Addres
     emit!(out, "T* const value = reinterpret_cast<T*>(b{buffer} + item * {step});");
     for (number, slot) in call.slots.iter().enumerate() {
         let (name, [rows, cols, _], start) =
-            (routines::element(slot.content), slot.axes, call.starts[slot.operand]);
+            (element(slot.content), slot.axes, call.starts[slot.operand]);
         let block = match slot.is_absent() {
             true => format!("absent<{}>()", routines::absent_element(call.routine, number)),
             false => format!(

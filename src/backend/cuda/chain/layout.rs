@@ -6,7 +6,7 @@ use std::collections::HashMap;
 
 use super::spacing::{Spacing, Usage};
 use crate::backend::cuda::driver::Card;
-use crate::backend::cuda::routines::team_size;
+use crate::backend::cuda::routines::{check_order, team_size};
 use crate::error::{Result, ensure};
 use crate::ir::loops::{
     Address, Home, Instruction, Lifetime, Loops, MAX_SCRATCH_BYTES, Nest, Policy, Stage, allocate,
@@ -65,6 +65,11 @@ impl BlockLayout {
     pub(super) fn new(graph: &ChainGraph, card: Card) -> Result<Self> {
         let (mut loops, element) =
             (Loops::new(&passes::with_first_axes_last(graph), POLICY), graph.scalar.real().bytes());
+        for stage in &loops.stages {
+            if let Stage::Call { call, .. } = stage {
+                check_order(call.routine, &call.slots[0])?;
+            }
+        }
         let is_direct = direct_buffers(&loops, element);
         loops.use_ports_directly(|port, buffer| match port {
             Port::Argument(number) => match graph.parameters[number].kind {

@@ -57,7 +57,14 @@ pub(super) struct Arrangement {
 }
 
 fn eliminates(routine: Routine) -> bool {
-    matches!(routine, Routine::Lu | Routine::Solve | Routine::Invert | Routine::Determinant)
+    matches!(
+        routine,
+        Routine::Lu
+            | Routine::Solve
+            | Routine::Invert
+            | Routine::Determinant
+            | Routine::LogDeterminant
+    )
 }
 
 /// Whether it factors a first operand of these extents by panels.
@@ -99,13 +106,14 @@ pub(in crate::backend::cuda) fn team_size(
                 m * n / 16
             }
         }
-        Routine::Eigh | Routine::Svd => {
-            if n <= 4 {
-                1
-            } else {
-                n.div_ceil(2)
-            }
-        }
+        _ if routine.is_spectral() && m.min(n) <= 4 => 1,
+        _ if routine.is_spectral() => m.min(n).div_ceil(2),
+        // A step of these has only a few diagonals, a block or the right-hand sides to share out.
+        Routine::BandLu { .. } | Routine::BandCholesky { .. } => m / 4,
+        Routine::BandLuSolve { .. } => (m / 4).max(extents[2][1]),
+        Routine::BandCholeskySolve { .. } => (m / 4).max(extents[1][1]),
+        Routine::TridiagonalSolve => extents[3][1],
+        Routine::BlockLu | Routine::BlockLuSolve { .. } => n,
         Routine::Product => (extents[2][0] * extents[2][1] / 8).max(entries / 32),
         _ if entries * scalar.bytes() <= REGISTER_BYTES => 1,
         _ => extents.iter().flatten().copied().max().unwrap_or(1),
@@ -146,7 +154,7 @@ impl Arrangement {
                 items: 1,
                 tiles: None,
                 shared_bytes: 0,
-                workspace: if shape.needs_copy() { shape.forms[0].len() } else { 0 },
+                workspace: shape.room_before(SLOTS),
             },
         }
     }

@@ -11,8 +11,9 @@ use crate::error::Result;
 const CODE_BITS: u32 = 19;
 const LAST_RUN: u32 = u32::MAX >> CODE_BITS;
 
-// A code is three bits of cause and a position, which is less than the shorter side of an item.
-const _: () = assert!(super::MAX_ENTRIES.isqrt() <= 1 << (CODE_BITS - 3));
+/// A code is three bits of cause and a position, which is less than the shorter side of a dense item.
+pub(super) const MAX_POSITIONS: usize = 1 << (CODE_BITS - 3);
+const _: () = assert!(super::MAX_ENTRIES.isqrt() <= MAX_POSITIONS);
 
 /// The most words that one download takes.
 const PIECE: usize = 1 << 18;

@@ -7,7 +7,7 @@ use crate::backend::cuda::kernel::Cache;
 use crate::backend::cuda::memory::Allocation;
 use crate::backend::cuda::{Cuda, Device};
 use crate::backend::{Executor, Status};
-use crate::descriptor::{Bound, Job, Mix, Routine, SLOTS};
+use crate::descriptor::{Bound, Job, Mix, Routine, SLOTS, Slot};
 use crate::error::Result;
 use crate::scalar::ScalarKind;
 
@@ -20,9 +20,12 @@ pub struct Mixed {
     count: usize,
     /// For each item, group by group: its index and its three offsets.
     members: Allocation,
-    /// For each routine, scalar type and choice of conjugates that has been run.
-    launches: Cache<(Routine, ScalarKind, [bool; SLOTS]), Arc<[Launch]>>,
+    /// For each kind of job that has been run.
+    launches: Cache<Key, Arc<[Launch]>>,
 }
+
+/// With each slot's choice of conjugate and transpose.
+type Key = (Routine, ScalarKind, [[bool; 2]; SLOTS]);
 
 struct Launch {
     plan: RoutinePlan,
@@ -59,9 +62,11 @@ impl Mixed {
             let (_, plan, words) = &mut classes[class];
             for block in group.members.chunks(plan.items) {
                 words.extend([before, block.len()].map(|word| word as u64));
-                words.extend(group.shape.iter().flat_map(|[rows, cols]| {
-                    [rows.len as u64, cols.len as u64, rows.stride as u64, cols.stride as u64]
-                }));
+                words.extend(job.slots[..3].iter().flat_map(
+                    |Slot { axes: [rows, cols, _], .. }| {
+                        [rows.len as u64, cols.len as u64, rows.stride as u64, cols.stride as u64]
+                    },
+                ));
                 before += block.len();
             }
         }
@@ -81,7 +86,8 @@ impl Mixed {
         job: &Job,
         bound: &Bound<Device>,
     ) -> Result<Status> {
-        let key = (job.routine, job.scalar, job.slots.map(|slot| slot.conjugated));
+        let key =
+            (job.routine, job.scalar, job.slots.map(|slot| [slot.conjugated, slot.transposed]));
         let launches = self.launches.get_or_make(&key, || self.plan(cuda, job))?;
         let tables: Vec<_> =
             launches.iter().map(|launch| &launch.groups).chain([&self.members]).collect();

@@ -1,6 +1,7 @@
 //! Runs a [`Job`] on CUDA. A team takes each item, in shared memory if it fits.
 
 mod arrange;
+pub(super) mod call;
 mod codes;
 pub(super) mod generate;
 mod long_dot;
@@ -17,6 +18,7 @@ use cudarc::driver::DeviceRepr;
 use self::arrange::Arrangement;
 pub(super) use self::arrange::team_size;
 pub(in crate::backend) use self::codes::Codes;
+use self::codes::MAX_POSITIONS;
 pub(super) use self::codes::Spare;
 pub use self::mixed::Mixed;
 pub(super) use self::shape::Shape;
@@ -24,7 +26,7 @@ use super::launch::Kernel;
 use super::memory::{self, Allocation};
 use super::{Cuda, Device};
 use crate::backend::Status;
-use crate::descriptor::{Bound, Job, SLOTS, Slot, Usage};
+use crate::descriptor::{Bound, Job, Routine, SLOTS, Slot, Usage};
 use crate::error::{Result, ensure};
 
 /// An item's entries are counted in an `int`, with room for a block's threads on top.
@@ -103,6 +105,7 @@ impl RoutinePlan {
 }
 
 fn check_size(job: &Job) -> Result<()> {
+    check_order(job.routine, &job.slots[0])?;
     job.slots.iter().try_for_each(|slot| {
         let (name, len) =
             (slot.name, slot.axes.iter().map(|axis| axis.len.max(1)).product::<usize>());
@@ -115,13 +118,27 @@ fn check_size(job: &Job) -> Result<()> {
     })
 }
 
+/// A status has only so many bits for the position of a failure, which only a band can be too long for.
+pub(super) fn check_order(routine: Routine, a: &Slot) -> Result<()> {
+    let (name, order) = (a.name, a.rows().max(a.cols()));
+    ensure!(
+        !routine.is_banded() || order <= MAX_POSITIONS,
+        Shape,
+        "CUDA: operand {name}: expected an order of at most {MAX_POSITIONS}, found {order}"
+    );
+    Ok(())
+}
+
 /// # Safety
 /// The slot must be a number of the job.
 unsafe fn number(job: &Job, slot: &Slot, bound: &Bound<Device>) -> [u64; 2] {
     let mut words = [0_u64; 2];
     // SAFETY: a number is one scalar in host memory, and none is larger than two words.
     unsafe {
-        bound.starts.of(slot).copy_to_nonoverlapping(words.as_mut_ptr().cast(), job.scalar.bytes())
+        bound
+            .starts
+            .of(slot)
+            .copy_to_nonoverlapping(words.as_mut_ptr().cast(), slot.bytes(job.scalar))
     };
     words
 }

@@ -24,6 +24,8 @@ pub(super) struct Form {
     pub(super) is_packed: bool,
     /// Whether all items are the same.
     pub(super) is_shared: bool,
+    /// In a mixed batch, which of the offsets of an item it has.
+    pub(super) operand: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -76,6 +78,7 @@ impl Form {
             is_packed: step.is_some()
                 && order.and_then(|axes| axes.into_iter().try_fold(1, follows)) == step,
             is_shared: false,
+            operand: if step.is_none() { slot.operand } else { 0 },
         }
     }
 }
@@ -97,7 +100,7 @@ impl Shape {
             let form = Form::new(slot, Some(step));
             Form {
                 is_packed: form.is_packed && batch == Batch::OneAxis,
-                is_shared: job.count() > 1 && slot.steps == [0; 2],
+                is_shared: job.count() > 1 && slot.steps == [0; 2] && slot.usage != Usage::Work,
                 ..form
             }
         });
@@ -114,12 +117,22 @@ impl Shape {
             .into_iter()
             .find(|&side| longest <= side)
             .unwrap_or(ANY);
+        // The code of an inverse is for one order.
+        let side = if job.routine == Routine::Invert { longest } else { side };
         for (slot, form) in forms.iter_mut().enumerate().filter(|(_, form)| form.is_in_memory()) {
             form.extents[..2]
                 .iter_mut()
                 .for_each(|len| *len = if *len == 1 && slot > 0 { 1 } else { side });
         }
         Self { routine: job.routine, scalar: job.scalar, forms, batch: Batch::Mixed }
+    }
+
+    /// For an item that stays in global memory: the scalars of a block's workspace that come before those of this slot.
+    pub(super) fn room_before(&self, slot: usize) -> usize {
+        let has_room = |&(slot, form): &(usize, &Form)| {
+            form.usage == Usage::Work || (slot == 0 && self.needs_copy())
+        };
+        self.forms[..slot].iter().enumerate().filter(has_room).map(|(_, form)| form.len()).sum()
     }
 
     /// Whether the routine overwrites its first operand, of which it must therefore have a copy.

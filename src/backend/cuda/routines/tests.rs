@@ -29,6 +29,9 @@ fn every_routine(scalar: ScalarKind, n: usize) -> Vec<Job> {
         slot(Scalars, Update, n, 1),
         slot(Reals, Write, n, 1),
     );
+    let (work, pivots) = (|cols| slot(Scalars, Work, n, cols), |usage| slot(Pivots, usage, n, 1));
+    let (beside, rank, tolerance) =
+        (slot(Scalars, Read, n - 1, 1), slot(Pivots, Write, 1, 1), slot(Reals, Number, 1, 1));
     [
         lowered(Lu, [update]),
         lowered(LuSolve { transposed: true }, [read, slot(Pivots, Read, n, 1), update]),
@@ -45,6 +48,34 @@ fn every_routine(scalar: ScalarKind, n: usize) -> Vec<Job> {
         lowered(Eigh, [read, values, write]),
         lowered(Svd, [read, write, values, write]),
         lowered(Svd, [read, Slot::ABSENT, values]),
+        lowered(LogDeterminant, [read, result, slot(Reals, Write, 1, 1)]),
+        lowered(Rcond { cholesky: n > 3 }, [read, slot(Reals, Write, 1, 1), work(1)]),
+        lowered(Syrk { hermitian: true }, [read, update, number, number]),
+        lowered(Ldl { hermitian: true }, [update, pivots(Write)]),
+        lowered(LdlSolve { hermitian: false }, [read, pivots(Read), vector]),
+        lowered(BandLu { below: 1 }, [slot(Scalars, Update, 4, n), pivots(Write)]),
+        lowered(
+            BandLuSolve { below: 3, transposed: true },
+            [slot(Scalars, Read, 9, n), pivots(Read), vector],
+        ),
+        lowered(BandCholesky { upper: true }, [slot(Scalars, Update, 2, n)]),
+        lowered(BandCholeskySolve { upper: false }, [read, vector]),
+        lowered(TridiagonalSolve, [slot(Scalars, Read, n, 1), beside, beside, vector, work(3)]),
+        lowered(
+            BlockLu,
+            [slot(Scalars, Update, 2 * n, n), read, update, slot(Pivots, Write, 2 * n, 1)],
+        ),
+        lowered(
+            BlockLuSolve { transposed: true },
+            [slot(Scalars, Read, n, 1), beside, beside, pivots(Read), vector],
+        ),
+        lowered(PivotedQr, [update, vector, pivots(Write), rank, tolerance]),
+        lowered(LeastNorm, [update, vector, rank, tolerance, work(2), pivots(Work)]),
+        lowered(GeneralisedEigh, [read, read, values, write, work(n), work(n)]),
+        lowered(
+            Polar { wide: false },
+            [read, write, write, work(n), slot(Reals, Work, n, 1), work(n)],
+        ),
         lowered(Dot, [read, read, result]),
         lowered(Norm, [read, slot(Reals, Write, 1, 1)]),
         lowered(Axpy, [read, update, number]),

@@ -3,7 +3,8 @@
 use super::matrix::{Failures, Matrix};
 use super::triangular::{check_diagonal, substitute};
 use crate::descriptor::Cause;
-use crate::ir::builder::Mask;
+use crate::ir::builder::{Mask, Real};
+use crate::ir::maths::Function;
 use crate::ir::number::Number;
 
 /// The items in which two rows change places, and those rows.
@@ -101,17 +102,24 @@ fn by_elimination<'b>(a: &Matrix<'b>, failures: &mut Failures<'b>) -> (Matrix<'b
     solve_with(true, &factors, &exchanges, &mut inverse);
     failures.require_finite(&inverse.entries);
 
-    // The exponents are summed apart from the product, so that only the result can leave the range.
-    let (mut product, mut exponent) = (any.of(1.0), any.re.of(0.0));
-    for pivot in (0..a.rows).map(|k| factors[(k, k)]) {
+    let (product, exponent) = product_of_pivots(&factors);
+    let most = any.re.builder.by_precision(250.0, 2040.0);
+    let exponent = exponent.at_least(exponent.of(-most)).at_most(exponent.of(most));
+    (inverse.t(), signed(product, &exchanges).map(|part| part.scaled(exponent)))
+}
+
+/// As a number and an exponent of two, which are kept apart so that neither can leave the range.
+fn product_of_pivots<'b>(factors: &Matrix<'b>) -> (Number<'b>, Real<'b>) {
+    let (mut product, mut exponent) = (factors[(0, 0)].of(1.0), factors[(0, 0)].re.of(0.0));
+    for pivot in (0..factors.rows).map(|k| factors[(k, k)]) {
         let [_, own] = pivot.larger_part().split();
         (product, exponent) = (product * pivot.map(|part| part.scaled(-own)), exponent + own);
     }
-    let most = any.re.builder.by_precision(250.0, 2040.0);
-    let exponent = exponent.at_least(exponent.of(-most)).at_most(exponent.of(most));
-    let signed =
-        exchanges.iter().fold(product, |product, &(mask, ..)| (-product).when(mask, product));
-    (inverse.t(), signed.map(|part| part.scaled(exponent)))
+    (product, exponent)
+}
+
+fn signed<'b>(product: Number<'b>, exchanges: &[Exchange<'b>]) -> Number<'b> {
+    exchanges.iter().fold(product, |product, &(mask, ..)| (-product).when(mask, product))
 }
 
 /// The same for an order of 2 or 3, and the items for which they are accurate: those in which the terms of the
@@ -168,4 +176,21 @@ pub(super) fn determinant<'b>(
     // A singular item is no failure here.
     result[(0, 0)] = inverse_and_determinant(a, &mut Failures::new(a[(0, 0)].re.builder)).1;
     failures.require_finite(&result.entries);
+}
+
+pub(super) fn log_determinant<'b>(
+    a: &Matrix<'b>,
+    [sign, logarithm]: [&mut Matrix<'b>; 2],
+    failures: &mut Failures<'b>,
+) {
+    let (builder, mut factors) = (a[(0, 0)].re.builder, a.clone());
+    // A singular item is no failure here.
+    let exchanges = eliminate(&mut factors, true, &mut Failures::new(builder));
+    let (product, exponent) = product_of_pivots(&factors);
+    let (size, ln_2) = (product.modulus(), builder.constant(std::f64::consts::LN_2));
+    sign[(0, 0)] = product
+        .of(0.0)
+        .when(product.is_zero(), signed(product, &exchanges).map(|part| part / size));
+    logarithm[(0, 0)] = Function::Ln.formula(size).plus(exponent, ln_2).into();
+    failures.require_finite(&sign.entries);
 }

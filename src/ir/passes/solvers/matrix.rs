@@ -1,5 +1,6 @@
 //! A small matrix of formulas, and the failures that a solver notes on its way.
 
+use std::cmp::Ordering;
 use std::ops::{Index, IndexMut};
 
 use crate::descriptor::Cause;
@@ -34,6 +35,22 @@ impl<'b> Matrix<'b> {
 
     pub(super) fn t(&self) -> Self {
         Self::from_fn(self.cols, self.rows, |i, j| self[(j, i)])
+    }
+
+    /// The Hermitian matrix that has its lower triangle.
+    pub(super) fn mirrored(&self) -> Self {
+        Self::from_fn(self.rows, self.cols, |i, j| match i.cmp(&j) {
+            Ordering::Less => self[(j, i)].conj(),
+            Ordering::Equal => self[(i, i)].re.into(),
+            Ordering::Greater => self[(i, j)],
+        })
+    }
+
+    pub(super) fn times(&self, other: &Self) -> Self {
+        Self::from_fn(self.rows, other.cols, |i, j| {
+            (1..self.cols)
+                .fold(self[(i, 0)] * other[(0, j)], |sum, k| sum.plus(self[(i, k)], other[(k, j)]))
+        })
     }
 
     pub(super) fn column(&self, j: usize) -> Vec<Number<'b>> {

@@ -12,7 +12,7 @@ mod rotation;
 mod triangular;
 
 use self::matrix::{Failures, Matrix};
-use crate::descriptor::{Routine, Slot};
+use crate::descriptor::{Operand, Routine, SLOTS, Slot};
 use crate::error::Result;
 use crate::ir::builder::Builder;
 use crate::ir::call::Call;
@@ -102,12 +102,9 @@ fn as_arithmetic(
     image
 }
 
-/// The matrices are in the order of [`Routine::parts`]. One that is absent has no rows, and alpha is always 1.
-fn run<'b>(
-    routine: Routine,
-    [a, second, third, fourth, ..]: &mut [Matrix<'b>; 6],
-    failures: &mut Failures<'b>,
-) {
+/// The matrices are in the order of the slots. One that is absent has no rows, as alpha and beta always are.
+fn run<'b>(routine: Routine, matrices: &mut [Matrix<'b>; SLOTS], failures: &mut Failures<'b>) {
+    let [a, second, third, fourth, ..] = matrices;
     match routine {
         Routine::Lu => elimination::factor(a, second, failures),
         Routine::LuSolve { transposed } => {
@@ -116,6 +113,8 @@ fn run<'b>(
         Routine::Solve => elimination::solve(a, third, failures),
         Routine::Invert => elimination::invert(a, second, failures),
         Routine::Determinant => elimination::determinant(a, second, failures),
+        Routine::LogDeterminant => elimination::log_determinant(a, [second, third], failures),
+        Routine::Syrk { hermitian } => triangular::add_gram(hermitian, a, second),
         Routine::Cholesky => triangular::cholesky(a, failures),
         Routine::CholeskySolve => triangular::cholesky_solve(a, second, failures),
         Routine::Trsm { upper, unit } => triangular::solve(upper, unit, a, second, failures),
@@ -126,6 +125,32 @@ fn run<'b>(
         Routine::Eigh => jacobi::eigh(a, second, third, failures),
         Routine::Svd => jacobi::svd(a, [second, third, fourth], failures),
         Routine::Norm => second[(0, 0)] = orthogonal::norm(&a.entries).into(),
+        Routine::Mirror => *second = a.mirrored(),
+        Routine::Product => *third = a.times(&second.t()),
+        Routine::GeneralisedEigh | Routine::Polar { .. } => run_steps(routine, matrices, failures),
         _ => unreachable!("{routine:?} is not a small solver"),
+    }
+}
+
+fn run_steps<'b>(
+    composite: Routine,
+    matrices: &mut [Matrix<'b>; SLOTS],
+    failures: &mut Failures<'b>,
+) {
+    let turned = |matrix: &Matrix<'b>, operand: &Operand| {
+        let matrix = if operand.transposed { matrix.t() } else { matrix.clone() };
+        if operand.conjugated { matrix.map(Number::conj) } else { matrix }
+    };
+    for (routine, operands) in composite.steps() {
+        let mut own = std::array::from_fn(|slot| match operands.get(slot) {
+            Some(operand) => turned(&matrices[operand.slot], operand),
+            None => Matrix { rows: 0, cols: 1, entries: Vec::new() },
+        });
+        run(*routine, &mut own, failures);
+        for (operand, matrix) in
+            operands.iter().zip(&own).filter(|(operand, _)| !operand.conjugated)
+        {
+            matrices[operand.slot] = turned(matrix, operand);
+        }
     }
 }

@@ -71,3 +71,12 @@ pub(super) fn cholesky_solve<'b>(
     substitute(true, false, &lower.t().map(Number::conj), b);
     failures.require_finite(&b.entries);
 }
+
+/// Adds `A Aᵀ` or `A Aᴴ` to the lower triangle of `c`.
+pub(super) fn add_gram<'b>(hermitian: bool, a: &Matrix<'b>, c: &mut Matrix<'b>) {
+    let gram = a.times(&if hermitian { a.t().map(Number::conj) } else { a.t() });
+    for (i, j) in c.indices().filter(|(i, j)| i >= j) {
+        let sum = c[(i, j)] + gram[(i, j)];
+        c[(i, j)] = if hermitian && i == j { sum.re.into() } else { sum };
+    }
+}

@@ -4,6 +4,7 @@
 
 use super::matrix::{Matrix, each_entry};
 use super::number::{Mask, Num, Re, compiled};
+use super::range::bring_into_range;
 use super::{Context, lu, set_identity};
 use crate::backend::cpu::simd::{Arithmetic, MOST_ITEMS};
 use crate::scalar::C64;
@@ -19,8 +20,7 @@ impl<V: Arithmetic, const P: usize> Cofactors<V, P> {
     #[inline(always)]
     fn new(a: Matrix<V, P>) -> Self {
         // A smaller matrix is the corner of an identity.
-        let (mut at, mut size) =
-            ([[Num::of(0.0); 3]; 3], Re::of(if a.rows() > 3 { f64::INFINITY } else { 0.0 }));
+        let mut at = [[Num::of(0.0); 3]; 3];
         for i in 0..3 {
             for j in 0..3 {
                 at[i][j] = if i < a.rows() && j < a.cols() {
@@ -28,9 +28,20 @@ impl<V: Arithmetic, const P: usize> Cofactors<V, P> {
                 } else {
                     Num::of(f64::from(i == j))
                 };
-                size = size + at[i][j].abs1();
             }
         }
+        let found = Self::of_entries(at);
+        Self { are_accurate: found.are_accurate & Mask::of(a.rows() <= 3), ..found }
+    }
+
+    #[inline(always)]
+    fn of_entries(at: [[Num<V, P>; 3]; 3]) -> Self {
+        // Each row is summed apart, so that the sums overlap.
+        let mut sizes = [Re::of(0.0); 3];
+        for i in 0..3 {
+            sizes[i] = at[i][0].abs1() + at[i][1].abs1() + at[i][2].abs1();
+        }
+        let size = sizes[0] + sizes[1] + sizes[2];
         let (mut entries, mut determinant, mut terms) =
             (at, Num::of(0.0), Re::of(Re::<V>::SAFE.powi(-2)));
         for i in 0..3 {
@@ -51,6 +62,37 @@ impl<V: Arithmetic, const P: usize> Cofactors<V, P> {
     }
 }
 
+/// Replaces the first entries, which are those of real matrices of order 2 or 3, by the entries of their inverses, and
+/// returns the determinants. It gives `None` unless the cofactors are accurate for all.
+#[inline(always)]
+pub(in crate::backend::cpu::routines) fn by_cofactors<
+    V: Arithmetic,
+    const N: usize,
+    const BY_ROWS: bool,
+>(
+    entries: &mut [V; 9],
+) -> Option<V> {
+    let place = |i: usize, j: usize| if BY_ROWS { i * N + j } else { i + j * N };
+    let mut at = [[Re::of(0.0); 3]; 3];
+    for i in 0..3 {
+        for j in 0..3 {
+            at[i][j] = if i < N && j < N {
+                Re::of_vector(entries[place(i, j)])
+            } else {
+                Re::of(f64::from(i == j))
+            };
+        }
+    }
+    let found = Cofactors::of_entries(at);
+    let inverse = found.determinant.reciprocal();
+    for i in 0..N {
+        for j in 0..N {
+            entries[place(i, j)] = (found.entries[j][i] * inverse).to_vector();
+        }
+    }
+    found.are_accurate.all().then_some(found.determinant.to_vector())
+}
+
 /// `output` has no rows if the determinant is not wanted.
 pub(super) fn invert<V: Arithmetic, const P: usize>(
     cx: &Context,
@@ -68,7 +110,10 @@ pub(super) fn invert<V: Arithmetic, const P: usize>(
             set_identity(a);
             lu::solve(cx, true, work, pivots, a.t());
             if output.rows() > 0 {
-                determinant = are_accurate.select(determinant, product_of_pivots(work, pivots));
+                determinant = are_accurate.select(
+                    determinant,
+                    Num::from_scalars(product_of_pivots(work, pivots).map(Wide::value)),
+                );
             }
         }
         if are_accurate.any() {
@@ -99,17 +144,44 @@ pub(super) fn determinant<V: Arithmetic, const P: usize>(
             each_entry!(a, |i, j| work.set(i, j, a.get(i, j)));
             // A singular item is no failure here.
             lu::factor(&Context::new(cx.kernels, false), work, pivots);
-            determinant = are_accurate.select(determinant, product_of_pivots(work, pivots));
+            determinant = are_accurate.select(
+                determinant,
+                Num::from_scalars(product_of_pivots(work, pivots).map(Wide::value)),
+            );
         }
         output.set(0, 0, determinant);
         cx.check_finite(output);
     })
 }
 
+pub(super) fn log_determinant<V: Arithmetic, const P: usize>(
+    cx: &Context,
+    [a, sign, work]: [Matrix<V, P>; 3],
+    [logarithm, pivots]: [Matrix<V, 1>; 2],
+) {
+    compiled!(V, {
+        each_entry!(a, |i, j| work.set(i, j, a.get(i, j)));
+        let factors = bring_into_range(work).to_scalars();
+        lu::factor(&Context::new(cx.kernels, false), work, pivots);
+        let (products, mut signs, mut logarithms) =
+            (product_of_pivots(work, pivots), factors, factors);
+        for lane in 0..V::LANES {
+            let Wide { fraction, exponent } = products[lane];
+            let size = if P == 1 { fraction.re.abs() } else { fraction.norm_sqr().sqrt() };
+            let exponent = exponent - a.rows() as i64 * exponent_of(factors[lane].re);
+            signs[lane] = if size == 0.0 { C64::ZERO } else { fraction / size };
+            logarithms[lane] = (libm::log(size) + exponent as f64 * std::f64::consts::LN_2).into();
+        }
+        sign.set(0, 0, Num::from_scalars(signs));
+        logarithm.set(0, 0, Re::from_scalars(logarithms));
+        cx.check_finite(sign);
+    })
+}
+
 fn product_of_pivots<V: Arithmetic, const P: usize>(
     factors: Matrix<V, P>,
     pivots: Matrix<V, 1>,
-) -> Num<V, P> {
+) -> [Wide; MOST_ITEMS] {
     compiled!(V, {
         let mut products = [Wide { fraction: C64::ONE, exponent: 0 }; MOST_ITEMS];
         for k in 0..factors.rows() {
@@ -119,7 +191,7 @@ fn product_of_pivots<V: Arithmetic, const P: usize>(
                 products[lane].multiply(pivots[lane]);
             }
         }
-        Num::from_scalars(products.map(Wide::value))
+        products
     })
 }
 
@@ -137,7 +209,7 @@ impl Wide {
     }
 
     fn split(&mut self, x: C64) -> C64 {
-        let exponent = ((x.re.abs().max(x.im.abs()).to_bits() >> 52) as i64 - 1023).min(1022);
+        let exponent = exponent_of(x.re.abs().max(x.im.abs())).min(1022);
         self.exponent += exponent;
         x * power_of_two(-exponent)
     }
@@ -150,4 +222,9 @@ impl Wide {
 
 fn power_of_two(exponent: i64) -> f64 {
     f64::from_bits(((exponent + 1023) as u64) << 52)
+}
+
+/// For a number that is not negative.
+fn exponent_of(x: f64) -> i64 {
+    (x.to_bits() >> 52) as i64 - 1023
 }

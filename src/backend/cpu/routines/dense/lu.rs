@@ -1,7 +1,8 @@
 //! LU, and solves from its factors. Without pivoting, `pivots` has no rows.
 
+use super::exchange::exchange_columns;
 use super::matrix::Matrix;
-use super::number::{Num, Re, compiled};
+use super::number::{Mask, Num, Re, compiled};
 use super::range::rescale;
 use super::triangular::{by_side, check_diagonal, substitute};
 use super::{BASE, Context, is_finite, middle};
@@ -125,12 +126,7 @@ fn exchange_rows<V: Arithmetic, const P: usize>(
         return a.exchange_rows(k, rows);
     }
     for i in least..a.rows() {
-        let is_chosen = rows.equal(Re::of(i as i32 as f64));
-        for j in 0..a.cols() {
-            let (x, y) = (a.get(k, j), a.get(i, j));
-            a.set(k, j, is_chosen.select(y, x));
-            a.set(i, j, is_chosen.select(x, y));
-        }
+        exchange_columns(rows.equal(Re::index(i)), a.t(), k, i);
     }
 }
 
@@ -143,10 +139,10 @@ pub(super) fn solve<V: Arithmetic, const P: usize>(
 ) {
     compiled!(V, {
         let factors = if transposed { factors.t() } else { factors };
-        let mut are_ascending = Re::of(0.0).is_zero();
+        let mut are_ascending = Mask::of(true);
         for k in 0..pivots.rows() {
-            cx.fail(!is_row(pivots.get(k, 0), b), Cause::BadPivot, k);
-            are_ascending = are_ascending & !pivots.get(k, 0).less(Re::of(k as i32 as f64));
+            cx.fail(!pivots.get(k, 0).is_among(0..b.rows()), Cause::BadPivot, k);
+            are_ascending = are_ascending & !pivots.get(k, 0).less(Re::index(k));
         }
         check_diagonal(cx, factors);
         if !transposed {
@@ -161,11 +157,6 @@ pub(super) fn solve<V: Arithmetic, const P: usize>(
     })
 }
 
-#[inline(always)]
-fn is_row<V: Arithmetic, const P: usize>(index: Re<V>, b: Matrix<V, P>) -> super::Mask<V> {
-    index.is_whole() & Re::of(-1.0).less(index) & index.less(Re::of(b.rows() as i32 as f64))
-}
-
 /// Applies the exchanges, or undoes them. One that names no row is left out.
 #[inline(always)]
 fn permute<V: Arithmetic, const P: usize>(
@@ -176,7 +167,7 @@ fn permute<V: Arithmetic, const P: usize>(
 ) {
     for step in 0..pivots.rows() {
         let k = if backwards { pivots.rows() - 1 - step } else { step };
-        let rows = is_row(pivots.get(k, 0), b).select(pivots.get(k, 0), Re::of(k as i32 as f64));
+        let rows = pivots.get(k, 0).is_among(0..b.rows()).select(pivots.get(k, 0), Re::index(k));
         exchange_rows(b, k, rows, if are_ascending { k + 1 } else { 0 });
     }
 }

@@ -118,6 +118,17 @@ impl<'a, V: Arithmetic, const P: usize> Matrix<'a, V, P> {
         Self { conjugated: P == 2 && !self.conjugated, ..self }
     }
 
+    #[inline(always)]
+    pub(super) fn conj_if(self, yes: bool) -> Self {
+        if yes { self.conj() } else { self }
+    }
+
+    /// Its one entry, or this number if it is absent.
+    #[inline(always)]
+    pub(super) fn number_or(self, absent: f64) -> Num<V, P> {
+        if self.rows() == 0 { Num::of(absent) } else { self.get(0, 0) }
+    }
+
     /// Whether the entries of a row lie closer together than those of a column.
     #[inline(always)]
     pub(super) fn is_by_rows(self) -> bool {

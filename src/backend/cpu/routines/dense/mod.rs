@@ -6,27 +6,35 @@
 //! gets the same bits. The factorisations recurse, which leaves most of their work to
 //! [`Matrix::subtract_product`].
 
+mod banded;
+mod blocks;
+mod dispatch;
+mod exchange;
 mod inverse;
 mod jacobi;
+mod ldl;
 mod lu;
 mod matrix;
 pub(super) mod number;
+mod pivoted_qr;
 mod qr;
 mod range;
 mod rank;
+mod rcond;
 mod rotation;
 mod sums;
 mod triangular;
+mod tridiagonal;
 
 use std::cell::Cell;
 
+pub(super) use self::dispatch::{PLACES, run, workspace};
+pub(super) use self::inverse::by_cofactors;
 use self::matrix::{Matrix, each_entry};
-use self::number::{Mask, Num, compiled};
+use self::number::{Mask, Num};
 use crate::backend::cpu::Cpu;
-use crate::backend::cpu::entrywise::Entries;
 use crate::backend::cpu::simd::{Arithmetic, MOST_ITEMS};
-use crate::descriptor::{Cause, Content, Job, Part, Routine, Slot};
-use crate::view::Axis;
+use crate::descriptor::Cause;
 
 /// The side at which recursion stops, and a block is held in registers.
 const BASE: usize = 4;
@@ -43,19 +51,33 @@ pub(super) struct Context<'a> {
     kernels: Option<&'a Cpu>,
     /// Whether substitutions must give the bits of `routines::substitution`, which takes other batches of this shape.
     substitutes_in_turn: bool,
+    /// What is added to the position of a failure.
+    before: Cell<usize>,
     /// The first failure of each lane's item, or 0.
     pub(super) codes: Cell<[u32; MOST_ITEMS]>,
 }
 
 impl<'a> Context<'a> {
     pub(super) fn new(kernels: Option<&'a Cpu>, substitutes_in_turn: bool) -> Self {
-        Self { kernels, substitutes_in_turn, codes: Cell::default() }
+        Self { kernels, substitutes_in_turn, before: Cell::new(0), codes: Cell::default() }
+    }
+
+    /// Works on a block that starts at this row of the item. An earlier failure explains any in the block, and so stands.
+    fn counting_from(&self, row: usize, work: impl FnOnce()) {
+        let earlier = self.codes.get();
+        self.before.set(row);
+        work();
+        self.before.set(0);
+        let later = self.codes.get();
+        self.codes.set(std::array::from_fn(|lane| {
+            if earlier[lane] == 0 { later[lane] } else { earlier[lane] }
+        }));
     }
 
     #[inline(always)]
     fn fail<V: Arithmetic>(&self, items: Mask<V>, cause: Cause, position: usize) {
         if items.any() {
-            self.record(items.bits(), cause.code(position), false);
+            self.record(items.bits(), cause.code(self.before.get() + position), false);
         }
     }
 
@@ -86,7 +108,7 @@ impl<'a> Context<'a> {
 
 #[inline(always)]
 fn is_finite<V: Arithmetic, const P: usize>(a: Matrix<V, P>) -> Mask<V> {
-    let mut finite = Num::<V, P>::of(0.0).is_zero();
+    let mut finite = Mask::of(true);
     each_entry!(a, |i, j| finite = finite & a.get(i, j).is_finite());
     finite
 }
@@ -96,83 +118,14 @@ fn set_identity<V: Arithmetic, const P: usize>(a: Matrix<V, P>) {
     each_entry!(a, |i, j| a.set(i, j, Num::of(f64::from(i == j))));
 }
 
-/// The operands of a routine, and then its [`workspace`].
-pub(super) const PLACES: usize = 6;
-
-/// The matrices that a job works in besides its operands.
-pub(super) fn workspace(job: &Job) -> [Slot; 2] {
-    let (m, n) = (job[Part::A].rows(), job[Part::A].cols());
-    let space = |content, rows, cols| Slot {
-        content,
-        axes: [Axis::new(rows, 1), Axis::new(cols, rows as isize), Axis::UNIT],
-        ..Slot::ABSENT
-    };
-    match job.routine {
-        Routine::Invert | Routine::Determinant => {
-            [space(Content::Scalars, n, n), space(Content::Reals, n, 1)]
-        }
-        Routine::LeastSquares => {
-            [space(Content::Scalars, m.min(n), 1), space(Content::Reals, m.min(n), 2)]
-        }
-        Routine::Eigh => [space(Content::Scalars, n, n), Slot::ABSENT],
-        Routine::Svd if job[Part::U].is_absent() => [space(Content::Scalars, m, n), Slot::ABSENT],
-        _ => [Slot::ABSENT; 2],
-    }
-}
-
-/// # Safety
-/// The places must be the job's first four slots and its workspace, as initialised numbers of `V`.
-/// Pivots are real numbers. Those that it writes must be this thread's own.
+/// Makes `full` the Hermitian matrix that has this lower triangle, which may be its own.
 #[inline(always)]
-pub(super) unsafe fn run<V: Arithmetic, const P: usize>(
-    cx: &Context,
-    routine: Routine,
-    places: &[Entries; PLACES],
-) {
-    macro_rules! matrix {
-        ($place:literal) => {{
-            let Entries { first, axes, conjugated } = places[$place];
-            // SAFETY: passed on from the caller, and each algorithm takes the content of its slots.
-            unsafe { Matrix::new(first, axes, conjugated) }
-        }};
-    }
-    let a: Matrix<V, P> = matrix!(0);
-    match routine {
-        Routine::Lu => lu::factor(cx, a, matrix!(1)),
-        Routine::LuSolve { transposed } => lu::solve(cx, transposed, a, matrix!(1), matrix!(2)),
-        Routine::Solve => {
-            lu::factor(cx, a, matrix!(1));
-            lu::solve(cx, false, a, matrix!(1), matrix!(2))
-        }
-        Routine::Invert => inverse::invert(cx, a, matrix!(1), matrix!(4), matrix!(5)),
-        Routine::Determinant => inverse::determinant(cx, a, matrix!(1), matrix!(4), matrix!(5)),
-        Routine::Cholesky => triangular::cholesky(cx, a, 0),
-        Routine::CholeskySolve => triangular::cholesky_solve(cx, a, matrix!(1)),
-        Routine::Trsm { upper, unit } => {
-            triangular::solve(cx, upper, unit, a, matrix!(1), matrix!(2))
-        }
-        Routine::Trmm { upper, unit } => {
-            triangular::multiply(cx, upper, unit, a, matrix!(1), matrix!(2))
-        }
-        Routine::Qr => qr::factor(cx, a, matrix!(1)),
-        Routine::ApplyQ { adjoint } => qr::apply(cx, adjoint, a, matrix!(1), matrix!(2)),
-        Routine::LeastSquares => qr::least_squares(cx, a, matrix!(1), matrix!(4), matrix!(5)),
-        Routine::Eigh => jacobi::eigh(cx, a, matrix!(1), matrix!(2), matrix!(4)),
-        Routine::Svd if places[1].axes[0].len == 0 => {
-            jacobi::svd(cx, a, matrix!(4), matrix!(2), matrix!(3))
-        }
-        Routine::Svd => jacobi::svd(cx, a, matrix!(1), matrix!(2), matrix!(3)),
-        Routine::Dot => {
-            compiled!(V, { Matrix::set(matrix!(2), 0, 0, sums::dot(cx.kernels, a, matrix!(1))) })
-        }
-        Routine::Norm => compiled!(V, { Matrix::set(matrix!(1), 0, 0, sums::norm(cx, a)) }),
-        Routine::Axpy
-        | Routine::Scale
-        | Routine::Copy
-        | Routine::Fill
-        | Routine::Times
-        | Routine::Product => {
-            unreachable!("these never go by lanes")
+fn mirror<V: Arithmetic, const P: usize>(lower: Matrix<V, P>, full: Matrix<V, P>) {
+    for j in 0..full.cols() {
+        full.set(j, j, Num::real(lower.get(j, j).re()));
+        for i in j + 1..full.rows() {
+            full.set(i, j, lower.get(i, j));
+            full.set(j, i, lower.get(i, j).conj());
         }
     }
 }

@@ -71,9 +71,12 @@ impl<V: Arithmetic, const P: usize> Num<V, P> {
         pub(super) fn of(value: f64) -> Self = Self::real(Num([V::splat(V::Real::from_f64(value))]));
         pub(super) fn real(re: Re<V>) -> Self = Self::new(re, Num([V::splat(V::Real::ZERO)]));
         fn new(re: Re<V>, im: Re<V>) -> Self = by_parts!(|i| if i == 0 { re.0[0] } else { im.0[0] });
+        pub(super) fn of_vector(re: V) -> Self = Self::real(Num([re]));
+        pub(super) fn to_vector(self) -> V = self.0[0];
         pub(super) fn re(self) -> Re<V> = Num([self.0[0]]);
         pub(super) fn im(self) -> Re<V> = if P == 1 { Re::of(0.0) } else { Num([self.0[P - 1]]) };
         pub(super) fn conj(self) -> Self = Self::new(self.re(), -self.im());
+        pub(super) fn conj_if(self, yes: bool) -> Self = if yes { self.conj() } else { self };
         pub(super) fn times(self, factor: Re<V>) -> Self = by_parts!(|i| self.0[i].mul(factor.0[0]));
         /// LAPACK's measure of a pivot.
         pub(super) fn abs1(self) -> Re<V> = if P == 1 { self.re().abs() } else { self.re().abs() + self.im().abs() };
@@ -89,9 +92,29 @@ impl<V: Arithmetic, const P: usize> Num<V, P> {
             let (x, y) = (x.0[P - 1], y.0[P - 1 - i]);
             if P == 1 { sum } else if i == 0 { x.neg_mul_add(y, sum) } else { x.mul_add(y, sum) }
         });
+        /// The same for a real y.
+        pub(super) fn plus_times(self, x: Self, y: Re<V>) -> Self = by_parts!(|i| x.0[i].mul_add(y.0[0], self.0[i]));
         /// `self - x * y`.
         pub(super) fn minus(self, x: Self, y: Self) -> Self =
             if P == 1 { by_parts!(|i| x.0[i].neg_mul_add(y.0[i], self.0[i])) } else { self.plus(-x, y) };
+
+        /// An item that takes a step only because a neighbour needs it keeps its numbers, but a zero may change its sign.
+        /// This hides that.
+        pub(super) fn without_negative_zero(self) -> Self = self + Self::of(0.0);
+
+        pub(super) fn modulus(self) -> Re<V> = if P == 1 {
+            self.abs1()
+        } else {
+            let unit = self.larger_part().scale();
+            self.times(unit.reciprocal()).abs2().sqrt() * unit
+        };
+        /// The number of modulus 1 that points its way, or 1 for 0.
+        pub(super) fn phase(self) -> Self = if P == 1 {
+            Self::real(self.re().less(Re::of(0.0)).select(Re::of(-1.0), Re::of(1.0)))
+        } else {
+            let scaled = self.times(self.larger_part().scale().reciprocal());
+            self.is_zero().select(Self::of(1.0), scaled.times(scaled.abs2().sqrt().reciprocal()))
+        };
 
         pub(super) fn reciprocal(self) -> Self = if P == 1 {
             Self::real(Re::of(1.0) / self.re())

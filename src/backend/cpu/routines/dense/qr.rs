@@ -2,7 +2,7 @@
 
 use super::matrix::{Matrix, each_entry};
 use super::number::{Num, Re, compiled};
-use super::range::{largest, rescale};
+use super::range::{bring_into_range, largest, rescale};
 use super::sums::dot;
 use super::triangular::substitute;
 use super::{Context, rank};
@@ -36,7 +36,7 @@ fn subtract_pairwise<V: Arithmetic, const P: usize>(
 }
 
 /// `c = (I - tau v v') c`, where v is 1 and then `tail`.
-fn reflect<V: Arithmetic, const P: usize>(
+pub(super) fn reflect<V: Arithmetic, const P: usize>(
     cx: &Context,
     tail: Matrix<V, P>,
     tau: Num<V, P>,
@@ -57,6 +57,41 @@ fn reflect<V: Arithmetic, const P: usize>(
     })
 }
 
+/// Makes `tail` that of the reflector which clears it below `head`. Returns what `head` then becomes, and tau.
+#[inline(always)]
+pub(super) fn reflector<V: Arithmetic, const P: usize>(
+    head: Num<V, P>,
+    tail: Matrix<V, P>,
+) -> (Num<V, P>, Num<V, P>) {
+    // In units of the column's size, since the remains of a dependent column can be subnormal.
+    let tail_size = largest(tail);
+    let scale = tail_size.max(head.larger_part()).scale();
+    let down = scale.reciprocal();
+    rescale(tail, down);
+    let (alpha, rest) = (head.times(down), dot(None, tail.conj(), tail).re());
+    let beta = -(alpha.abs2() + rest).sqrt().times_sign_of(alpha.re());
+    // A tail whose squares underflow still counts, since its rows may be that small throughout.
+    let is_done = tail_size.is_zero() & alpha.im().is_zero();
+    let tau = is_done.select(Num::of(0.0), (Num::real(beta) - alpha).times(beta.reciprocal()));
+    let inverse = is_done.select(Num::of(0.0), (alpha - Num::real(beta)).reciprocal());
+    each_entry!(tail, |i, j| tail.set(i, j, tail.get(i, j) * inverse));
+    (is_done.select(head, Num::real(beta * scale)), tau)
+}
+
+/// Takes step `k` of a factorisation, and returns its tau.
+#[inline(always)]
+pub(super) fn reduce_column<V: Arithmetic, const P: usize>(
+    cx: &Context,
+    a: Matrix<V, P>,
+    k: usize,
+) -> Num<V, P> {
+    let tail = a.from(k + 1, k).column(0);
+    let (head, tau) = reflector(a.get(k, k), tail);
+    a.set(k, k, head);
+    reflect(cx, tail, tau.conj(), a.from(k, k + 1));
+    tau
+}
+
 pub(super) fn factor<V: Arithmetic, const P: usize>(
     cx: &Context,
     a: Matrix<V, P>,
@@ -64,23 +99,7 @@ pub(super) fn factor<V: Arithmetic, const P: usize>(
 ) {
     compiled!(V, {
         for k in 0..taus.rows() {
-            // In units of the column's size, since the remains of a dependent column can be subnormal.
-            let tail = a.from(k + 1, k).column(0);
-            let tail_size = largest(tail);
-            let scale = tail_size.max(a.get(k, k).larger_part()).scale();
-            let down = scale.reciprocal();
-            rescale(tail, down);
-            let (alpha, rest) = (a.get(k, k).times(down), dot(None, tail.conj(), tail).re());
-            let beta = -(alpha.abs2() + rest).sqrt().times_sign_of(alpha.re());
-            // A tail whose squares underflow still counts, since its rows may be that small throughout.
-            let is_done = tail_size.is_zero() & alpha.im().is_zero();
-            let tau =
-                is_done.select(Num::of(0.0), (Num::real(beta) - alpha).times(beta.reciprocal()));
-            let inverse = is_done.select(Num::of(0.0), (alpha - Num::real(beta)).reciprocal());
-            each_entry!(tail, |i, j| tail.set(i, j, tail.get(i, j) * inverse));
-            a.set(k, k, is_done.select(a.get(k, k), Num::real(beta * scale)));
-            taus.set(k, 0, tau);
-            reflect(cx, tail, tau.conj(), a.from(k, k + 1));
+            taus.set(k, 0, reduce_column(cx, a, k));
         }
         cx.check_finite(a);
     })
@@ -101,18 +120,6 @@ pub(super) fn apply<V: Arithmetic, const P: usize>(
             reflect(cx, reflectors.from(k + 1, k).column(0), taus.get(k, 0), c.from(k, 0));
         }
     })
-}
-
-/// Scales a matrix that is near either end of the range away from it, and returns the factor.
-#[inline(always)]
-fn bring_into_range<V: Arithmetic, const P: usize>(x: Matrix<V, P>) -> Re<V> {
-    let (scale, least, most) = (largest(x).scale(), Re::power([-64, -512]), Re::power([103, 970]));
-    if !(scale.less(least) | most.less(scale)).any() {
-        return Re::of(1.0);
-    }
-    let factor = scale.is_finite().select(scale.max(least).min(most) / scale, Re::of(1.0));
-    rescale(x, factor);
-    factor
 }
 
 /// A wide A is factorised as its transpose, and gives the solution of least norm. `taus` and `reals` are workspace.

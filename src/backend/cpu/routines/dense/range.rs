@@ -47,6 +47,12 @@ impl<V: Arithmetic, const P: usize> Divisor<V, P> {
         Self { shift, inverse: divisor.times(shift).reciprocal() }
     }
 
+    /// The same in less time, for a number that [is ordinary](Num::is_ordinary).
+    #[inline(always)]
+    pub(super) fn ordinary(divisor: Num<V, P>) -> Self {
+        Self { shift: Re::of(1.0), inverse: divisor.reciprocal() }
+    }
+
     #[inline(always)]
     pub(super) fn divide(self, x: Num<V, P>) -> Num<V, P> {
         x.times(self.shift) * self.inverse
@@ -72,4 +78,16 @@ pub(super) fn largest<V: Arithmetic, const P: usize>(x: Matrix<V, P>) -> Re<V> {
 #[inline(always)]
 pub(super) fn rescale<V: Arithmetic, const P: usize>(x: Matrix<V, P>, factor: Re<V>) {
     each_entry!(x, |i, j| x.set(i, j, x.get(i, j).times(factor)));
+}
+
+/// Scales a matrix that is near either end of the range away from it, and returns the factor.
+#[inline(always)]
+pub(super) fn bring_into_range<V: Arithmetic, const P: usize>(x: Matrix<V, P>) -> Re<V> {
+    let (scale, least, most) = (largest(x).scale(), Re::power([-64, -512]), Re::power([103, 970]));
+    if !(scale.less(least) | most.less(scale)).any() {
+        return Re::of(1.0);
+    }
+    let factor = scale.is_finite().select(scale.max(least).min(most) / scale, Re::of(1.0));
+    rescale(x, factor);
+    factor
 }

@@ -7,7 +7,7 @@
 
 use super::Context;
 use super::matrix::Matrix;
-use super::number::{Num, Re, compiled};
+use super::number::{Mask, Num, Re, compiled};
 use super::qr::LEAF_ROWS;
 use super::range::Divisor;
 use super::sums::norm;
@@ -27,7 +27,7 @@ pub(super) fn check<V: Arithmetic, const P: usize>(
         let tolerance = Re::of(Re::<V>::EPSILON * (4.0 + cols.sqrt() + rows / 4.0));
 
         // Nearly always, a bound on the terms that ignores their signs is enough.
-        let mut is_clear = Re::<V>::of(0.0).is_zero();
+        let mut is_clear = Mask::<V>::of(true);
         for k in 0..factors.cols() {
             let mut above = Re::of(0.0);
             for j in 0..k {
@@ -53,7 +53,7 @@ fn check_each_column<V: Arithmetic, const P: usize>(
 ) {
     compiled!(V, {
         let (lengths, sizes) = (reals.column(0), reals.column(1));
-        let mut is_open = Re::<V>::of(0.0).is_zero();
+        let mut is_open = Mask::<V>::of(true);
         for k in 0..factors.cols() {
             lengths.set(k, 0, norm(cx, factors.part(0, k, k + 1, 1)));
             for i in 0..=k {

@@ -1,9 +1,9 @@
-//! Triangular solves and products, and Cholesky.
+//! Triangular solves and products, Cholesky, and the symmetric rank-k update.
 
 #![allow(clippy::needless_range_loop)] // Index loops over constants are what unrolls reliably.
 
 use super::matrix::{Matrix, each_entry};
-use super::number::{Num, Re, compiled};
+use super::number::{Mask, Num, Re, compiled};
 use super::range::Divisor;
 use super::{BASE, Context, middle};
 use crate::backend::cpu::simd::Arithmetic;
@@ -81,7 +81,7 @@ fn substitute_block<V: Arithmetic, const P: usize, const N: usize>(
     b: Matrix<V, P>,
 ) {
     let (a, b) = (a.part(0, 0, N, N), b.part(0, 0, N, b.cols()));
-    let (mut lower, mut are_ordinary) = ([[Num::of(1.0); N]; N], Re::<V>::of(0.0).is_zero());
+    let (mut lower, mut are_ordinary) = ([[Num::of(1.0); N]; N], Mask::<V>::of(true));
     for i in 0..N {
         for k in 0..i {
             lower[i][k] = a.get(i, k);
@@ -173,7 +173,7 @@ pub(super) fn solve<V: Arithmetic, const P: usize>(
     alpha: Matrix<V, P>,
 ) {
     compiled!(V, {
-        if scale(alpha.get(0, 0), b) {
+        if scale(alpha.number_or(1.0), b) {
             if !unit {
                 check_diagonal(cx, a);
             }
@@ -192,14 +192,14 @@ pub(super) fn multiply<V: Arithmetic, const P: usize>(
     alpha: Matrix<V, P>,
 ) {
     compiled!(V, {
-        if scale(-alpha.get(0, 0), b) {
+        if scale(-alpha.number_or(1.0), b) {
             multiply_and_negate(cx, upper, unit, a, b);
         }
     })
 }
 
 /// `b = -a * b`, which is the form that can be made of subtractions.
-fn multiply_and_negate<V: Arithmetic, const P: usize>(
+pub(super) fn multiply_and_negate<V: Arithmetic, const P: usize>(
     cx: &Context,
     upper: bool,
     unit: bool,
@@ -239,7 +239,7 @@ pub(super) fn cholesky<V: Arithmetic, const P: usize>(
         let [first, between, last, ..] = halves(false, a, a);
         cholesky(cx, first, before);
         substitute(cx, false, false, first.conj(), between.t());
-        subtract_gram(cx, last, between);
+        subtract_gram(cx, true, last, between);
         cholesky(cx, last, before + first.rows());
     })
 }
@@ -281,21 +281,27 @@ fn cholesky_block<V: Arithmetic, const P: usize, const N: usize>(
     }
 }
 
-/// `c -= l * l'` on the lower triangle.
-fn subtract_gram<V: Arithmetic, const P: usize>(cx: &Context, c: Matrix<V, P>, l: Matrix<V, P>) {
+/// `c -= l * lᵀ` on the lower triangle, or the same with the adjoint.
+pub(super) fn subtract_gram<V: Arithmetic, const P: usize>(
+    cx: &Context,
+    hermitian: bool,
+    c: Matrix<V, P>,
+    l: Matrix<V, P>,
+) {
     compiled!(V, {
         if c.rows() <= BASE {
-            return by_side!(c.rows(), subtract_gram_block(c, l));
+            return by_side!(c.rows(), subtract_gram_block(hermitian, c, l));
         }
         let [first, between, last, top, bottom] = halves(false, c, l);
-        subtract_gram(cx, first, top);
-        between.subtract_product(cx.kernels, bottom, top.t().conj());
-        subtract_gram(cx, last, bottom);
+        subtract_gram(cx, hermitian, first, top);
+        between.subtract_product(cx.kernels, bottom, top.t().conj_if(hermitian));
+        subtract_gram(cx, hermitian, last, bottom);
     })
 }
 
 #[inline(always)]
 fn subtract_gram_block<V: Arithmetic, const P: usize, const N: usize>(
+    hermitian: bool,
     c: Matrix<V, P>,
     l: Matrix<V, P>,
 ) {
@@ -303,7 +309,7 @@ fn subtract_gram_block<V: Arithmetic, const P: usize, const N: usize>(
     for k in 0..l.cols() {
         for i in 0..N {
             for j in 0..i + 1 {
-                sums[i][j] = sums[i][j].plus(l.get(i, k), l.get(j, k).conj());
+                sums[i][j] = sums[i][j].plus(l.get(i, k), l.get(j, k).conj_if(hermitian));
             }
         }
     }
@@ -324,5 +330,30 @@ pub(super) fn cholesky_solve<V: Arithmetic, const P: usize>(
         substitute(cx, false, false, lower, b);
         substitute(cx, true, false, lower.t().conj(), b);
         cx.check_finite(b);
+    })
+}
+
+/// `c = alpha * a * aᵀ + beta * c` on the lower triangle, or the same with the adjoint. `gram` is workspace like `c`.
+pub(super) fn syrk<V: Arithmetic, const P: usize>(
+    cx: &Context,
+    hermitian: bool,
+    [a, c, alpha, beta, gram]: [Matrix<V, P>; 5],
+) {
+    compiled!(V, {
+        let (alpha, beta, zero) = (alpha.number_or(1.0), beta.number_or(1.0), Num::of(0.0));
+        each_entry!(gram, |i, j| gram.set(i, j, zero));
+        if !alpha.is_zero().all() {
+            subtract_gram(cx, hermitian, gram, a);
+        }
+        for j in 0..c.cols() {
+            if hermitian {
+                c.set(j, j, Num::real(c.get(j, j).re()));
+            }
+            for i in j..c.rows() {
+                let sum =
+                    beta.is_zero().select(zero, beta * c.get(i, j)).minus(alpha, gram.get(i, j));
+                c.set(i, j, if hermitian && i == j { Num::real(sum.re()) } else { sum });
+            }
+        }
     })
 }

@@ -3,17 +3,17 @@
 //! Each function takes what a solver gave, and returns it with the derivatives of a formula or of an
 //! [equation](Item::implicit). It records nothing unless a derivative is being taken.
 
+mod spectral;
+
+pub(crate) use self::spectral::{eigh, generalised_eigh, polar, svd};
 use super::Item;
 use crate::error::Result;
 use crate::ir::{Function, Op};
 use crate::{Cause, Diagonal, Scalar, Side, Transpose, Triangle};
 
-const NO_VECTORS: &str =
-    "a vector of a repeated eigenvalue or singular value has no derivative; use map_eigenvalues";
-
 impl<T: Scalar> Item<'_, T> {
     /// This value, with the derivatives of a formula.
-    pub(super) fn like(self, formula: impl FnOnce() -> Result<Self>) -> Result<Self> {
+    pub(crate) fn like(self, formula: impl FnOnce() -> Result<Self>) -> Result<Self> {
         Ok(if self.chain.order() == 0 {
             self
         } else {
@@ -22,7 +22,7 @@ impl<T: Scalar> Item<'_, T> {
     }
 
     /// The same for the solution of `matrix() * X = b`.
-    pub(super) fn solving(self, matrix: impl FnOnce() -> Self, b: Self) -> Result<Self> {
+    pub(crate) fn solving(self, matrix: impl FnOnce() -> Self, b: Self) -> Result<Self> {
         self.like(|| {
             let (matrix, b) = (matrix(), b.matrix());
             self.matrix().implicit(|_| {
@@ -32,8 +32,31 @@ impl<T: Scalar> Item<'_, T> {
         })
     }
 
+    /// The same for what `solve` makes of `b`, which is linear in that. If anything else varies, it has no derivative.
+    pub(crate) fn linear_in(self, b: Self, solve: impl FnOnce(Self) -> Self) -> Result<Self> {
+        self.like(|| {
+            let inverse = || Ok(solve(self.chain.identity(b.sides()[0])));
+            Ok(self.chain.within(|scope| scope.order = 0, inverse)?.matmul(b.matrix()))
+        })
+    }
+
+    /// This value, such as a pivot or a sign, with derivatives of 0.
+    pub(crate) fn constant(self) -> Self {
+        if self.chain.order() == 0 { self } else { self.frozen() }
+    }
+
+    /// A real matrix or its transpose.
+    pub(crate) fn turned(self, transpose: Transpose) -> Self {
+        if transpose == Transpose::No { self } else { self.t() }
+    }
+
+    /// The triangular matrix that it stands for.
+    pub(crate) fn triangular(self, triangle: Triangle, diagonal: Diagonal) -> Self {
+        self.triangle(self.sides(), triangle, diagonal)
+    }
+
     /// Itself with two axes.
-    pub(super) fn matrix(self) -> Self {
+    pub(crate) fn matrix(self) -> Self {
         self.reshape(self.sides())
     }
 
@@ -66,8 +89,8 @@ impl<T: Scalar> Item<'_, T> {
     }
 
     /// The matrix that this is the Cholesky factor of.
-    pub(super) fn cholesky_product(self, triangle: Triangle) -> Self {
-        let factor = self.triangle(self.sides(), triangle, Diagonal::Stored);
+    pub(crate) fn cholesky_product(self, triangle: Triangle) -> Self {
+        let factor = self.triangular(triangle, Diagonal::Stored);
         if triangle == Triangle::Lower {
             factor.matmul(factor.t())
         } else {
@@ -85,13 +108,13 @@ impl<T: Scalar> Item<'_, T> {
     }
 
     /// The matrix that these are the LU factors of, less its exchanges of rows.
-    pub(super) fn lu_product(self) -> Self {
+    fn lu_product(self) -> Self {
         let ([lower, upper], [m, n]) = (self.lower_and_upper(), self.sides());
         lower.slice(1, ..m.min(n)).matmul(upper.slice(0, ..m.min(n)))
     }
 
     /// The matrix that makes the exchanges of rows that these pivots name.
-    pub(super) fn permutation(self, rows: usize) -> Self {
+    fn permutation(self, rows: usize) -> Self {
         let (chain, own) = (self.chain, self.frozen().reshape([self.layout.len()]));
         let pivot = |k: usize, _| {
             if k < self.layout.len() { own.index(0, k) } else { chain.number(k as f64) }
@@ -102,7 +125,7 @@ impl<T: Scalar> Item<'_, T> {
     }
 
     /// The product of the reflectors of a QR factorisation.
-    pub(super) fn reflections(self, tau: Self) -> Self {
+    pub(crate) fn reflections(self, tau: Self) -> Self {
         let ([m, _], len) = (self.sides(), tau.layout.len());
         let (vectors, tau) =
             (self.triangle([m, len], Triangle::Lower, Diagonal::Unit), tau.reshape([len]));
@@ -116,13 +139,13 @@ impl<T: Scalar> Item<'_, T> {
     }
 }
 
-pub(super) fn inverse<'c, T: Scalar>(a: Item<'c, T>, inverse: Item<'c, T>) -> Result<Item<'c, T>> {
+pub(crate) fn inverse<'c, T: Scalar>(a: Item<'c, T>, inverse: Item<'c, T>) -> Result<Item<'c, T>> {
     let step = |frozen: Item<'c, T>| Ok(move |x| x - frozen.matmul(a.matrix().matmul(x)));
     inverse.like(|| inverse.matrix().implicit(step))
 }
 
 /// Up to order 4 it is a polynomial, and so right at a singular matrix too.
-pub(super) fn determinant<'c, T: Scalar>(
+pub(crate) fn determinant<'c, T: Scalar>(
     a: Item<'c, T>,
     determinant: Item<'c, T>,
 ) -> Result<Item<'c, T>> {
@@ -138,22 +161,76 @@ pub(super) fn determinant<'c, T: Scalar>(
             .fold(term(0), |sum, at| if at % 2 == 0 { sum + term(at) } else { sum - term(at) })
     }
     determinant.like(|| {
-        let (chain, a, [n, _]) = (a.chain, a.matrix(), a.sides());
+        let (a, [n, _]) = (a.matrix(), a.sides());
         if n <= 4 {
             return Ok(minor(a, 0, &Vec::from_iter(0..n)));
         }
-        // With A = A₀(I + E), its logarithm changes by the trace of the series for ln(I + E).
-        let inverse = chain.within(|scope| scope.order = 0, || Ok(a.frozen().invert()))?;
-        let change = inverse.matmul(a).zero_following();
-        let powers = std::iter::successors(Some(change), |&power| Some(-power.matmul(change)));
-        let terms =
-            powers.zip(1..=chain.order()).map(|(power, k)| power.trace() / chain.number(k as f64));
-        let sum = terms.fold(chain.number(0.0), |sum, term| sum + term);
-        Ok(determinant.frozen() * sum.function(Op::Function(Function::Exp)))
+        Ok(determinant.frozen() * change_of_logarithm(a)?.function(Op::Function(Function::Exp)))
     })
 }
 
-pub(super) fn lu<'c, T: Scalar>(
+pub(crate) fn log_determinant<'c, T: Scalar>(
+    a: Item<'c, T>,
+    logarithm: Item<'c, T>,
+) -> Result<Item<'c, T>> {
+    logarithm.like(|| change_of_logarithm(a.matrix()))
+}
+
+/// With A = A₀(I + E), the logarithm of the determinant changes by the trace of the series for ln(I + E).
+fn change_of_logarithm<T: Scalar>(a: Item<T>) -> Result<Item<T>> {
+    let chain = a.chain;
+    let inverse = chain.within(|scope| scope.order = 0, || Ok(a.frozen().invert()))?;
+    let change = inverse.matmul(a).zero_following();
+    let powers = std::iter::successors(Some(change), |&power| Some(-power.matmul(change)));
+    let terms =
+        powers.zip(1..=chain.order()).map(|(power, k)| power.trace() / chain.number(k as f64));
+    Ok(terms.fold(chain.number(0.0), |sum, term| sum + term))
+}
+
+pub(crate) fn lu_solve<'c, T: Scalar>(
+    transpose: Transpose,
+    factors: Item<'c, T>,
+    pivots: Option<Item<'c, T>>,
+    [b, x]: [Item<'c, T>; 2],
+) -> Result<Item<'c, T>> {
+    let matrix = || match pivots {
+        Some(pivots) => pivots.permutation(factors.sides()[0]).t().matmul(factors.lu_product()),
+        None => factors.lu_product(),
+    };
+    x.solving(|| matrix().turned(transpose), b)
+}
+
+pub(crate) fn trsm<'c, T: Scalar>(
+    side: Side,
+    matrix: impl FnOnce() -> Item<'c, T>,
+    [b, x]: [Item<'c, T>; 2],
+) -> Result<Item<'c, T>> {
+    match side {
+        Side::Left => x.solving(matrix, b),
+        Side::Right => x.like(|| Ok(x.matrix().t().solving(|| matrix().t(), b.matrix().t())?.t())),
+    }
+}
+
+/// The matrix that has these three diagonals, from the lowest.
+pub(crate) fn tridiagonal<T: Scalar>(diagonals: [Item<T>; 3]) -> Item<T> {
+    let (chain, [n, _]) = (diagonals[1].chain, diagonals[1].sides());
+    chain.tabulate([n, n], |i, j| match i.abs_diff(j) {
+        ..=1 => diagonals[1 + j - i].matrix().entry(i.min(j), 0),
+        _ => chain.number(0.0),
+    })
+}
+
+pub(crate) fn syrk<'c, T: Scalar>(
+    triangle: Triangle,
+    [a, c]: [Item<'c, T>; 2],
+    sum: Item<'c, T>,
+) -> Result<Item<'c, T>> {
+    sum.like(|| {
+        Ok(c.matrix() + a.matrix().matmul(a.matrix().t()).triangular(triangle, Diagonal::Stored))
+    })
+}
+
+pub(crate) fn lu<'c, T: Scalar>(
     a: Item<'c, T>,
     factors: Item<'c, T>,
     pivots: Option<Item<'c, T>>,
@@ -177,7 +254,7 @@ pub(super) fn lu<'c, T: Scalar>(
     })
 }
 
-pub(super) fn cholesky<'c, T: Scalar>(
+pub(crate) fn cholesky<'c, T: Scalar>(
     a: Item<'c, T>,
     triangle: Triangle,
     factor: Item<'c, T>,
@@ -207,7 +284,7 @@ pub(super) fn cholesky<'c, T: Scalar>(
 }
 
 /// `left * right`, or the other way round on the right side.
-pub(super) fn on_side<'c, T: Scalar>(
+pub(crate) fn on_side<'c, T: Scalar>(
     side: Side,
     matrix: Item<'c, T>,
     other: Item<'c, T>,
@@ -216,7 +293,7 @@ pub(super) fn on_side<'c, T: Scalar>(
 }
 
 /// A reflector jumps where the column below the diagonal is 0, and has no derivative there.
-pub(super) fn qr<'c, T: Scalar>(
+pub(crate) fn qr<'c, T: Scalar>(
     a: Item<'c, T>,
     [factors, tau]: [Item<'c, T>; 2],
 ) -> Result<[Item<'c, T>; 2]> {
@@ -244,7 +321,7 @@ pub(super) fn qr<'c, T: Scalar>(
     Ok([factors.like(|| Ok(chain.stack(1, columns)))?, tau.like(|| Ok(chain.stack(0, taus)))?])
 }
 
-pub(super) fn least_squares<'c, T: Scalar>(
+pub(crate) fn least_squares<'c, T: Scalar>(
     [a, b]: [Item<'c, T>; 2],
     solution: Item<'c, T>,
 ) -> Result<Item<'c, T>> {
@@ -262,79 +339,6 @@ pub(super) fn least_squares<'c, T: Scalar>(
         let step = move |z| z + inverse.t().matmul(inverse.matmul(b - a.matmul(a.t().matmul(z))));
         Ok(a.t().matmul(inverse.t().matmul(x.frozen()).implicit(|_| Ok(step))?))
     })
-}
-
-/// The vectors of a symmetric matrix, by the refinement of Ogita and Aishima. They fail the item if they are used where
-/// two values agree to half their digits.
-fn eigenvectors<'c, T: Scalar>(
-    a: Item<'c, T>,
-    values: Item<'c, T>,
-    vectors: Item<'c, T>,
-) -> Result<Item<'c, T>> {
-    let (chain, sides @ [n, _]) = (a.chain, a.sides());
-    vectors.implicit(|_| {
-        let (values, identity) = (values.frozen(), chain.identity(n));
-        let gaps = values - values.reshape([n, 1]);
-        let noise = chain.pointwise(Op::Max, &[values.abs(), values.abs().reshape([n, 1])])?
-            * chain.number(epsilon::<T>().sqrt());
-        let are_apart = identity + chain.compare(Op::Less, &[noise, gaps.abs()])?;
-        let over_gaps =
-            are_apart.or_fail(Cause::Unmet, NO_VECTORS, Some(chain.number(1.0) / gaps))?;
-        Ok(move |v: Item<'c, T>| {
-            let (turned, lost) = (v.t().matmul(a.matmul(v)), identity - v.t().matmul(v));
-            let across = (turned + values * lost) * over_gaps;
-            v + v.matmul(chain.tabulate(sides, |i, j| {
-                if i == j { lost.entry(i, i) * chain.number(0.5) } else { across.entry(i, j) }
-            }))
-        })
-    })
-}
-
-/// Records steps of which one derivative fewer is right.
-fn one_order_less<'c, T: Scalar>(
-    any: Item<'c, T>,
-    record: impl FnOnce() -> Result<Item<'c, T>>,
-) -> Result<Item<'c, T>> {
-    if any.chain.order() == 1 {
-        Ok(any.frozen())
-    } else {
-        any.chain.within(|scope| scope.order -= 1, record)
-    }
-}
-
-/// The first derivatives of the values need none of the vectors.
-pub(super) fn eigh<'c, T: Scalar>(
-    a: Item<'c, T>,
-    triangle: Triangle,
-    [values, vectors]: [Item<'c, T>; 2],
-) -> Result<[Item<'c, T>; 2]> {
-    let found = values.like(|| {
-        let a = a.symmetric(triangle);
-        let v = one_order_less(vectors, || eigenvectors(a, values, vectors))?;
-        Ok((v * a.matmul(v)).sum(0) / (v * v).sum(0))
-    })?;
-    Ok([found, vectors.like(|| eigenvectors(a.symmetric(triangle), values, vectors))?])
-}
-
-pub(super) fn svd<'c, T: Scalar>(
-    a: Item<'c, T>,
-    found @ [u, values, v]: [Item<'c, T>; 3],
-) -> Result<[Item<'c, T>; 3]> {
-    let [m, n] = a.sides();
-    if a.chain.order() == 0 {
-        return Ok(found);
-    } else if m < n {
-        return svd(a.matrix().t(), [v, values, u]).map(|[v, values, u]| [u, values, v]);
-    }
-    let (a, length) = (a.matrix(), |x: Item<'c, T>| (x * x).sum(0).function(Op::Sqrt));
-    let right = || eigenvectors(a.t().matmul(a), values * values, v);
-    let left = |right: Item<'c, T>| u.following(a.matmul(right) / length(a.matmul(right)));
-    let (x, y) = (one_order_less(u, || Ok(left(right()?)))?, one_order_less(v, right)?);
-    Ok([
-        left(right()?),
-        values.following((x * a.matmul(y)).sum(0) / (length(x) * length(y))),
-        right()?,
-    ])
 }
 
 /// At 0 its first derivative is taken to be 0, which is right for all that is differentiable there. Later ones are NaN.

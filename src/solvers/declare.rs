@@ -1,0 +1,136 @@
+//! The macro that declares a solver.
+
+/// What every file of declarations uses.
+pub(super) mod terms {
+    pub(crate) use super::declare;
+    pub(crate) use crate::descriptor::{Routine, Slot};
+    pub(crate) use crate::fused::solver_rules as rules;
+    pub(crate) use crate::ops::Size;
+    pub(crate) use crate::{Diagonal, Side, Status, Symmetry, Transpose, Triangle};
+}
+
+/// Declares solvers. Each gives a batch function, a method of `Team`, a method of `Item`, and a module of the same name
+/// whose `lower` has the checks that all three make.
+///
+/// ```text
+/// /// The documentation of the batch function.
+/// fn cholesky_solve(triangle: Triangle) -> Status {
+///     read factor: scalars "factor" = Size::square(factor);
+///     update b: scalars "B" = Size::acted_on(Side::Left, factor.rows(), b);
+/// }
+/// runs(Routine::CholeskySolve, [as_lower(triangle, factor), b]);
+/// /// The documentation of the step.
+/// step(factor[2], b[2]) -> Self = |[_, x]| x.solving(|| factor.cholesky_product(triangle), b);
+/// ```
+///
+/// - The options in brackets come first among the parameters, and the operands follow in their order.
+/// - An operand is a view to `read`, `write` or `update`, or else one number: a `number`, or a `factor`, which is 1 in a
+///   chain. It holds `scalars`, `reals` or `indices`, has a name for messages, and must have the given
+///   [`Size`](crate::ops::Size). There, and in `runs`, the name of an operand stands for its `Slot`.
+/// - An optional `work { name: content = size; }` lists matrices that the backend provides for each item.
+/// - `runs` names the routine, and turns the options into the strides of its slots.
+/// - `step` lists the operands that a chain passes, each with the axes of one of a stack; the first is `self`. The pattern
+///   binds all operands as they are afterwards. The expression picks the results, and gives them their derivatives.
+macro_rules! declare {
+    ($(
+        $(#[$doc:meta])*
+        fn $name:ident($($option:ident: $Option:ty),*) -> $Output:ty {
+            $($usage:ident $operand:ident: $content:ident $label:literal = $size:expr;)+
+        }
+        $(work { $($work:ident: $work_content:ident = $work_size:expr;)+ })?
+        runs($routine:expr, $slots:expr);
+        $(#[$step_doc:meta])*
+        step($first:ident[$first_axes:literal] $(, $input:ident[$axes:literal])*) -> $Results:ty
+            = |$after:pat_param| $results:expr;
+    )+) => {$(
+        $(#[$doc])*
+        #[allow(clippy::too_many_arguments)] // They follow LAPACK's.
+        pub fn $name<T: $crate::Scalar, E: $crate::Executor>(
+            exec: &E,
+            $($option: $Option,)*
+            $($operand: declare!(@type $usage $content E::Memory)),+
+        ) -> $crate::Result<$Output> {
+            use $crate::ops::{Given, Outcome, run};
+            let given = [
+                $(declare!(@given $usage $label $operand).holding(declare!(@content $content)),)+
+                $($(Given::work().holding(declare!(@content $work_content)),)+)?
+            ];
+            let lower = |name, slots| $name::lower($($option,)* slots, |slot, size: Size| size.fit(name, slot));
+            run::<T, E, _>(exec, stringify!($name), given, lower).map(Outcome::of)
+        }
+
+        impl $crate::Team {
+            #[doc = concat!("[`", stringify!($name), "`](crate::", stringify!($name), "()) on this team.")]
+            #[allow(clippy::too_many_arguments)]
+            #[inline]
+            pub fn $name<T: $crate::Scalar>(
+                &self,
+                $($option: $Option,)*
+                $($operand: declare!(@type $usage $content $crate::Host)),+
+            ) -> $crate::Result<$Output> {
+                self::$name(&self.cpu, $($option,)* $($operand),+)
+            }
+        }
+
+        impl<T: $crate::Scalar> $crate::Item<'_, T> {
+            #[doc = concat!("[`", stringify!($name), "`](crate::", stringify!($name), "()) as a step.")]
+            $(#[$step_doc])*
+            #[track_caller]
+            pub fn $name(self, $($option: $Option,)* $($input: Self),*) -> $Results {
+                use $crate::fused::solver_call::{Part, call};
+                let (inputs, axes) = ([self, $($input),*], [$first_axes, $($axes),*]);
+                let results = Self::solver(stringify!($name), inputs, axes, |[$first, $($input),*]| {
+                    let parts = [
+                        $(declare!(@part $usage $label $operand).holding(declare!(@content $content)),)+
+                        $($(Part::write().holding(declare!(@content $work_content)),)+)?
+                    ];
+                    let $after = call(parts, |slots, fit| $name::lower($($option,)* slots, fit))?;
+                    $results
+                });
+                results.into()
+            }
+        }
+
+        pub(crate) mod $name {
+            use super::*;
+
+            /// `fit` holds each slot to its size, or gives it that size.
+            #[inline]
+            pub(crate) fn lower(
+                $($option: $Option,)*
+                [$($operand,)+ $($($work),+)?]: [Slot; [$($label,)+ $($(stringify!($work)),+)?].len()],
+                mut fit: impl FnMut(Slot, Size) -> $crate::Result<Slot>,
+            ) -> $crate::Result<$crate::ops::Lowered> {
+                $(let $operand = fit($operand, $size)?;)+
+                $($(let $work = fit($work, $work_size)?;)+)?
+                $crate::ops::lowering::lowered($routine, $slots)
+            }
+        }
+    )+};
+
+    (@content scalars) => { $crate::descriptor::Content::Scalars };
+    (@content reals) => { $crate::descriptor::Content::Reals };
+    (@content indices) => { $crate::descriptor::Content::Pivots };
+
+    (@element scalars) => { T };
+    (@element reals) => { T::Real };
+    (@element indices) => { u32 };
+
+    (@type factor $content:ident $Memory:ty) => { declare!(@element $content) };
+    (@type number $content:ident $Memory:ty) => { declare!(@element $content) };
+    (@type read $content:ident $Memory:ty) => {
+        $crate::View<'_, declare!(@element $content), impl $crate::MatrixRank, $Memory>
+    };
+    (@type $written:ident $content:ident $Memory:ty) => {
+        $crate::ViewMut<'_, declare!(@element $content), impl $crate::MatrixRank, $Memory>
+    };
+
+    (@given factor $label:literal $operand:ident) => { Given::number($label, &$operand) };
+    (@given $usage:ident $label:literal $operand:ident) => { Given::$usage($label, &$operand) };
+
+    (@part factor $label:literal $operand:ident) => { Part::absent() };
+    (@part write $label:literal $operand:ident) => { Part::write() };
+    (@part number $label:literal $operand:ident) => { Part::read($label, $operand) };
+    (@part $usage:ident $label:literal $operand:ident) => { Part::$usage($label, $operand) };
+}
+pub(crate) use declare;
