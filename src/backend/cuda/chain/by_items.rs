@@ -1,5 +1,6 @@
 //! The source of a kernel in which a block takes a group of items through every stage.
 
+use super::barriers::entrances;
 use super::layout::BlockLayout;
 use super::ports::Declared;
 use super::print::{Buffers, Printer, emit};
@@ -58,8 +59,8 @@ pub(super) fn source(
     start_reads(&mut out, layout);
 
     let mut pending = loops.stages.iter().filter(|stage| matches!(stage, Stage::Read(..))).count();
-    let (mut is_reading, mut is_first) = (false, true);
-    for stage in &loops.stages {
+    let mut is_reading = false;
+    for (stage, entrance) in loops.stages.iter().zip(entrances(layout)) {
         if let &Stage::Read(_, buffer) = stage {
             if layout.in_bulk == Some(buffer) {
                 emit!(out, "if (team.rank == 0) bulk::finish_loads();");
@@ -67,15 +68,14 @@ pub(super) fn source(
             (pending, is_reading) = (pending - 1, true);
             continue;
         }
-        if is_reading {
+        if std::mem::take(&mut is_reading) {
             emit!(out, "finish_reads<{}>();", pending.min(PENDING_READS));
         }
-        if is_reading || !is_first || !is_in_shared {
+        if entrance.has_barrier {
             emit!(out, "__syncthreads();");
         }
-        (is_reading, is_first) = (false, false);
         match stage {
-            Stage::Run(nest) => run(&mut out, layout, nest),
+            Stage::Run(nest) => run(&mut out, layout, nest, entrance.first_thread),
             Stage::Write(port, buffer) => {
                 emit!(
                     out,
@@ -129,13 +129,17 @@ fn name_of(port: Port) -> String {
 }
 
 /// Opens a loop over all turns of all items, in which `item` is one of the group and `i0` the turn of the first loop.
-fn open_turns(out: &mut Printer, layout: &BlockLayout, loops: &[usize]) {
+fn open_turns(out: &mut Printer, layout: &BlockLayout, loops: &[usize], first_thread: usize) {
     let turns: usize = loops.iter().product();
+    let rank = match first_thread {
+        0 => "team.rank".into(),
+        _ => format!("(team.rank + {}u) % team.size", layout.threads - first_thread),
+    };
     match layout.group * turns <= layout.threads {
-        true => emit!(out, "if (const unsigned e = team.rank; e < count * {turns}) {{"),
+        true => emit!(out, "if (const unsigned e = {rank}; e < count * {turns}) {{"),
         false => {
             emit!(out, "#pragma unroll 1");
-            emit!(out, "for (unsigned e = team.rank; e < count * {turns}; e += team.size) {{");
+            emit!(out, "for (unsigned e = {rank}; e < count * {turns}; e += team.size) {{");
         }
     }
     let indices = loops
@@ -147,8 +151,8 @@ fn open_turns(out: &mut Printer, layout: &BlockLayout, loops: &[usize]) {
     emit!(out, "[[maybe_unused]] const int item = {item}{};", indices.collect::<String>());
 }
 
-fn run(out: &mut Printer, layout: &BlockLayout, nest: &Nest) {
-    open_turns(out, layout, &nest.loops);
+fn run(out: &mut Printer, layout: &BlockLayout, nest: &Nest, first_thread: usize) {
+    open_turns(out, layout, &nest.loops, first_thread);
     // The loads that stores need go first, to be under way during the arithmetic.
     for instruction in &nest.body {
         if let Instruction::Store(address @ Address { buffer, offset, .. }, _) = instruction
@@ -171,7 +175,7 @@ fn call(out: &mut Printer, layout: &BlockLayout, call: &Call, operands: &[Addres
     let (parts, step, mut start) =
         (operands.len() / call.pieces.len(), layout.spacings[buffer].step, 0);
     for (sides @ &[rows, cols], operands) in call.pieces.iter().zip(operands.chunks(parts)) {
-        open_turns(out, layout, sides);
+        open_turns(out, layout, sides, 0);
         for (part, operand) in operands.iter().enumerate() {
             let target = Address {
                 buffer,

@@ -1,8 +1,9 @@
 //! CUDA's schedule: which ports go through a buffer, how many items and threads a block has, and where buffers lie.
 //!
-//! A thread takes one turn of a nest for one item, and a barrier follows each stage.
+//! A thread takes one turn of a nest for one item.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use super::spacing::{Spacing, Usage};
 use crate::backend::cuda::driver::Card;
@@ -18,7 +19,7 @@ pub(super) const POLICY: Policy = Policy { entries: 16, sums: 16, keeps_last_axi
 /// The threads in a block. `levels --backend cuda`.
 const MIN_THREADS: usize = 128;
 const MAX_THREADS: usize = 256;
-const WARP: usize = 32;
+pub(super) const WARP: usize = 32;
 /// A block takes items until its shared memory, or its part of one argument, would pass this.
 /// `levels --backend cuda`.
 const GROUP_BYTES: usize = 32 << 10;
@@ -149,6 +150,12 @@ impl BlockLayout {
         self.in_bulk = reads
             .max_by_key(bytes)
             .filter(|own| card.has_bulk_copies() && bytes(own) >= BULK_BYTES);
+    }
+
+    /// The real numbers that a buffer in scratch takes.
+    pub(super) fn room_of(&self, buffer: usize) -> Range<usize> {
+        let copies = if self.loops.buffers[buffer].is_shared { 1 } else { self.group };
+        self.offsets[buffer]..self.offsets[buffer] + copies * self.spacings[buffer].step
     }
 
     /// The items that a reduction makes one row of.

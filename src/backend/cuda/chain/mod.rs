@@ -1,5 +1,6 @@
 //! Chains on CUDA. A block takes a group of items through every stage, with their buffers in shared memory.
 
+mod barriers;
 mod by_entries;
 mod by_items;
 mod check;
