@@ -162,6 +162,16 @@ __device__ __forceinline__ auto norm(const Team& team, const X& x) {
   return is_in_range || !is_finite(scale) ? sqrt(plain) : scale * sqrt(scaled);
 }
 
+// Whether neighbouring members had better take the entries of a column than those of a row.
+template <class X>
+__device__ __forceinline__ bool is_by_columns(const X& x) { return x.rows > 1 && x.cols > 1 && x.row_stride == 1; }
+
+// `dot` and `norm` of whole items, which they read along their memory.
+template <class Team, class X, class Y>
+__device__ __forceinline__ auto dot_of_items(const Team& team, const X& x, const Y& y) { return is_by_columns(x) ? dot(team, x.t(), y.t()) : dot(team, x, y); }
+template <class Team, class X>
+__device__ __forceinline__ auto norm_of_item(const Team& team, const X& x) { return is_by_columns(x) ? norm(team, x.t()) : norm(team, x); }
+
 // Where a matrix that is the item's own copy holds its conjugate, makes it hold itself.
 template <class Team, class A>
 __device__ __forceinline__ A resolved(const Team& team, const A& a) {

@@ -80,25 +80,52 @@ __device__ __forceinline__ void trmm(const Team& team, bool upper, bool unit, T 
   team.barrier();
 }
 
-// On the lower triangle, a column at a time.
+// On the lower triangle, a few columns at a time. Each entry has its terms taken off in order.
 template <class Team, class A>
 __device__ __forceinline__ Status cholesky(const Team& team, const A& a) {
   using T = typename A::Value;
+  using R = Real<T>;
+  // The sums of one row that are under way together. `solvers --backend cuda`.
+  constexpr int WIDTH = 4;
+  const int n = a.rows;
+  const auto each_column = [](int count, const auto& body) {
+#pragma unroll
+    for (int c = 0; c < WIDTH; c++)
+      if (c < count) body(c);
+  };
   Status status;
-  for (int k = 0; k < a.rows; k++) {
-    T first{};
-    for (int i = k + team.rank; i < a.rows; i += Team::size) {
-      T x = a.at(i, k);
-      for (int j = 0; j < k; j++) x = mul_add(-a.at(i, j), conj(a.at(k, j)), x);
-      if (i < k + Team::size) first = x;
-      else a.at(i, k) = x;
+  for (int k = 0; k < n; k += WIDTH) {
+    for (int i = k + team.rank; i < n && k > 0; i += Team::size) {
+      T x[WIDTH] = {};
+      each_column(i + 1 - k, [&](int c) { x[c] = a.at(i, k + c); });
+#pragma unroll 4
+      for (int j = 0; j < k; j++) each_column(WIDTH, [&](int c) { x[c] = mul_add(-a.at(i, j), conj(a.at(min(k + c, n - 1), j)), x[c]); });
+      each_column(i + 1 - k, [&](int c) { a.at(i, k + c) = x[c]; });
     }
-    const auto pivot = team.broadcast(0, re(first));
-    status.note(!is_finite(pivot), Cause::non_finite);
-    status.note(!(pivot > 0), Cause::indefinite, k);
-    const auto root = sqrt(pivot), inverse = 1 / root;
-    for (int i = k + team.rank; i < a.rows; i += Team::size)
-      a.at(i, k) = i == k ? from_real<T>(root) : times(i < k + Team::size ? first : a.at(i, k), inverse);
+    team.barrier();
+    // Every member factorises the corner for itself, which takes less time than passing it round.
+    T corner[WIDTH][WIDTH] = {};
+    R roots[WIDTH] = {}, inverses[WIDTH] = {};
+    const auto solve = [&](int i, int count, T* x) {
+      each_column(count, [&](int c) {
+        x[c] = a.at(i, k + c);
+        each_column(c, [&](int j) { x[c] = mul_add(-x[j], conj(corner[c][j]), x[c]); });
+        if (k + c < i) x[c] = times(x[c], inverses[c]);
+      });
+    };
+    each_column(n - k, [&](int c) {
+      solve(k + c, c + 1, corner[c]);
+      const R pivot = re(corner[c][c]);
+      status.note(!is_finite(pivot), Cause::non_finite);
+      status.note(!(pivot > 0), Cause::indefinite, k + c);
+      roots[c] = sqrt(pivot), inverses[c] = ordinary_reciprocal(roots[c]);
+    });
+    team.barrier();
+    for (int i = k + team.rank; i < n; i += Team::size) {
+      T x[WIDTH];
+      solve(i, i + 1 - k, x);
+      each_column(i + 1 - k, [&](int c) { a.at(i, k + c) = i == k + c ? from_real<T>(roots[c]) : x[c]; });
+    }
     team.barrier();
   }
   return status;

@@ -26,6 +26,8 @@ const GROUP_BYTES: usize = 32 << 10;
 /// To keep its threads busy in a formula of this many instructions, it takes up to this much. `materials --backend cuda`.
 const FORMULA_COST: usize = 160;
 const FORMULA_BYTES: usize = 48 << 10;
+/// To keep them busy in the shorter nests round such a formula, it takes as much as leaves room for so many blocks.
+const FORMULA_BLOCKS: usize = 3;
 /// With a scatter in order, it takes half as much if that is still so many items. Each thread then has fewer entries
 /// to wait for. `operators --backend cuda`.
 const SMALL_ITEMS: usize = 8;
@@ -94,7 +96,7 @@ impl BlockLayout {
         let is_in_order =
             graph.parameters.iter().any(|own| own.kind == Kind::Scattered { atomic: false });
         let (group, threads) = if is_in_shared {
-            size_block(&loops, needed, is_in_order, graph.reduces())
+            size_block(&loops, [needed, limit], is_in_order, graph.reduces())
         } else {
             (1, MAX_THREADS)
         };
@@ -262,7 +264,7 @@ fn place(loops: &Loops, spacings: &[Spacing], group: usize) -> (Vec<usize>, usiz
 /// The items and threads of the block that leaves fewest threads idle, and then of the largest.
 fn size_block(
     loops: &Loops,
-    scratch_bytes: usize,
+    [scratch_bytes, limit]: [usize; 2],
     is_in_order: bool,
     reduces: bool,
 ) -> (usize, usize) {
@@ -304,7 +306,7 @@ fn size_block(
     });
     let usual = blocks.max_by_key(busy).expect("there is a group");
     let is_whole = |&(group, _): &(usize, usize)| !reduces || has_whole_units(group);
-    for_formula(loops, usual, item_bytes).filter(is_whole).unwrap_or(usual)
+    for_formula(loops, usual, [item_bytes, limit]).filter(is_whole).unwrap_or(usual)
 }
 
 /// Whether a reduction can take a group of so many items.
@@ -312,12 +314,12 @@ fn has_whole_units(group: usize) -> bool {
     group.is_power_of_two() || group.is_multiple_of(WARP)
 }
 
-/// A block of more items, if the usual one leaves many threads out of a long formula that is most of the work. Such a
+/// A block of more items, if the usual one leaves many threads out of a long formula or out of the nests round it. Such a
 /// formula needs so many registers that a multiprocessor has room for few threads, and an idle one takes as many.
 fn for_formula(
     loops: &Loops,
     (group, threads): (usize, usize),
-    item_bytes: usize,
+    [item_bytes, limit]: [usize; 2],
 ) -> Option<(usize, usize)> {
     let is_slow = |instruction: &Instruction| {
         matches!(
@@ -327,14 +329,22 @@ fn for_formula(
     };
     let work = |nest: &Nest| nest.cost() * nest.turns();
     let all: usize = loops.nests().map(work).sum();
-    let is_formula = |nest: &&Nest| {
-        nest.cost() >= FORMULA_COST && 2 * work(nest) > all && nest.body.iter().any(is_slow)
-    };
-    let turns = loops.nests().find(is_formula)?.turns();
-    let has_calls = loops.stages.iter().any(|stage| matches!(stage, Stage::Call { .. }));
-    if has_calls || 4 * group * turns >= 3 * threads {
+    let is_formula = |nest: &&Nest| nest.cost() >= FORMULA_COST && nest.body.iter().any(is_slow);
+    let formula = loops.nests().filter(is_formula).max_by_key(|nest| work(nest))?;
+    let turns = formula.turns();
+    if loops.stages.iter().any(|stage| matches!(stage, Stage::Call { .. })) {
         return None;
     }
-    let blocks = [MIN_THREADS, MIN_THREADS / 2, WARP].map(|threads| (threads / turns, threads));
-    blocks.into_iter().find(|&(more, _)| more > group && more * item_bytes <= FORMULA_BYTES)
+    if 2 * work(formula) > all && 4 * group * turns < 3 * threads {
+        let blocks = [MIN_THREADS, MIN_THREADS / 2, WARP].map(|threads| (threads / turns, threads));
+        return blocks
+            .into_iter()
+            .find(|&(more, _)| more > group && more * item_bytes <= FORMULA_BYTES);
+    }
+    // Each thread then takes two turns of the formula.
+    let (more, in_short_nests) =
+        (2 * threads / turns, loops.nests().filter(|nest| 2 * group * nest.turns() <= threads));
+    let fits = FORMULA_BLOCKS * (more * item_bytes + RESERVED_BYTES) <= limit;
+    (more > group && fits && 4 * in_short_nests.map(work).sum::<usize>() > all)
+        .then_some((more, threads))
 }

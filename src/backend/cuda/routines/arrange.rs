@@ -103,7 +103,7 @@ pub(in crate::backend::cuda) fn team_size(
             if m * n <= STAGED_SUM {
                 1
             } else {
-                m * n / 16
+                m * n / 8
             }
         }
         _ if routine.is_spectral() && m.min(n) <= 4 => 1,

@@ -67,8 +67,8 @@ pub(in crate::backend::cuda) fn call(
             format!("{}(team, x0, x1, x2, x3, x4, x5)", name_of_composite(routine))
         }
         Routine::Mirror => "mirror(team, x0, x1)".into(),
-        Routine::Dot => "give(team, x2, detail::dot(team, x0, x1))".into(),
-        Routine::Norm => "give(team, x1, detail::norm(team, x0))".into(),
+        Routine::Dot => "give(team, x2, detail::dot_of_items(team, x0, x1))".into(),
+        Routine::Norm => "give(team, x1, detail::norm_of_item(team, x0))".into(),
         Routine::Product => format!(
             "integrate<{m}, {other}, {}>(team, {}, x0, {}, {dimensions}, x1, {}, x2)",
             n * dimensions,

@@ -118,7 +118,7 @@ impl Shape {
             .find(|&side| longest <= side)
             .unwrap_or(ANY);
         // The code of an inverse is for one order.
-        let side = if job.routine == Routine::Invert { longest } else { side };
+        let side = if job.routine == Routine::Invert { job.slots[0].rows() } else { side };
         for (slot, form) in forms.iter_mut().enumerate().filter(|(_, form)| form.is_in_memory()) {
             form.extents[..2]
                 .iter_mut()
