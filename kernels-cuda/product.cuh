@@ -29,15 +29,17 @@ struct WeightedTranspose {
 };
 
 // c = alpha * a * b + beta * c, in tiles that suit M x N x K. With beta = 0, c is not read; with
-// alpha = 0, nor are a and b.
-template <int M, int N, int K, class Team, class T, class A, class B, class C>
+// alpha = 0, nor are a and b. SPREAD is that of a `WarpTile`.
+template <int M, int N, int K, int SPREAD = 1, class Team, class T, class A, class B, class C>
 __device__ __forceinline__ void multiply(const Team& team, T alpha, const A& a, const B& b, T beta, const C& c) {
   constexpr bool TENSOR = HAS_TENSOR_CORES && sizeof(T) == 8 && !IS_COMPLEX<T> && Team::size % 32 == 0 && M > 12 && N > 12 && K >= 8;
   constexpr int SHARE = div_ceil(M * N, Team::size), SIDE = TENSOR ? 2 : SHARE >= 16 && sizeof(T) <= 8 ? 4 : SHARE >= 4 ? 2 : 1;
+  // A warp with enough to do takes tiles twice as tall. `solvers integrate --backend cuda`.
+  constexpr int TALL = TENSOR && SHARE >= 16 && M > 24 ? 2 * SIDE : SIDE;
   if (a.cols == 0 || is_zero(alpha)) {
     each_entry(team, c.rows, c.cols, [&](int i, int j) { c.at(i, j) = is_zero(beta) ? beta : beta * c.at(i, j); });
   } else if constexpr (M * N > 0) {
-    gemm_share<typename ChooseTile<TENSOR, T, (M < SIDE ? M : SIDE), (N < SIDE ? N : SIDE)>::Type>(team.rank, Team::size, alpha, a, b, beta, c);
+    gemm_share<typename ChooseTile<TENSOR, T, (M < TALL ? M : TALL), (N < SIDE ? N : SIDE), SPREAD>::Type>(team.rank, Team::size, alpha, a, b, beta, c);
   }
   team.barrier();
 }
@@ -45,7 +47,8 @@ __device__ __forceinline__ void multiply(const Team& team, T alpha, const A& a, 
 // c = alpha * a * diag(weights) * b' + beta * c
 template <int M, int N, int K, class Team, class T, class A, class Weights, class B, class C>
 __device__ __forceinline__ void integrate(const Team& team, T alpha, const A& a, const Weights& weights, int dimensions, const B& b, T beta, const C& c) {
-  multiply<M, N, K>(team, alpha, a, WeightedTranspose<B, Weights>{b, weights, max(dimensions, 1)}, beta, c);
+  // This spread suits the odd pitches of a batch in shared memory.
+  multiply<M, N, K, 4>(team, alpha, a, WeightedTranspose<B, Weights>{b, weights, max(dimensions, 1)}, beta, c);
 }
 
 // c = alpha * a * aᵀ + beta * c on the lower triangle, or the same with the adjoint, by the rules of `multiply`.

@@ -1,6 +1,7 @@
 //! The CPU peers. Each offers every way that it has of doing a job, and is credited with its best.
 
 use std::ffi::{c_int, c_uint, c_void};
+use std::slice::{from_raw_parts, from_raw_parts_mut};
 
 use anyhow::{Context, Result};
 use faer::{Accum, MatMut, MatRef, Par};
@@ -25,7 +26,7 @@ impl Real for f64 {
     const NANO_PLANS: [NanoPlanner<f64>; 2] = [Plan::new_f64, Plan::new_colmajor_lhs_and_dst_f64];
 }
 
-pub const NAMES: [&str; 4] = ["LIBXSMM", "faer", "nano-gemm", "OpenBLAS"];
+pub const NAMES: [&str; 5] = ["LIBXSMM", "faer", "nano-gemm", "OpenBLAS", "plain loop"];
 
 /// A batch of products. Whoever makes one vouches that its pointers stay valid for its strides.
 #[derive(Clone, Copy)]
@@ -114,8 +115,8 @@ impl Peers {
     }
 
     /// The ways of each peer, in the order of [`NAMES`].
-    pub fn ways<T: Real>(&self, job: Job<T>) -> Result<[Vec<Way<'_>>; 4]> {
-        let mut ways: [Vec<Way>; 4] = Default::default();
+    pub fn ways<T: Real>(&self, job: Job<T>) -> Result<[Vec<Way<'_>>; 5]> {
+        let mut ways: [Vec<Way>; 5] = Default::default();
         for form in job.forms() {
             for prefetch in [false, true] {
                 ways[0].extend(self.xsmm(form, prefetch)?);
@@ -124,6 +125,7 @@ impl Peers {
             ways[2].extend(self.is_unlimited.then(|| nano_gemm(form)));
             ways[3].extend(self.openblas(form)?);
         }
+        ways[4].extend(plain_loop(job));
         Ok(ways)
     }
 
@@ -267,6 +269,51 @@ fn on_copies<'a, T: Real>(
                 .for_each(|(e, &at)| *item[2].offset(at) = *copies[2].add(e));
         })
     })
+}
+
+/// What a user would write for a packed square A of side up to 4, times such a matrix or a vector.
+fn plain_loop<'a, T: Real>(job: Job<T>) -> Option<Way<'a>> {
+    fn of_side<'a, T: Real, const M: usize>(job: Job<T>) -> Option<Way<'a>> {
+        let (side, len) = (M as isize, (M * job.sizes[1]) as isize);
+        let are_packed =
+            job.strides[0][0] == side * side && job.strides[1..] == [[len, 1, side]; 2];
+        let run = match (job.sizes[1], job.strides[0][1] == 1) {
+            _ if !are_packed || job.sizes[2] != M || job.beta != T::ZERO => return None,
+            (1, true) => run::<T, M, 1, true>,
+            (1, false) => run::<T, M, 1, false>,
+            (n, true) if n == M => run::<T, M, M, true>,
+            _ => return None,
+        };
+        let [a, b, c] = job.first;
+        let (len, count) = (len as usize * job.count, job.count);
+        // SAFETY: the job's maker vouches for its operands, which are packed.
+        Some(Box::new(move || unsafe {
+            run(
+                from_raw_parts(a, M * M * count),
+                from_raw_parts(b, len),
+                from_raw_parts_mut(c, len),
+            )
+        }))
+    }
+
+    fn run<T: Real, const M: usize, const N: usize, const BY_COLUMNS: bool>(
+        a: &[T],
+        b: &[T],
+        c: &mut [T],
+    ) {
+        let inputs = a.chunks_exact(M * M).zip(b.chunks_exact(M * N));
+        for ((a, b), c) in inputs.zip(c.chunks_exact_mut(M * N)) {
+            for j in 0..N {
+                for i in 0..M {
+                    let term =
+                        |l: usize| a[if BY_COLUMNS { i + M * l } else { M * i + l }] * b[l + M * j];
+                    c[i + M * j] = (1..M).fold(term(0), |sum, l| sum + term(l));
+                }
+            }
+        }
+    }
+
+    [of_side::<T, 2>, of_side::<T, 3>, of_side::<T, 4>].get(job.sizes[0].wrapping_sub(2))?(job)
 }
 
 fn faer<'a, T: Real>(job: Job<T>) -> Way<'a> {

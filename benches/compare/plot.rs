@@ -7,12 +7,13 @@ use plotters::prelude::*;
 
 use crate::report::Table;
 
-const COLOURS: [RGBColor; 5] = [
+const COLOURS: [RGBColor; 6] = [
     RGBColor(213, 94, 0),
     RGBColor(0, 114, 178),
     RGBColor(86, 180, 233),
     RGBColor(0, 158, 115),
     RGBColor(150, 150, 150),
+    RGBColor(204, 121, 167),
 ];
 
 pub fn draw(path: &Path, tables: &[Table]) -> Result<()> {

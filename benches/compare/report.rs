@@ -26,9 +26,9 @@ impl Table {
     pub fn new(title: String, unit: &'static str, peers: &[&'static str]) -> Self {
         let contestants = [&["teamblas"], peers].concat();
         println!("\n{title}, in {unit}\n");
-        let names: String = contestants.iter().map(|name| format!(" {name:>9} |")).collect();
+        let names: String = contestants.iter().map(|name| format!(" {name:>10} |")).collect();
         println!("| {:22} |{names} ratio | kernel |", "m x n x k");
-        println!("| {:-<22} |{} ----: | --- |", "", " --------: |".repeat(contestants.len()));
+        println!("| {:-<22} |{} ----: | --- |", "", " ---------: |".repeat(contestants.len()));
         Self { title, contestants, unit, rows: Vec::new() }
     }
 
@@ -37,7 +37,7 @@ impl Table {
             value.map_or("-".into(), |value| format!("{value:.digits$}"))
         };
         let rates: String =
-            row.rates.iter().map(|&rate| format!(" {:>9} |", cell(rate, 1))).collect();
+            row.rates.iter().map(|&rate| format!(" {:>10} |", cell(rate, 1))).collect();
         println!("| {:22} |{rates} {:>5} | {kernel} |", row.problem, cell(row.lead(), 2));
         self.rows.push(row);
     }

@@ -30,14 +30,14 @@ unsafe extern "C" {
 }
 
 /// Memory with a page that may not be touched on each side.
-struct Guarded(MmapMut);
+pub struct Guarded(MmapMut);
 
 impl Guarded {
     /// A multiple of any system's page.
     const PAGE: usize = 1 << 16;
     const ROOM: usize = 32 * Self::PAGE;
 
-    fn new() -> Self {
+    pub fn new() -> Self {
         let mut pages = MmapMut::map_anon(Self::ROOM + 2 * Self::PAGE).unwrap();
         for start in [0, Self::PAGE + Self::ROOM] {
             // SAFETY: the range is within the mapping, and nothing refers to it.
@@ -47,7 +47,7 @@ impl Guarded {
     }
 
     /// A copy of the entries that touches the first guard or the last.
-    fn holding<T: Number>(&mut self, entries: &[T], is_at_end: bool) -> &mut [T] {
+    pub fn holding<T: Number>(&mut self, entries: &[T], is_at_end: bool) -> &mut [T] {
         let start = Self::PAGE + usize::from(is_at_end) * (Self::ROOM - size_of_val(entries));
         // SAFETY: the slice is aligned and lies between the guards, and any bits are a number.
         let own = unsafe {
@@ -192,7 +192,7 @@ fn past_the_limit_on_scratch(cpu: &Cpu) -> Result<()> {
 
 /// Has the system refuse to make memory executable for this thread, as a hardened host does for all.
 #[cfg(target_arch = "x86_64")]
-fn forbid_new_code() {
+pub fn forbid_new_code() {
     #[repr(C)]
     struct Instruction(u16, u8, u8, u32);
     #[repr(C)]

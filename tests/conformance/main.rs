@@ -21,6 +21,8 @@ mod evaluate;
 mod faults;
 #[cfg(target_os = "linux")]
 mod generated_code;
+#[cfg(target_os = "linux")]
+mod generated_products;
 #[path = "../common/harness.rs"]
 mod harness;
 mod index_maps;
@@ -61,7 +63,9 @@ fn main() {
         teams::add(suite.group(isa, cpu.clone()));
         solvers::add_cpu(suite.group(isa, cpu.clone()));
         #[cfg(target_os = "linux")]
-        generated_code::add(suite.group(isa, cpu.clone()));
+        for add in [generated_code::add, generated_products::add] {
+            add(suite.group(isa, cpu.clone()));
+        }
         cpu::add(suite.group(isa, cpu));
     }
     #[cfg(feature = "cuda")]

@@ -30,8 +30,8 @@ pub(super) const CHUNK_BYTES_ACROSS: usize = 128 << 10;
 /// From memory, no more of A is copied at a time, since B and C stand still meanwhile. `compare fem`.
 pub(super) const STREAMED_COPY_BYTES: usize = 2 << 10;
 
-/// More bytes than this are taken not to be in the L1. `compare every`.
-pub(super) const L1_BYTES: usize = 48 << 10;
+/// A run of real products that is this much work gets machine code for its own shape. `compare every`.
+pub(super) const GENERATED_CYCLES: usize = 4096;
 
 /// A batch of no more bytes than this is taken to be in the cache, and is not prefetched. `compare gemm`.
 pub(super) const CACHED_BYTES: usize = 512 << 10;

@@ -2,6 +2,7 @@
 
 mod chain;
 pub(crate) mod entrywise;
+mod executable;
 mod gemm;
 pub(crate) mod indexing;
 mod isa;

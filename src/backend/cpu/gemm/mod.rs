@@ -1,7 +1,10 @@
 //! Products on the CPU. `plan.rs` rearranges the loops of a batch until a kernel fits, `tiling.rs` covers an item
-//! with the tiles of `kernel/`, and `large.rs` hands large items to faer.
+//! with the tiles of `kernel/`, `generated/` writes code for the shape of a long run, and `large.rs` hands large items
+//! to faer.
 
 mod cache;
+#[cfg_attr(not(target_arch = "x86_64"), allow(dead_code))]
+mod generated;
 pub(super) mod kernel;
 mod large;
 #[cfg(target_arch = "x86_64")]

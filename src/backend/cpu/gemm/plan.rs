@@ -5,6 +5,7 @@ use std::ops::Range;
 
 #[cfg(target_arch = "x86_64")]
 use super::cache::wants_prefetching;
+use super::generated::Generated;
 use super::kernel::{Geometry, Kernel, Kernels, Operands, Steps, Sweep, kernels, times};
 use super::large::Blocks;
 #[cfg(target_arch = "x86_64")]
@@ -122,12 +123,17 @@ impl CpuGemmPlan {
         }
         let count = self.outermost.len * self.problem.count();
         match &self.method {
-            Method::Small(tiling) => cpu.share_out(count, tiling.cycles, |range| {
-                // SAFETY: the ranges are disjoint and within the batch.
-                self.for_each_run(&operands, range, |first, count| unsafe {
-                    tiling.run(first, count)
+            Method::Small(tiling) => {
+                let is_long =
+                    count > 1 && count.saturating_mul(tiling.cycles) >= limits::GENERATED_CYCLES;
+                let code = if is_long { tiling.generated(self.isa, &operands) } else { None };
+                cpu.share_out(count, tiling.cycles, |range| {
+                    // SAFETY: the ranges are disjoint and within the batch.
+                    self.for_each_run(&operands, range, |first, count| unsafe {
+                        tiling.run(first, count, code.as_ref())
+                    })
                 })
-            }),
+            }
             #[cfg(target_arch = "x86_64")]
             Method::Permuted(permuted) => cpu.share_out(count, Permuted::CYCLES, |range| {
                 // SAFETY: as above.
@@ -158,6 +164,14 @@ impl CpuGemmPlan {
         let (kernel, geometry, sweep) =
             tiling.as_one_call().filter(|_| self.problem.count() == 1 && self.rest.is_none())?;
         Some((kernel, geometry, sweep, self.transposed))
+    }
+
+    /// If the problem is one item that is not worth sharing between threads: code for it, and whether A and B must
+    /// change places.
+    pub(super) fn as_generated(&self, operands: &Operands) -> Option<(Generated, bool)> {
+        let Method::Small(tiling) = &self.method else { return None };
+        let is_one = self.problem.count() == 1 && self.rest.is_none() && !tiling.copies();
+        Some((is_one.then(|| tiling.generated(self.isa, operands))??, self.transposed))
     }
 
     /// Makes a plan for one item prefetch as if others followed at these steps, in bytes. Returns how
@@ -290,9 +304,7 @@ fn small_tiling(problem: &Gemm, kernels: &'static Kernels, dots: Option<Kernel>)
         return Some(Tiling::dots(problem, dots));
     }
     match kernels.down_for(problem) {
-        Some(family) if problem.rows.steps[A] == 1 => {
-            Tiling::down_a_stream(problem, family).or_else(|| Some(Tiling::down(problem, family)))
-        }
+        Some(family) if problem.rows.steps[A] == 1 => Some(Tiling::down(problem, family)),
         Some(family) if problem.depth.steps[A] == 1 => {
             Tiling::down_a_copy(problem, family, kernels.transpose[usize::from(m > 4)])
         }

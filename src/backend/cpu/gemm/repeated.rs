@@ -1,9 +1,10 @@
 //! One product that is called again and again on one item at a time, as a team's closure does.
 
+use super::generated::Generated;
 use super::kernel::{Geometry, Kernel, Operands, Sweep, advance};
 use super::plan::CpuGemmPlan;
 use crate::backend::cpu::{Cpu, limits};
-use crate::descriptor::{Gemm, GemmCall};
+use crate::descriptor::{A, Gemm, GemmCall};
 use crate::view::Host;
 
 /// A kept plan that learns how far its operands move between calls, and prefetches accordingly.
@@ -11,6 +12,9 @@ pub(crate) struct Repeated {
     plan: CpuGemmPlan,
     /// If one kernel call does it all: that call, and whether it wants A and B exchanged.
     direct: Option<(Kernel, Geometry, Sweep, bool)>,
+    /// The same for generated code, and the calls until those made have been worth it.
+    generated: Option<(Generated, bool)>,
+    calls_to_generate: usize,
     /// The bytes from each operand to the one that is prefetched.
     look_ahead: [isize; 3],
     /// The calls until the items seen have outgrown the cache.
@@ -30,16 +34,25 @@ impl Repeated {
         Self {
             direct: plan.as_one_call(),
             plan,
+            generated: None,
+            calls_to_generate: 2 + limits::GENERATED_CYCLES * 16 / bytes,
             look_ahead: [0; 3],
             calls_to_learn: 2 + limits::CACHED_BYTES / bytes,
             previous: [std::ptr::null_mut(); 3],
         }
     }
 
-    /// Prefetches as if items followed at these steps in bytes, and learns nothing.
+    /// Prefetches as if items followed at these steps in bytes, and neither learns nor generates code.
     pub(in crate::backend::cpu) fn along(mut self, steps: [isize; 3]) -> Self {
         let look_ahead = self.plan.prefetch_along(steps);
-        Self { calls_to_learn: usize::MAX, direct: self.plan.as_one_call(), look_ahead, ..self }
+        let (calls_to_learn, calls_to_generate) = (usize::MAX, usize::MAX);
+        Self {
+            calls_to_learn,
+            calls_to_generate,
+            direct: self.plan.as_one_call(),
+            look_ahead,
+            ..self
+        }
     }
 
     /// # Safety
@@ -51,10 +64,19 @@ impl Repeated {
         if self.calls_to_learn < 2 {
             self.learn([a, b, c]);
         }
+        self.calls_to_generate = self.calls_to_generate.wrapping_sub(1);
+        let mut operands = Operands::of(call);
+        if self.calls_to_generate == 0 {
+            self.generated = self.plan.as_generated(&operands);
+        }
         // SAFETY: passed on from the caller.
         unsafe {
-            match &mut self.direct {
-                Some((kernel, geometry, sweep, exchanged)) => {
+            match (&self.generated, &mut self.direct) {
+                (Some((code, exchanged)), _) if code.suits(&operands) => {
+                    operands.first = if *exchanged { [b, a, c] } else { [a, b, c] };
+                    code.run(&operands, operands.first[A], 1);
+                }
+                (_, Some((kernel, geometry, sweep, exchanged))) => {
                     sweep.first = if *exchanged { [b, a, c] } else { [a, b, c] };
                     (sweep.alpha, sweep.beta) = (call.alpha, call.beta);
                     if geometry.prefetching {
@@ -62,7 +84,7 @@ impl Repeated {
                     }
                     kernel(geometry, sweep);
                 }
-                None => self.plan.run(cpu, Operands::of(call)),
+                _ => self.plan.run(cpu, operands),
             }
         }
     }
@@ -73,7 +95,7 @@ impl Repeated {
             let steps =
                 [0, 1, 2].map(|x| first[x].addr().wrapping_sub(self.previous[x].addr()) as isize);
             self.look_ahead = self.plan.prefetch_along(steps);
-            self.direct = self.plan.as_one_call();
+            (self.direct, self.calls_to_generate) = (self.plan.as_one_call(), 1);
         }
         self.previous = first;
     }

@@ -36,8 +36,7 @@ fn whole_item(kernels: &Kernels, problem: &Gemm) -> Option<Kernel> {
         return (m <= limits::SMALL_SIDE).then_some(dots);
     }
     let family = kernels.down_for(problem).filter(|_| problem.rows.steps[A] == 1)?;
-    family.fixed_for(problem, n).or_else(|| {
-        let whole = family.tiles.get((m - 1) >> family.lanes.trailing_zeros());
-        family.halved_for(m).or(whole.copied())?.get(n - 1).copied()
-    })
+    family
+        .fixed_for(problem, n)
+        .or_else(|| family.tiles.get((m - 1) >> family.lanes.trailing_zeros())?.get(n - 1).copied())
 }

@@ -5,10 +5,13 @@ use std::mem::MaybeUninit;
 use std::num::NonZeroUsize;
 
 use super::cache::{outgrows_cache, wants_prefetching};
-use super::kernel::{Family, Geometry, Kernel, Operands, Steps, Sweep, advance, times};
-use crate::backend::cpu::limits;
+use super::generated::{Generated, Product, Update};
+use super::kernel::{
+    Family, Geometry, Kernel, Operands, SHORT_DEPTH, Steps, Sweep, advance, times,
+};
+use crate::backend::cpu::{Isa, limits};
 use crate::descriptor::{A, B, C, Gemm};
-use crate::scalar::C64;
+use crate::scalar::{C64, ScalarKind};
 
 /// Tiles of one size, side by side.
 #[derive(Clone, Copy, Debug)]
@@ -32,8 +35,6 @@ enum Style {
     Down(usize),
     /// The same, in kernels of constant depth.
     Fixed(usize),
-    /// The same, in a GEMV that does its own prefetching.
-    Streamed(usize),
     /// Vectors run across this many items.
     Across(usize),
     Dots,
@@ -55,7 +56,9 @@ struct CopyOfA {
 pub(super) struct Tiling {
     style: Style,
     geometry: Geometry,
+    scalar: ScalarKind,
     rows: usize,
+    cols: usize,
     bands: [Band; 2],
     copy: Option<CopyOfA>,
     item_steps: Steps,
@@ -63,6 +66,8 @@ pub(super) struct Tiling {
     chunk: usize,
     /// How far ahead of a chunk's start the prefetching runs.
     look_ahead: Steps,
+    /// The steps between the items that it prefetches.
+    fetched_steps: Steps,
     /// Roughly what one item costs.
     pub(super) cycles: usize,
 }
@@ -84,9 +89,7 @@ impl Tiling {
                 one_strip(kernel, m, width, n / width),
             );
         }
-        let bands =
-            cover_with_half(family, m, n).unwrap_or_else(|| cover(family, family.lanes, m, n));
-        Self::new(problem, Style::Down(family.lanes), bands)
+        Self::new(problem, Style::Down(family.lanes), cover(family, family.lanes, m, n))
     }
 
     /// As [`down`](Self::down), on a copy of A that `kernel` makes, if that fits in the scratch.
@@ -113,22 +116,6 @@ impl Tiling {
             }
         }
         Some(tiling)
-    }
-
-    /// As [`down`](Self::down), if it is a GEMV whose matrices are one stream that outgrows the L1, and
-    /// the family has a kernel for that.
-    #[inline]
-    pub(super) fn down_a_stream(problem: &Gemm, family: &Family) -> Option<Self> {
-        let ([m, n, k], Gemm { items, depth, .. }) = (problem.sizes(), problem);
-        let step = usize::try_from(items.steps[A]).ok()?;
-        let is_stream = depth.steps[A] > 0
-            && step <= 2 * m * k
-            && step.saturating_mul(items.len) > limits::L1_BYTES / problem.scalar.bytes();
-        if n > 1 || !is_stream {
-            return None;
-        }
-        let kernel = *family.columns.get((m - 1) / family.lanes)?;
-        Some(Self::new(problem, Style::Streamed(family.lanes), one_strip(kernel, m, 1, 1)))
     }
 
     /// An "item" of `problem` must be a vector's worth of adjacent ones.
@@ -158,12 +145,15 @@ impl Tiling {
         let mut tiling = Self {
             style,
             geometry: Geometry::of(problem),
+            scalar: problem.scalar,
             rows: m,
+            cols: n,
             bands,
             copy: None,
             item_steps: times(problem.items.steps, element),
             chunk: usize::MAX,
             look_ahead: [0; 3],
+            fetched_steps: [0; 3],
             cycles: (multiplies / 96).max(bytes / 16).max(4),
         };
         if problem.items.len > 1 {
@@ -201,11 +191,59 @@ impl Tiling {
         let bursts = tiles.saturating_mul(depth.div_ceil(burst.get())).max(1) as isize;
         let pace = steps.map(|step| step / bursts);
         self.geometry = self.geometry.prefetched(burst, pace);
-        let bytes =
-            steps.iter().fold(1_usize, |bytes, step| bytes.saturating_add(step.unsigned_abs()));
         let chunk = if self.chunk == usize::MAX { 1 } else { self.chunk };
-        self.look_ahead = times(steps, chunk.max(3 * limits::PREFETCH_BYTES / bytes));
+        (self.fetched_steps, self.look_ahead) = (steps, look_ahead(steps, chunk));
         self.look_ahead
+    }
+
+    /// Code for this very shape and this alpha and beta, which has the bits of the tiles.
+    #[inline(never)]
+    pub(super) fn generated(&self, isa: Isa, operands: &Operands) -> Option<Generated> {
+        let Geometry { depth: k, row_steps, col_steps, depth_steps, .. } = self.geometry;
+        let is_in_order = match self.style {
+            Style::Down(_) | Style::Fixed(_) | Style::Across(1) => true,
+            Style::Across(_) => false,
+            Style::Dots => k <= SHORT_DEPTH,
+        };
+        if !is_in_order
+            || k == 0
+            || self.scalar.is_complex()
+            || !matches!(isa, Isa::Avx2 | Isa::Avx512)
+        {
+            return None;
+        }
+        let (m, n, element) = (self.rows, self.cols, self.scalar.bytes());
+        // The gaps in an item are prefetched too, unless they are most of it.
+        let fetched = [(A, m * k), (B, k * n), (C, m * n)].map(|(x, len)| {
+            (self.fetched_steps[x], self.fetched_steps[x].unsigned_abs().min(2 * len * element))
+        });
+        let product = Product {
+            vector_bytes: isa.vector_bytes(),
+            element,
+            sizes: [m, n, k],
+            rows: row_steps,
+            cols: col_steps,
+            depth: depth_steps,
+            items: self.steps_of_tiles(),
+            fetched,
+            update: Update::of(operands),
+        };
+        let chunk = if self.copy.is_some() && self.item_steps[A] != 0 { self.chunk } else { 1 };
+        Generated::of(&product, look_ahead(self.fetched_steps, chunk))
+    }
+
+    /// The steps between the items that the tiles read, whose A may be a copy.
+    #[inline]
+    fn steps_of_tiles(&self) -> Steps {
+        match (self.copy, self.item_steps) {
+            (Some(copy), [a, b, c]) if a != 0 => [copy.bytes as isize, b, c],
+            (_, steps) => steps,
+        }
+    }
+
+    /// Whether the tiles read a copy of A.
+    pub(super) fn copies(&self) -> bool {
+        self.copy.is_some()
     }
 
     /// The kernel call for one item, if that is all it takes.
@@ -221,14 +259,15 @@ impl Tiling {
     /// Computes `count` consecutive items.
     ///
     /// # Safety
-    /// They must be valid, and of the problem that this was made for.
+    /// They must be valid, and of the problem that this was made for. `code` must be its own, for these operands.
     #[inline]
-    pub(super) unsafe fn run(&self, operands: &Operands, count: usize) {
+    pub(super) unsafe fn run(&self, operands: &Operands, count: usize, code: Option<&Generated>) {
         // SAFETY: passed on from the caller.
         unsafe {
-            match &self.copy {
-                Some(copy) => self.run_on_copies(copy, operands, count),
-                None => self.for_each_chunk(operands, count, |first, items, sweep| {
+            match (&self.copy, code) {
+                (Some(copy), _) => self.run_on_copies(copy, operands, count, code),
+                (None, Some(code)) => code.run(operands, operands.first[A], count),
+                (None, None) => self.for_each_chunk(operands, count, |first, items, sweep| {
                     self.run_tiles(first, self.item_steps, items, sweep);
                 }),
             }
@@ -240,14 +279,19 @@ impl Tiling {
     /// # Safety
     /// As for [`run`](Self::run).
     #[inline(never)]
-    unsafe fn run_on_copies(&self, copy: &CopyOfA, operands: &Operands, count: usize) {
+    unsafe fn run_on_copies(
+        &self,
+        copy: &CopyOfA,
+        operands: &Operands,
+        count: usize,
+        code: Option<&Generated>,
+    ) {
         #[repr(align(64))]
         struct Scratch(MaybeUninit<[u8; limits::SCRATCH_BYTES]>);
         let mut scratch = Scratch(MaybeUninit::uninit());
         let scratch = scratch.0.as_mut_ptr().cast::<u8>();
 
-        let [a_step, b_step, c_step] = self.item_steps;
-        let copy_step = if a_step == 0 { 0 } else { copy.bytes as isize };
+        let (a_step, steps) = (self.item_steps[A], self.steps_of_tiles());
         let copying = Geometry {
             row_steps: [copy.row_step, 0, 0],
             depth_steps: [copy.depth_step, 0, self.geometry.depth_steps[A]],
@@ -257,8 +301,7 @@ impl Tiling {
         self.for_each_chunk(operands, count, |first, items, sweep| {
             // An A that all items share is copied once.
             if a_step != 0 || !copied {
-                (sweep.first, sweep.steps) =
-                    ([first[A], first[B], scratch], [a_step, 0, copy_step]);
+                (sweep.first, sweep.steps) = ([first[A], first[B], scratch], [a_step, 0, steps[A]]);
                 (sweep.count, sweep.repeats) = (if a_step == 0 { 1 } else { items }, 1);
                 sweep.rows = self.rows;
                 // SAFETY: `chunk` was chosen so that the padded copies fit in the scratch.
@@ -267,12 +310,10 @@ impl Tiling {
             }
             // SAFETY: the geometry describes the copies, and B and C are the caller's.
             unsafe {
-                self.run_tiles(
-                    [scratch, first[B], first[C]],
-                    [copy_step, b_step, c_step],
-                    items,
-                    sweep,
-                )
+                match code {
+                    Some(code) => code.run(&Operands { first, ..*operands }, scratch, items),
+                    None => self.run_tiles([scratch, first[B], first[C]], steps, items, sweep),
+                }
             };
         });
     }
@@ -345,15 +386,18 @@ impl fmt::Display for Tiling {
                     self.geometry.depth
                 )?;
             }
-            Style::Streamed(lanes) => {
-                write!(f, "{rows} rows streamed, {lanes} lanes down columns")?
-            }
             Style::Across(1) => write!(f, "{rows}x{cols} tiles, one element at a time")?,
             Style::Across(lanes) => write!(f, "{rows}x{cols} tiles, {lanes} lanes across items")?,
             Style::Dots => write!(f, "dot products, lanes along rows")?,
         }
         f.write_str(if self.copy.is_some() { ", input repacked" } else { "" })
     }
+}
+
+/// How far ahead the prefetching runs, where items lie these steps apart and `chunk` of them are taken together.
+fn look_ahead(steps: Steps, chunk: usize) -> Steps {
+    let bytes = steps.iter().fold(1_usize, |bytes, step| bytes.saturating_add(step.unsigned_abs()));
+    times(steps, chunk.max(3 * limits::PREFETCH_BYTES / bytes))
 }
 
 #[inline]
@@ -380,30 +424,6 @@ fn cover(family: &Family, vector_rows: usize, m: usize, n: usize) -> [Band; 2] {
         height: vectors * vector_rows,
         count,
         strips: strips(family.tiles[vectors - 1], vectors, n),
-    })
-}
-
-/// As [`cover`], if the rows end in the first half of a vector and the last band can have a kernel for that.
-#[inline]
-fn cover_with_half(family: &Family, m: usize, n: usize) -> Option<[Band; 2]> {
-    let band = |kernels, height: usize, count| Band {
-        height,
-        count,
-        strips: strips(kernels, height.div_ceil(family.lanes), n),
-    };
-    if let Some(kernels) = family.halved_for(m) {
-        return Some([1, 0].map(|count| band(kernels, m, count)));
-    }
-    // With one column there is none to share the half with.
-    if n == 1 || family.halved.is_empty() {
-        return None;
-    }
-    [4, 3, 2].into_iter().find_map(|vectors| {
-        let height = vectors * family.lanes;
-        let count = m.checked_sub(2 * family.lanes)? / height;
-        let last = m - count * height;
-        let kernels = family.halved_for(last).filter(|_| count > 0)?;
-        Some([band(family.tiles[vectors - 1], height, count), band(kernels, last, 1)])
     })
 }
 

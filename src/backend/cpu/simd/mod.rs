@@ -156,11 +156,6 @@ pub(super) trait Halves: Vector {
     /// The low half of `self` and the high half of `other`.
     unsafe fn blend(self, other: Self, upper_lanes: u16) -> Self;
     unsafe fn store_half(self, high: bool, target: *mut Self::Real);
-}
-
-/// A vector whose halves can each take one of its lanes. Its safety rules are those of [`Vector`].
-#[cfg(target_arch = "x86_64")]
-pub(super) trait Spread: Halves {
     /// Lane `low` in all of the low half, and lane `high` in all of the high half.
     unsafe fn spread(self, low: usize, high: usize) -> Self;
 }

@@ -2,7 +2,7 @@
 
 use std::arch::x86_64::*;
 
-use super::{Halves, Spread, Square, Vector, intrinsics};
+use super::{Halves, Square, Vector, intrinsics};
 
 /// Defines [`Vector::add_product`] as one instruction.
 macro_rules! pinned_product {
@@ -55,11 +55,6 @@ impl Halves for __m512d {
             target,
             if high { _mm512_extractf64x4_pd::<1>(self) } else { _mm512_castpd512_pd256(self) },
         );
-    }
-}
-
-impl Spread for __m512d {
-    intrinsics! {
         fn spread(self, low: usize, high: usize) -> Self = {
             let (low, high) = (low as i64, high as i64);
             _mm512_permutexvar_pd(_mm512_setr_epi64(low, low, low, low, high, high, high, high), self)
@@ -105,17 +100,6 @@ impl Vector for __m512 {
             _mm512_maskz_loadu_ps(first_bits(count) as u16, source);
         fn store_first(self, target: *mut f32, count: usize) =
             _mm512_mask_storeu_ps(target, first_bits(count) as u16, self);
-    }
-}
-
-impl Halves for __m512 {
-    intrinsics! {
-        fn load_twice(source: *const f32) -> Self = _mm512_broadcast_f32x8(_mm256_loadu_ps(source));
-        fn blend(self, other: Self, upper: u16) -> Self = _mm512_mask_blend_ps(upper, self, other);
-        fn store_half(self, high: bool, target: *mut f32) = _mm256_storeu_ps(
-            target,
-            if high { _mm512_extractf32x8_ps::<1>(self) } else { _mm512_castps512_ps256(self) },
-        );
     }
 }
 

@@ -8,7 +8,6 @@ mod allocate;
 mod arm;
 mod assembler;
 mod emit;
-mod executable;
 mod prefetch;
 mod sweep;
 mod translate;
@@ -17,10 +16,10 @@ mod transpose;
 mod x86;
 
 use self::assembler::{Assembler, Target};
-pub(super) use self::executable::Executable;
 pub(super) use self::sweep::{Pool, Sweep};
 use super::layout::{Layout, Share};
 use crate::backend::cpu::Isa;
+use crate::backend::cpu::executable::Executable;
 use crate::ir::Port;
 use crate::ir::loops::Nest;
 

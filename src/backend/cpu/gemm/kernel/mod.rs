@@ -1,10 +1,6 @@
 //! The SIMD microkernels: generic bodies, and for each instruction set a table of their instances.
 
-#[cfg(target_arch = "x86_64")]
-mod columns;
 mod dots;
-#[cfg(target_arch = "x86_64")]
-mod halved;
 mod inner;
 #[cfg(target_arch = "aarch64")]
 mod neon;
@@ -27,6 +23,9 @@ use crate::backend::cpu::{Isa, simd};
 use crate::descriptor::{Gemm, GemmCall};
 use crate::scalar::{C64, ScalarKind};
 use crate::view::Host;
+
+/// On x86-64, dot products of up to this many terms have the bits of a tile.
+pub(super) const SHORT_DEPTH: usize = 4;
 
 /// The steps of A, B and C along one loop, in bytes.
 pub(in crate::backend::cpu) type Steps = [isize; 3];

@@ -7,7 +7,7 @@ use std::marker::PhantomData;
 
 use super::parts::{Factor, prefetch_ahead};
 use super::{Body, Geometry, Sweep, advance};
-use crate::backend::cpu::simd::Spread;
+use crate::backend::cpu::simd::Halves;
 use crate::descriptor::{A, B, C};
 use crate::scalar::Scalar;
 
@@ -15,7 +15,7 @@ use crate::scalar::Scalar;
 /// gaps. `K` may not exceed half a vector.
 pub(super) struct Paired<V, const PAIRS: usize, const K: usize>(PhantomData<V>);
 
-impl<V: Spread, const PAIRS: usize, const K: usize> Body for Paired<V, PAIRS, K> {
+impl<V: Halves, const PAIRS: usize, const K: usize> Body for Paired<V, PAIRS, K> {
     #[inline(always)]
     unsafe fn run(geometry: &Geometry, sweep: &mut Sweep) {
         let Geometry { col_steps: [.., col_step], depth_steps: [a_step, ..], prefetching, .. } =

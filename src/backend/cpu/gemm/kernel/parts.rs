@@ -5,18 +5,11 @@ use crate::backend::cpu::limits::PREFETCH_BYTES;
 use crate::backend::cpu::simd::{Real, Vector, opaque, prefetch, unrolled};
 use crate::scalar::C64;
 
-/// Runs the body for each turn of the k loop, and prefetches after each burst of turns. The block after
-/// `by_fours` does four turns, and is used where it can be if its condition holds.
+/// Runs the body for each turn of the k loop, and prefetches after each burst of turns.
 macro_rules! each_turn {
-    ($geometry:ident, $cursors:ident, $body:block $(, by_fours if $may:expr => $four:block)?) => {
+    ($geometry:ident, $cursors:ident, $body:block) => {
         let (mut turns, mut left) = ($geometry.burst, $geometry.depth - $geometry.burst);
         loop {
-            $(if $may {
-                while turns >= 4 {
-                    $four
-                    turns -= 4;
-                }
-            })?
             while turns > 0 {
                 $body
                 turns -= 1;
@@ -37,7 +30,7 @@ macro_rules! each_turn {
 /// Runs the body for each column of a tile. The optimiser would not unroll a loop over the widest.
 macro_rules! each_column {
     ($($rest:tt)+) => {
-        $crate::backend::cpu::simd::unrolled!([0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15] $($rest)+)
+        $crate::backend::cpu::simd::unrolled!([0 1 2 3 4 5 6 7] $($rest)+)
     };
 }
 pub(super) use {each_column, each_turn};
@@ -69,18 +62,18 @@ pub(super) fn columns_from<R, const NR: usize>(first: *mut u8, step: isize) -> [
     columns
 }
 
-/// One row of a tile of B, of up to 16 columns.
+/// One row of a tile of B, of up to 8 columns.
 pub(super) struct RowOfB {
     /// Every fifth column. From each, x86 can address five columns with two more registers.
-    fives: [*mut u8; 4],
+    fives: [*mut u8; 2],
     col_step: isize,
 }
 
 impl RowOfB {
     #[inline(always)]
     pub(super) fn new(first: *mut u8, col_step: isize) -> Self {
-        let mut fives = [first, first, first, first];
-        unrolled!([0 1 2 3] i < 4 => fives[i] = first.wrapping_offset(5 * i as isize * col_step));
+        let mut fives = [first, first];
+        unrolled!([0 1] i < 2 => fives[i] = first.wrapping_offset(5 * i as isize * col_step));
         Self { fives, col_step }
     }
 
@@ -89,19 +82,11 @@ impl RowOfB {
         self.fives[column / 5].wrapping_offset((column % 5) as isize * self.col_step).cast()
     }
 
-    /// The row that lies a constant distance on.
-    #[inline(always)]
-    pub(super) fn later(&self, bytes: isize) -> Self {
-        let mut fives = self.fives;
-        unrolled!([0 1 2 3] i < 4 => fives[i] = fives[i].wrapping_offset(bytes));
-        Self { fives, ..*self }
-    }
-
     /// Moves to the next row. If the optimiser could follow this, it would find the columns by a
     /// chain of additions, which then limits the k loop.
     #[inline(always)]
     pub(super) fn step(&mut self, bytes: isize) {
-        unrolled!([0 1 2 3] i < 4 => self.fives[i] = opaque(self.fives[i].wrapping_offset(bytes)));
+        unrolled!([0 1] i < 2 => self.fives[i] = opaque(self.fives[i].wrapping_offset(bytes)));
     }
 }
 

@@ -10,22 +10,11 @@ pub(in crate::backend::cpu) struct Family {
     pub(in crate::backend::cpu) lanes: usize,
     /// The kernel for `v` vectors by `n` columns is `tiles[v - 1][n - 1]`.
     pub(in crate::backend::cpu) tiles: &'static [&'static [Kernel]],
-    /// The same for `v` and a half vectors.
-    pub(in crate::backend::cpu) halved: &'static [&'static [Kernel]],
-    /// The GEMV of `v` vectors, for long runs of matrices, is `columns[v - 1]` if there is one.
-    pub(in crate::backend::cpu) columns: &'static [Kernel],
     /// Kernels of one vector and constant depth: `fixed[n - 1][k - 1]`, where there is one.
     pub(in crate::backend::cpu) fixed: &'static [[Option<Kernel>; MAX_FIXED]],
 }
 
 impl Family {
-    /// The kernels for `m` rows, if those end in the first half of a vector and there are any.
-    #[inline(always)]
-    pub(in crate::backend::cpu) fn halved_for(&self, m: usize) -> Option<&'static [Kernel]> {
-        let halves = (2 * m - 1) >> self.lanes.trailing_zeros();
-        self.halved.get((halves / 2).wrapping_sub(1)).copied().filter(|_| halves.is_multiple_of(2))
-    }
-
     /// The kernel of constant depth for n columns of `problem`, if there is one.
     #[inline(always)]
     pub(in crate::backend::cpu) fn fixed_for(&self, problem: &Gemm, n: usize) -> Option<Kernel> {
@@ -103,24 +92,17 @@ macro_rules! entry {
 /// A [`Family`] compiled through the `entry` in scope.
 ///
 /// The list gives, for 1, 2, ... vectors, the most columns that the registers hold. `fixed` adds
-/// kernels of constant depth. `halved` and `columns` give just those fields.
+/// kernels of constant depth.
 macro_rules! family {
-    (halved $vector:ty, [$($mv:literal x $nr:tt),+]) => {
-        &[$(family!(@columns $nr [] (halved $vector, $mv))),+]
-    };
-    (columns $vector:ty, [$($mv:literal),+]) => { &[$(entry::<Columns<$vector, $mv>>),+] };
     (real $($rest:tt)+) => { family!(@ false, $($rest)+) };
     (complex $($rest:tt)+) => { family!(@ true, $($rest)+) };
     (@ $complex:literal, $vector:ty, $mode:ident, [$($mv:literal x $nr:tt),+] $(, $fixed:ident)?) => {
         Family {
             lanes: <$vector as Vector>::LANES / if $complex { 2 } else { 1 },
             tiles: &[$(family!(@columns $nr [] ($vector, $complex, $mode, $mv))),+],
-            halved: &[],
-            columns: &[],
             fixed: family!(@fixed $($fixed)? ($vector, $complex, $mode, 1)),
         }
     };
-    (@kernel (halved $vector:ty, $mv:literal) $n:tt $k:tt) => { entry::<Halved<$vector, $mv, $n>> };
     (@kernel ($vector:ty, $complex:literal, $mode:ident, $mv:literal) $n:tt $k:tt) => {
         entry::<Tile<$vector, $complex, $mode, $mv, $n, $k>>
     };
@@ -134,14 +116,6 @@ macro_rules! family {
     (@columns 6 [$($n:tt)*] $tile:tt) => { family!(@columns 5 [6 $($n)*] $tile) };
     (@columns 7 [$($n:tt)*] $tile:tt) => { family!(@columns 6 [7 $($n)*] $tile) };
     (@columns 8 [$($n:tt)*] $tile:tt) => { family!(@columns 7 [8 $($n)*] $tile) };
-    (@columns 9 [$($n:tt)*] $tile:tt) => { family!(@columns 8 [9 $($n)*] $tile) };
-    (@columns 10 [$($n:tt)*] $tile:tt) => { family!(@columns 9 [10 $($n)*] $tile) };
-    (@columns 11 [$($n:tt)*] $tile:tt) => { family!(@columns 10 [11 $($n)*] $tile) };
-    (@columns 12 [$($n:tt)*] $tile:tt) => { family!(@columns 11 [12 $($n)*] $tile) };
-    (@columns 13 [$($n:tt)*] $tile:tt) => { family!(@columns 12 [13 $($n)*] $tile) };
-    (@columns 14 [$($n:tt)*] $tile:tt) => { family!(@columns 13 [14 $($n)*] $tile) };
-    (@columns 15 [$($n:tt)*] $tile:tt) => { family!(@columns 14 [15 $($n)*] $tile) };
-    (@columns 16 [$($n:tt)*] $tile:tt) => { family!(@columns 15 [16 $($n)*] $tile) };
 
     (@fixed $tile:tt) => { &[] };
     // Every B of up to 4 x 4, up to 8 those that are vectors, square or 8 wide, and the 8 x 3 of a

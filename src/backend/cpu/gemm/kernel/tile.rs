@@ -11,7 +11,7 @@ use super::parts::{
     Factor, RowOfB, columns_from, each_column, each_turn, in_memory, prefetch_ahead, zeros,
 };
 use super::{Body, Geometry, Sweep, advance};
-use crate::backend::cpu::simd::{Vector, opaque, prefetch, unrolled};
+use crate::backend::cpu::simd::{Vector, prefetch};
 use crate::descriptor::{A, B, C};
 use crate::scalar::{C64, Scalar};
 
@@ -76,10 +76,6 @@ impl<
     const REAL: isize = size_of::<V::Real>() as isize;
     const ELEMENT: isize = Self::REAL * Self::PARTS as isize;
     const VECTOR: isize = Self::REAL * V::LANES as isize;
-    /// With AVX2 a turn is so short that the loop's own instructions show on a shared core. Only the
-    /// tiles that do most of the work repay the code, and only where B is contiguous along k. `compare every --avx2`.
-    const UNROLLED: bool =
-        Self::VECTOR == 32 && !COMPLEX && MODE == WHOLE && (MV * NR >= 8 || (NR == 1 && MV > 1));
 
     /// # Safety
     /// As for [`Body::run`].
@@ -238,17 +234,6 @@ impl<
                     Self::turn(geometry, Self::ends(a, reals), &row, reals, &mut sums);
                     a = a.wrapping_offset(a_step);
                     row.step(b_step);
-                }, by_fours if const { Self::UNROLLED } && b_step == Self::ELEMENT => {
-                    // From these two, x86 can address all four columns.
-                    let [first, last] = Self::ends(a, reals);
-                    let last = opaque(last);
-                    unrolled!([0 1 2 3] l < 4 => {
-                        let offset = l as isize * a_step;
-                        let ends = [first.wrapping_offset(offset), last.wrapping_offset(offset)];
-                        Self::turn(geometry, ends, &row.later(l as isize * Self::ELEMENT), reals, &mut sums);
-                    });
-                    a = opaque(a.wrapping_offset(4 * a_step));
-                    row.step(4 * Self::ELEMENT);
                 });
             }
             let [mut by_real, by_imaginary] = sums;

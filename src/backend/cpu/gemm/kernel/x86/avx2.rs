@@ -2,7 +2,8 @@
 
 use std::arch::x86_64::{__m128, __m128d, __m256, __m256d};
 
-use crate::backend::cpu::gemm::kernel::dots::Dots;
+use crate::backend::cpu::gemm::kernel::SHORT_DEPTH;
+use crate::backend::cpu::gemm::kernel::dots::{Dots, ShortDots};
 use crate::backend::cpu::gemm::kernel::inner::Inner;
 use crate::backend::cpu::gemm::kernel::table::{Family, Kernels, entry, family};
 use crate::backend::cpu::gemm::kernel::tile::{ACROSS, Tile, WHOLE};
@@ -16,7 +17,8 @@ pub(super) static F32X8: Family =
     family!(real __m256, WHOLE, [1 x 8, 2 x 6, 3 x 4, 4 x 3, 5 x 1, 6 x 1, 7 x 1, 8 x 1], fixed);
 pub(super) static F32X4: Family = family!(real __m128, WHOLE, [1 x 8, 2 x 6], fixed);
 pub(super) static F32X2: Family = family!(real F32x2, WHOLE, [1 x 6, 2 x 4], fixed);
-pub(super) static F64X4: Family = family!(real __m256d, WHOLE, [1 x 8, 2 x 6, 3 x 4, 4 x 3, 5 x 1, 6 x 1, 7 x 1, 8 x 1, 9 x 1, 10 x 1, 11 x 1, 12 x 1], fixed);
+pub(super) static F64X4: Family =
+    family!(real __m256d, WHOLE, [1 x 8, 2 x 6, 3 x 4, 4 x 3, 5 x 1, 6 x 1, 7 x 1, 8 x 1], fixed);
 pub(super) static F64X2: Family = family!(real __m128d, WHOLE, [1 x 8, 2 x 6], fixed);
 pub(super) static C32X4: Family = family!(complex __m256, WHOLE, [1 x 5, 2 x 3, 3 x 2]);
 pub(super) static C32X2: Family = family!(complex __m128, WHOLE, [1 x 5, 2 x 3]);
@@ -29,6 +31,7 @@ pub(in crate::backend::cpu::gemm::kernel) static KERNELS: [Kernels; 4] = [
         across: &family!(real __m256, ACROSS, [1 x 4, 2 x 4, 3 x 3]),
         single: &family!(real Lanes<f32, 1, true>, ACROSS, [1 x 4, 2 x 4, 3 x 3]),
         dots: &[
+            (SHORT_DEPTH, entry::<ShortDots<f32>>),
             (8, entry::<Dots<__m256, 1>>),
             (16, entry::<Dots<__m256, 2>>),
             (usize::MAX, entry::<Dots<__m256, 0>>),
@@ -42,7 +45,7 @@ pub(in crate::backend::cpu::gemm::kernel) static KERNELS: [Kernels; 4] = [
         across: &family!(real __m256d, ACROSS, [1 x 4, 2 x 4, 3 x 3]),
         single: &family!(real Lanes<f64, 1, true>, ACROSS, [1 x 4, 2 x 4, 3 x 3]),
         dots: &[
-            (4, entry::<Dots<__m256d, 1>>),
+            (SHORT_DEPTH, entry::<ShortDots<f64>>),
             (8, entry::<Dots<__m256d, 2>>),
             (usize::MAX, entry::<Dots<__m256d, 0>>),
         ],

@@ -4,9 +4,8 @@ use std::arch::x86_64::{__m256, __m256d, __m512, __m512d};
 
 use super::avx2;
 use crate::backend::cpu::gemm::kernel::Kernel;
-use crate::backend::cpu::gemm::kernel::columns::Columns;
-use crate::backend::cpu::gemm::kernel::dots::{Dots, ShortDots};
-use crate::backend::cpu::gemm::kernel::halved::Halved;
+use crate::backend::cpu::gemm::kernel::dots::Dots;
+use crate::backend::cpu::gemm::kernel::inner::Inner;
 use crate::backend::cpu::gemm::kernel::paired::Paired;
 use crate::backend::cpu::gemm::kernel::table::{Family, Kernels, entry, family};
 use crate::backend::cpu::gemm::kernel::tile::{ACROSS, MASKED, Tile, WHOLE};
@@ -15,17 +14,9 @@ use crate::backend::cpu::simd::Vector;
 
 entry!(#[target_feature(enable = "avx512f,avx512vl,avx512dq,avx2,fma")]);
 
-/// Its tiles of one vector are for chains. A batch of that height takes the wider masked ones.
-static F32X16: Family = Family {
-    halved: family!(halved __m512, [1 x 12, 2 x 10, 3 x 6]),
-    columns: family!(columns __m512, [1, 2, 3, 4, 5, 6, 7, 8]),
-    ..family!(real __m512, WHOLE, [1 x 8, 2 x 14, 3 x 9, 4 x 6])
-};
-static F64X8: Family = Family {
-    halved: family!(halved __m512d, [1 x 12, 2 x 10, 3 x 6]),
-    columns: family!(columns __m512d, [1, 2, 3, 4, 5, 6, 7, 8]),
-    ..family!(real __m512d, WHOLE, [1 x 10, 2 x 14, 3 x 9, 4 x 6, 5 x 1, 6 x 1, 7 x 1, 8 x 1], fixed)
-};
+static F32X16: Family = family!(real __m512, WHOLE, [1 x 8, 2 x 8, 3 x 8, 4 x 6]);
+static F64X8: Family =
+    family!(real __m512d, WHOLE, [1 x 8, 2 x 8, 3 x 8, 4 x 6, 5 x 1, 6 x 1, 7 x 1, 8 x 1], fixed);
 /// Exactly four rows: AVX2's kernels, but two columns to a vector where B is small and even.
 static F64X4: Family = Family {
     fixed: &{
@@ -54,7 +45,7 @@ pub(in crate::backend::cpu::gemm::kernel) static KERNELS: [Kernels; 4] = [
     Kernels {
         down: &[
             (17, &F32X16),
-            (9, &Family { columns: F32X16.columns, ..family!(real __m512, MASKED, [1 x 16]) }),
+            (9, &family!(real __m512, MASKED, [1 x 8])),
             (8, &avx2::F32X8),
             (5, &F32X8_MASKED),
             (4, &avx2::F32X4),
@@ -62,34 +53,26 @@ pub(in crate::backend::cpu::gemm::kernel) static KERNELS: [Kernels; 4] = [
             (2, &avx2::F32X2),
         ],
         across: &family!(real __m512, ACROSS, [1 x 4, 2 x 4, 3 x 4, 4 x 4]),
-        dots: &[
-            (4, entry::<ShortDots<f32>>),
-            avx2::KERNELS[0].dots[0],
-            avx2::KERNELS[0].dots[1],
-            avx2::KERNELS[0].dots[2],
-        ],
         ..avx2::KERNELS[0]
     },
     Kernels {
         down: &[
             (8, &F64X8),
-            (
-                5,
-                &Family { columns: F64X8.columns, ..family!(real __m512d, MASKED, [1 x 8], fixed) },
-            ),
+            (5, &family!(real __m512d, MASKED, [1 x 8], fixed)),
             (4, &F64X4),
             (3, &family!(real __m256d, MASKED, [1 x 8], fixed)),
             (2, &avx2::F64X2),
         ],
         across: &family!(real __m512d, ACROSS, [1 x 4, 2 x 4, 3 x 4, 4 x 4]),
         dots: &[
-            (4, entry::<ShortDots<f64>>),
+            avx2::KERNELS[1].dots[0],
             (8, entry::<Dots<__m512d, 1>>),
             (16, entry::<Dots<__m512d, 2>>),
             (24, entry::<Dots<__m512d, 3>>),
             (32, entry::<Dots<__m512d, 4>>),
             (usize::MAX, entry::<Dots<__m512d, 0>>),
         ],
+        inner: entry::<Inner<__m512d, false>>,
         transpose: [entry::<Transpose<__m256d, 4>>, entry::<Transpose<__m512d, 8>>],
         ..avx2::KERNELS[1]
     },

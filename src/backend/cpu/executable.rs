@@ -7,11 +7,11 @@ type Function = unsafe extern "sysv64" fn(*mut u8, *const u8);
 #[cfg(not(target_arch = "x86_64"))]
 type Function = unsafe extern "C" fn(*mut u8, *const u8);
 
-pub(in crate::backend::cpu::chain) struct Executable {
+pub(super) struct Executable {
     pages: Mmap,
     /// The offset of each function.
     starts: Vec<usize>,
-    pub(in crate::backend::cpu::chain) bytes: usize,
+    pub(super) bytes: usize,
 }
 
 impl Executable {
@@ -33,14 +33,9 @@ impl Executable {
 
     /// # Safety
     /// The processor must have the instruction set of the code. The workspace must be laid out as the code expects,
-    /// with pointers to all the items that it uses, and `pool` must be the one that it was compiled with.
+    /// with pointers to all the items that it uses, and `pool` must hold the constants that it was compiled with.
     #[inline]
-    pub(in crate::backend::cpu::chain) unsafe fn call(
-        &self,
-        function: usize,
-        workspace: *mut u8,
-        pool: *const u8,
-    ) {
+    pub(super) unsafe fn call(&self, function: usize, workspace: *mut u8, pool: *const u8) {
         let start = self.pages[self.starts[function]..].as_ptr();
         // SAFETY: a function with this convention starts there, and the caller vouches for what it touches.
         unsafe { std::mem::transmute::<*const u8, Function>(start)(workspace, pool) }
