@@ -114,13 +114,13 @@ fn vectors(rng: &mut Rng) -> Vec<Case> {
     pairs(pairs(sides.clone(), sides), [Columns, Rows, SharedRows]).map(case).collect()
 }
 
-/// The matrices outgrow the L1 even in `f32`, which gives a CPU other kernels.
+/// The batch is long enough even in `f32` that a CPU generates code for it.
 fn long_batches_of_vectors(rng: &mut Rng) -> Vec<Case> {
     let case = |(m, a)| {
         let k = rng.usize(1..=20);
         let x = rng.choice([Columns, SharedColumns, PaddedRows]).unwrap();
         let y = rng.choice([Columns, PaddedColumns]).unwrap();
-        varied(rng, [m, 1, k], 13_000 / (m * k) + 1, [a, x, y])
+        varied(rng, [m, 1, k], 17_000 / (m * k) + 1, [a, x, y])
     };
     pairs(4..=130, [Columns, PaddedColumns, Rows]).map(case).collect()
 }

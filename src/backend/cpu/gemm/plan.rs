@@ -124,9 +124,8 @@ impl CpuGemmPlan {
         let count = self.outermost.len * self.problem.count();
         match &self.method {
             Method::Small(tiling) => {
-                let is_long =
-                    count > 1 && count.saturating_mul(tiling.cycles) >= limits::GENERATED_CYCLES;
-                let code = if is_long { tiling.generated(self.isa, &operands) } else { None };
+                let code =
+                    self.is_long(tiling).then(|| tiling.generated(self.isa, &operands)).flatten();
                 cpu.share_out(count, tiling.cycles, |range| {
                     // SAFETY: the ranges are disjoint and within the batch.
                     self.for_each_run(&operands, range, |first, count| unsafe {
@@ -155,6 +154,13 @@ impl CpuGemmPlan {
             // SAFETY: passed on from the caller.
             unsafe { self.run_rest(cpu, rest, &operands) };
         }
+    }
+
+    /// Whether it has enough items to repay generating code.
+    #[inline]
+    fn is_long(&self, tiling: &Tiling) -> bool {
+        let count = self.outermost.len * self.problem.count();
+        count > 1 && count.saturating_mul(tiling.cycles) >= limits::GENERATED_CYCLES
     }
 
     /// If the problem is one item that one kernel call covers: that call but for its data, and whether
@@ -241,6 +247,9 @@ impl fmt::Display for CpuGemmPlan {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let scalar = self.problem.scalar.name();
         match &self.method {
+            Method::Small(tiling) if self.is_long(tiling) && tiling.can_be_generated(self.isa) => {
+                write!(f, "{} {scalar} generated code, or else {tiling}", self.isa)
+            }
             Method::Small(tiling) => write!(f, "{} {scalar} {tiling}", self.isa),
             #[cfg(target_arch = "x86_64")]
             Method::Permuted(permuted) => write!(f, "{} {scalar} {permuted}", self.isa),

@@ -196,22 +196,26 @@ impl Tiling {
         self.look_ahead
     }
 
-    /// Code for this very shape and this alpha and beta, which has the bits of the tiles.
-    #[inline(never)]
-    pub(super) fn generated(&self, isa: Isa, operands: &Operands) -> Option<Generated> {
-        let Geometry { depth: k, row_steps, col_steps, depth_steps, .. } = self.geometry;
+    /// Whether generated code can do what its kernels do, with the same bits.
+    pub(super) fn can_be_generated(&self, isa: Isa) -> bool {
         let is_in_order = match self.style {
             Style::Down(_) | Style::Fixed(_) | Style::Across(1) => true,
             Style::Across(_) => false,
-            Style::Dots => k <= SHORT_DEPTH,
+            Style::Dots => self.geometry.depth <= SHORT_DEPTH,
         };
-        if !is_in_order
-            || k == 0
-            || self.scalar.is_complex()
-            || !matches!(isa, Isa::Avx2 | Isa::Avx512)
-        {
+        is_in_order
+            && self.geometry.depth > 0
+            && !self.scalar.is_complex()
+            && matches!(isa, Isa::Avx2 | Isa::Avx512)
+    }
+
+    /// Code for this very shape, and this alpha and beta.
+    #[inline(never)]
+    pub(super) fn generated(&self, isa: Isa, operands: &Operands) -> Option<Generated> {
+        if !self.can_be_generated(isa) {
             return None;
         }
+        let Geometry { depth: k, row_steps, col_steps, depth_steps, .. } = self.geometry;
         let (m, n, element) = (self.rows, self.cols, self.scalar.bytes());
         // The gaps in an item are prefetched too, unless they are most of it.
         let fetched = [(A, m * k), (B, k * n), (C, m * n)].map(|(x, len)| {
