@@ -56,22 +56,33 @@ template <class Team, class T, class A, class C>
 __device__ __forceinline__ void syrk(const Team& team, bool hermitian, T alpha, const A& a, T beta, const C& c) {
   const A mirror = a.conj(hermitian);
   const int n = c.rows, tiles = (n + 1) / 2;
-  // Each row of 2 x 2 tiles shares a line of a rectangle with the row that is as far from the other end.
-  each_entry(team, (tiles + 1) / 2, tiles + 1, [&](int line, int place) {
-    const bool is_own = place <= line;
-    if (!is_own && 2 * line + 1 == tiles) return;
-    const int top = 2 * (is_own ? line : tiles - 1 - line), left = 2 * (is_own ? place : place - line - 1);
-    T sums[4] = {};
-    for (int k = 0; k < (is_zero(alpha) ? 0 : a.cols); k++)
+  const auto put = [&](int i, int j, T sum) {
+    const auto entry = [&](T x) { return hermitian && i == j ? from_real<T>(re(x)) : x; };
+    if (j <= i && i < n) c.at(i, j) = entry(mul_add(alpha, sum, is_zero(beta) ? T{} : beta * entry(c.at(i, j))));
+  };
+  if constexpr (HAS_TENSOR_CORES && sizeof(T) == 8 && !IS_COMPLEX<T> && Team::size % 32 == 0) {
+    using Tile = WarpTile<T, 2, 2, 4>;
+    for (int index = team.rank / 32; index < Tile::count(n, n); index += Team::size / 32) {
+      Tile tile(index, n, n);
+      if (tile.left > tile.top) continue;
+      if (!is_zero(alpha)) tile.add_product(a, mirror.t());
 #pragma unroll
-      for (int e = 0; e < 4; e++) sums[e] = mul_add(a.get(min(top + e / 2, n - 1), k), mirror.get(min(left + e % 2, n - 1), k), sums[e]);
+      for (int e = 0; e < 8; e++) put(tile.row(e % 2), tile.col(e / 2), tile.sums[e % 2][e / 2]);
+    }
+  } else {
+    // Each row of 2 x 2 tiles shares a line of a rectangle with the row that is as far from the other end.
+    each_entry(team, (tiles + 1) / 2, tiles + 1, [&](int line, int place) {
+      const bool is_own = place <= line;
+      if (!is_own && 2 * line + 1 == tiles) return;
+      const int top = 2 * (is_own ? line : tiles - 1 - line), left = 2 * (is_own ? place : place - line - 1);
+      T sums[4] = {};
+      for (int k = 0; k < (is_zero(alpha) ? 0 : a.cols); k++)
 #pragma unroll
-    for (int e = 0; e < 4; e++)
-      if (const int i = top + e / 2, j = left + e % 2; j <= i && i < n) {
-        const auto entry = [&](T x) { return hermitian && i == j ? from_real<T>(re(x)) : x; };
-        c.at(i, j) = entry(mul_add(alpha, sums[e], is_zero(beta) ? T{} : beta * entry(c.at(i, j))));
-      }
-  });
+        for (int e = 0; e < 4; e++) sums[e] = mul_add(a.get(min(top + e / 2, n - 1), k), mirror.get(min(left + e % 2, n - 1), k), sums[e]);
+#pragma unroll
+      for (int e = 0; e < 4; e++) put(top + e / 2, left + e % 2, sums[e]);
+    });
+  }
   team.barrier();
 }
 

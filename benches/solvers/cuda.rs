@@ -25,6 +25,8 @@ const LEN: usize = 64 << 20;
 const DISTINCT: usize = 1 << 10;
 /// The most items of a decomposition that is far from bound by memory.
 const SPECTRAL_ITEMS: usize = 1 << 16;
+/// The items of one call of `XsyevBatched`, which fails on a whole batch.
+const EIGEN_CALL: usize = 1 << 14;
 
 pub struct Peers {
     stream: Arc<CudaStream>,
@@ -256,11 +258,14 @@ impl<'a> Batch<'a> {
                 Operation::LeastSquares => vec![Box::new(move || sys::cublasDgelsBatched(blas, PLAIN, n, n, 1, a, n, b, n, &mut 0, infos, count).result().unwrap())],
                 Operation::Eigh => {
                     // With vectors, in f64. It says how much workspace it needs on the device and on the host.
-                    let (jobz, double, [order, items], mut bytes) = (1_i32, 1_i32, [n, count].map(i64::from), [0_usize; 2]);
+                    let (jobz, double, [order, items], mut bytes) = (1_i32, 1_i32, [n, count.min(EIGEN_CALL as c_int)].map(i64::from), [0_usize; 2]);
                     call!(cusolver, cusolverDnXsyevBatched_bufferSize(*solver, *parameters, jobz, LOWER, order, double, first, order, double, values, double, &raw mut bytes[0], &raw mut bytes[1], items));
                     let (device, host) = (self.peers.stream.alloc_zeros::<u8>(bytes[0].max(1))?, RefCell::new(vec![0_u8; bytes[1]]));
                     let mut ways: Vec<Box<dyn Fn()>> = vec![Box::new(move || {
-                        call!(cusolver, cusolverDnXsyevBatched(*solver, *parameters, jobz, LOWER, order, double, first, order, double, values, double, self.address::<_, u8>(&device), bytes[0], host.borrow_mut().as_mut_ptr(), bytes[1], infos, items))
+                        for start in (0..self.count).step_by(EIGEN_CALL) {
+                            let (first, values, items) = (first.add(start * self.n * self.n), values.add(start * self.n), items.min((self.count - start) as i64));
+                            call!(cusolver, cusolverDnXsyevBatched(*solver, *parameters, jobz, LOWER, order, double, first, order, double, values, double, self.address::<_, u8>(&device), bytes[0], host.borrow_mut().as_mut_ptr(), bytes[1], infos, items))
+                        }
                     })];
                     if n <= 32 {
                         ways.push(Box::new(move || call!(cusolver, cusolverDnDsyevjBatched(*solver, jobz, LOWER, n, first, n, values, self.address::<_, f64>(&work), len, infos, *eigen, count))));

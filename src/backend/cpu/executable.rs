@@ -7,6 +7,7 @@ type Function = unsafe extern "sysv64" fn(*mut u8, *const u8);
 #[cfg(not(target_arch = "x86_64"))]
 type Function = unsafe extern "C" fn(*mut u8, *const u8);
 
+#[derive(Debug)]
 pub(super) struct Executable {
     pages: Mmap,
     /// The offset of each function.

@@ -46,6 +46,9 @@ pub(super) const PERMUTED_ITEMS: usize = 64;
 /// The least distance at which the next items are prefetched. `compare gemm`, from memory.
 pub(super) const PREFETCH_BYTES: usize = 1 << 10;
 
+/// Generated code prefetches the inputs of a GEMM even from the L2, if an item of each is within this. `compare every`.
+pub(super) const FETCHED_ITEM_BYTES: usize = 2 << 10;
+
 /// How far ahead of its loads a GEMV prefetches A. `compare gemv`.
 pub(super) const GEMV_PREFETCH_BYTES: usize = 2 << 10;
 

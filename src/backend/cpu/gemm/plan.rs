@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::ops::Range;
+use std::sync::OnceLock;
 
 #[cfg(target_arch = "x86_64")]
 use super::cache::wants_prefetching;
@@ -37,6 +38,8 @@ pub struct CpuGemmPlan {
     method: Method,
     /// The kernel for items that are dot products.
     dots: Option<Kernel>,
+    /// The code for the alpha and beta of its first run, if it is long.
+    generated: OnceLock<Option<Generated>>,
 }
 
 /// The last few turns of a loop that was cut into equal pieces.
@@ -89,6 +92,7 @@ impl CpuGemmPlan {
                 rest,
                 method: Method::Permuted(permuted),
                 dots,
+                generated: OnceLock::new(),
             };
         }
         let tiling = if dots.is_none()
@@ -112,7 +116,7 @@ impl CpuGemmPlan {
             Some(tiling) => Method::Small(tiling),
             None => Method::Large(Blocks::new(&problem, outermost.len)),
         };
-        Self { isa, transposed, problem, outermost, rest, method, dots }
+        Self { isa, transposed, problem, outermost, rest, method, dots, generated: OnceLock::new() }
     }
 
     /// # Safety
@@ -125,7 +129,7 @@ impl CpuGemmPlan {
         match &self.method {
             Method::Small(tiling) => {
                 let code =
-                    self.is_long(tiling).then(|| tiling.generated(self.isa, &operands)).flatten();
+                    if self.is_long(tiling) { self.generated(tiling, &operands) } else { None };
                 cpu.share_out(count, tiling.cycles, |range| {
                     // SAFETY: the ranges are disjoint and within the batch.
                     self.for_each_run(&operands, range, |first, count| unsafe {
@@ -161,6 +165,13 @@ impl CpuGemmPlan {
     fn is_long(&self, tiling: &Tiling) -> bool {
         let count = self.outermost.len * self.problem.count();
         count > 1 && count.saturating_mul(tiling.cycles) >= limits::GENERATED_CYCLES
+    }
+
+    #[inline]
+    fn generated(&self, tiling: &Tiling, operands: &Operands) -> Option<Generated> {
+        let find = || tiling.generated(self.isa, operands);
+        let first = (*self.generated.get_or_init(find))?;
+        if first.suits(operands) { Some(first) } else { find() }
     }
 
     /// If the problem is one item that one kernel call covers: that call but for its data, and whether

@@ -217,10 +217,14 @@ impl Tiling {
         }
         let Geometry { depth: k, row_steps, col_steps, depth_steps, .. } = self.geometry;
         let (m, n, element) = (self.rows, self.cols, self.scalar.bytes());
+        let steps = if self.geometry.prefetching {
+            self.fetched_steps
+        } else {
+            self.fetched_from_cache(isa)
+        };
         // The gaps in an item are prefetched too, unless they are most of it.
-        let fetched = [(A, m * k), (B, k * n), (C, m * n)].map(|(x, len)| {
-            (self.fetched_steps[x], self.fetched_steps[x].unsigned_abs().min(2 * len * element))
-        });
+        let fetched = [(A, m * k), (B, k * n), (C, m * n)]
+            .map(|(x, len)| (steps[x], steps[x].unsigned_abs().min(2 * len * element)));
         let product = Product {
             vector_bytes: isa.vector_bytes(),
             element,
@@ -233,7 +237,27 @@ impl Tiling {
             update: Update::of(operands),
         };
         let chunk = if self.copy.is_some() && self.item_steps[A] != 0 { self.chunk } else { 1 };
-        Generated::of(&product, look_ahead(self.fetched_steps, chunk))
+        let mut ahead = look_ahead(steps, chunk);
+        // A GEMV reads its matrices as one stream.
+        if n == 1 && self.copy.is_none() && steps[A] == (m * k * element) as isize {
+            ahead[A] = limits::GEMV_PREFETCH_BYTES as isize;
+        }
+        Generated::of(&product, ahead)
+    }
+
+    /// The steps of the operands that generated code prefetches though the batch is in the L2. With AVX-512, loads that
+    /// lie across two cache lines come at half the rate unless those were asked for. `compare every`.
+    fn fetched_from_cache(&self, isa: Isa) -> Steps {
+        let [a, b, _] = self.item_steps;
+        let is_aligned = (self.geometry.depth_steps[A] | a) % 64 == 0;
+        match self.cols {
+            _ if isa != Isa::Avx512 || self.copy.is_some() => [0; 3],
+            1 if !is_aligned => [a, 0, 0],
+            2.. if a.unsigned_abs().max(b.unsigned_abs()) <= limits::FETCHED_ITEM_BYTES => {
+                [a, b, 0]
+            }
+            _ => [0; 3],
+        }
     }
 
     /// The steps between the items that the tiles read, whose A may be a copy.

@@ -10,6 +10,8 @@ pub(in crate::backend::cpu) trait Arithmetic: Vector + 'static {
     /// A truth value for each lane.
     type Mask: Copy;
     const REGISTERS: usize = 16;
+    /// Whether a multiply-add rounds only once.
+    const IS_FUSED: bool = true;
 
     /// Calls `work`, compiled for this vector as far as it is inlined.
     unsafe fn compiled<R>(work: impl FnOnce() -> R) -> R;
@@ -45,6 +47,7 @@ macro_rules! lanewise {
 }
 
 impl<R: Real, const N: usize, const FUSED: bool> Arithmetic for Lanes<R, N, FUSED> {
+    const IS_FUSED: bool = FUSED;
     type Mask = [bool; N];
 
     #[inline(always)]

@@ -162,6 +162,8 @@ fn nvrtc_says_what_a_chain_takes_of_a_named_gpu() -> Result<()> {
 
 #[test]
 fn an_unknown_gpu_is_refused_with_the_known_ones() {
-    let error = Chain::<f64>::new().check_cuda("sm_91").unwrap_err();
+    let chain = Chain::<f64>::new();
+    chain.update("x", [], |x| x * x);
+    let error = chain.check_cuda("sm_91").unwrap_err();
     assert!(error.kind() == ErrorKind::Argument && error.to_string().contains("H100"), "{error}");
 }

@@ -100,11 +100,8 @@ pub(in crate::backend::cuda) fn team_size(
             }
         }
         Routine::Dot | Routine::Norm => {
-            if m * n <= STAGED_SUM {
-                1
-            } else {
-                m * n / 8
-            }
+            // A sum across warps costs more than many more terms for each thread. `solvers dot --backend cuda`.
+            if m * n <= STAGED_SUM { 1 } else { (m * n / 16).min(WARP).max(m * n / 128) }
         }
         _ if routine.is_spectral() && m.min(n) <= 4 => 1,
         _ if routine.is_spectral() => m.min(n).div_ceil(2),

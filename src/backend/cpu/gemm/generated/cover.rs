@@ -32,10 +32,13 @@ impl Band {
     }
 
     /// The time of one turn of k over all the tiles. A processor starts two multiply-adds and two loads in a cycle, and
-    /// a sum is ready after four. Between equals, fewer loads win.
-    fn cost(&self) -> usize {
+    /// a sum is ready after four. Between equals, fewer loads win. The dearer ones are those of a whole cache line, which
+    /// mostly lie across two, and otherwise those that repeat a number. `compare every`.
+    fn cost(&self, product: &Product) -> usize {
         let tall = self.pieces.len();
-        let of_tile = |wide: usize| 4 * (tall * wide).max(2 * tall + wide).max(9) + 2 * tall + wide;
+        let loads =
+            |wide: usize| tall + wide + if product.vector_bytes == 64 { tall } else { wide };
+        let of_tile = |wide: usize| 4 * (tall * wide).max(loads(wide)).max(9) + loads(wide);
         self.count * self.strips.iter().map(|&(wide, count)| count * of_tile(wide)).sum::<usize>()
     }
 }
@@ -44,7 +47,7 @@ pub(super) fn cover(product: &Product) -> Vec<Band> {
     let pieces = pieces(product);
     // The last piece may overlap the one before. They share a band, so that neither reads what the other has written.
     let ways = (1..=(pieces.len() / 2).max(1)).filter_map(|count| bands(product, &pieces, count));
-    ways.min_by_key(|bands| bands.iter().map(Band::cost).sum::<usize>())
+    ways.min_by_key(|bands| bands.iter().map(|band| band.cost(product)).sum::<usize>())
         .expect("three pieces fit in the registers")
 }
 

@@ -50,7 +50,7 @@ struct Call {
 }
 
 /// The code for one [`Product`].
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Generated {
     product: &'static Product,
     code: &'static Executable,

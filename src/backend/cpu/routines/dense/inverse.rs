@@ -44,20 +44,28 @@ impl<V: Arithmetic, const P: usize> Cofactors<V, P> {
         let size = sizes[0] + sizes[1] + sizes[2];
         let (mut entries, mut determinant, mut terms) =
             (at, Num::of(0.0), Re::of(Re::<V>::SAFE.powi(-2)));
+        // With the rounding error of one product added back, a cofactor has all its digits. The determinant's own terms
+        // may then cancel further, which is a sign of the condition number and only scales the whole inverse.
+        let (is_exact, most_cancelled) =
+            if V::IS_FUSED && P == 1 { (true, 1024.0) } else { (false, 32.0) };
         for i in 0..3 {
             for j in 0..3 {
                 let (next, last) = (at[(i + 1) % 3], at[(i + 2) % 3]);
-                let (plus, minus) =
-                    (next[(j + 1) % 3] * last[(j + 2) % 3], next[(j + 2) % 3] * last[(j + 1) % 3]);
-                entries[i][j] = plus - minus;
+                let [a, b, c, d] =
+                    [next[(j + 1) % 3], last[(j + 2) % 3], next[(j + 2) % 3], last[(j + 1) % 3]];
+                let (plus, minus) = (a * b, c * d);
+                entries[i][j] =
+                    if is_exact { plus.minus(c, d) - plus.minus(a, b) } else { plus - minus };
                 if i == 0 {
                     determinant = determinant.plus(at[0][j], entries[0][j]);
-                    terms = terms.plus(at[0][j].abs1(), plus.abs1() + minus.abs1());
+                    let size =
+                        if is_exact { entries[0][j].abs1() } else { plus.abs1() + minus.abs1() };
+                    terms = terms.plus(at[0][j].abs1(), size);
                 }
             }
         }
-        let are_accurate =
-            size.less(Re::of(Re::<V>::SAFE)) & terms.less(Re::of(32.0) * determinant.abs1());
+        let are_accurate = size.less(Re::of(Re::<V>::SAFE))
+            & terms.less(Re::of(most_cancelled) * determinant.abs1());
         Self { entries, determinant, are_accurate }
     }
 }
