@@ -3,7 +3,7 @@
 use std::ffi::{c_int, c_uint, c_void};
 use std::slice::{from_raw_parts, from_raw_parts_mut};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use faer::{Accum, MatMut, MatRef, Par};
 use libloading::Library;
 use nano_gemm::Plan;
@@ -26,7 +26,11 @@ impl Real for f64 {
     const NANO_PLANS: [NanoPlanner<f64>; 2] = [Plan::new_f64, Plan::new_colmajor_lhs_and_dst_f64];
 }
 
-pub const NAMES: [&str; 5] = ["LIBXSMM", "faer", "nano-gemm", "OpenBLAS", "plain loop"];
+pub const NAMES: [&str; 6] = ["LIBXSMM", "faer", "nano-gemm", "OpenBLAS", "plain loop", "MKL JIT"];
+
+/// CBLAS's options. That for a transposed operand follows `PLAIN`.
+const COLUMN_MAJOR: c_int = 102;
+const PLAIN: c_int = 111;
 
 /// A batch of products. Whoever makes one vouches that its pointers stay valid for its strides.
 #[derive(Clone, Copy)]
@@ -93,11 +97,20 @@ impl<T: Real> Job<T> {
             _ => None,
         }
     }
+
+    /// CBLAS's options for A and B, and the three leading dimensions.
+    fn as_cblas(&self) -> Option<([c_int; 2], [c_int; 3])> {
+        let [(ta, lda), (tb, ldb), (tc, ldc)] =
+            [self.as_blas(0)?, self.as_blas(1)?, self.as_blas(2)?];
+        (!tc).then(|| ([ta, tb].map(|transposed| PLAIN + c_int::from(transposed)), [lda, ldb, ldc]))
+    }
 }
 
 pub struct Peers {
     xsmm: Library,
     openblas: Library,
+    /// If `$MKL` names `libmkl_rt.so`.
+    mkl: Option<Library>,
     /// Whether to run those that cannot be held to an instruction set.
     is_unlimited: bool,
 }
@@ -111,12 +124,14 @@ impl Peers {
             // SAFETY: the libraries' initialisers are sound to run.
             unsafe { Library::new(&path) }.with_context(|| format!("cannot load {path}"))
         };
-        Ok(Self { xsmm: open("LIBXSMM")?, openblas: open("OPENBLAS")?, is_unlimited })
+        let mkl =
+            (is_unlimited && std::env::var_os("MKL").is_some()).then(|| open("MKL")).transpose()?;
+        Ok(Self { xsmm: open("LIBXSMM")?, openblas: open("OPENBLAS")?, mkl, is_unlimited })
     }
 
     /// The ways of each peer, in the order of [`NAMES`].
-    pub fn ways<T: Real>(&self, job: Job<T>) -> Result<[Vec<Way<'_>>; 5]> {
-        let mut ways: [Vec<Way>; 5] = Default::default();
+    pub fn ways<T: Real>(&self, job: Job<T>) -> Result<[Vec<Way<'_>>; 6]> {
+        let mut ways: [Vec<Way>; 6] = Default::default();
         for form in job.forms() {
             for prefetch in [false, true] {
                 ways[0].extend(self.xsmm(form, prefetch)?);
@@ -124,6 +139,7 @@ impl Peers {
             ways[1].extend(self.is_unlimited.then(|| faer(form)));
             ways[2].extend(self.is_unlimited.then(|| nano_gemm(form)));
             ways[3].extend(self.openblas(form)?);
+            ways[5].extend(self.mkl(form)?);
         }
         ways[4].extend(plain_loop(job));
         Ok(ways)
@@ -207,22 +223,52 @@ impl Peers {
         }
     }
 
+    /// A kernel generated once, which is never freed.
+    fn mkl<T: Real>(&self, job: Job<T>) -> Result<Option<Way<'_>>> {
+        type Int = c_int;
+        #[rustfmt::skip]
+        type Create<T> = unsafe extern "C" fn(&mut *mut c_void, Int, Int, Int, Int, Int, Int, T, Int, Int, T, Int) -> Int;
+        type Kernel<T> = unsafe extern "C" fn(*mut c_void, *mut T, *mut T, *mut T);
+        const ERROR: Int = 2;
+
+        let (Some(mkl), Some(([ta, tb], [lda, ldb, ldc]))) = (&self.mkl, job.as_cblas()) else {
+            return Ok(None);
+        };
+        let ([m, n, k], mut handle) = (job.sizes.map(|size| size as Int), std::ptr::null_mut());
+        // SAFETY: these are MKL's signatures, and the job's maker vouches for its operands.
+        unsafe {
+            let create = mkl.get::<Create<T>>(format!("mkl_cblas_jit_create_{}gemm", T::PREFIX))?;
+            let status = create(
+                &mut handle,
+                COLUMN_MAJOR,
+                ta,
+                tb,
+                m,
+                n,
+                k,
+                job.alpha,
+                lda,
+                ldb,
+                job.beta,
+                ldc,
+            );
+            ensure!(status != ERROR, "MKL has no kernel for {m}x{n}x{k}");
+            let name = format!("mkl_jit_get_{}gemm_ptr", T::PREFIX);
+            let kernel = mkl.get::<unsafe extern "C" fn(*mut c_void) -> Kernel<T>>(name)?(handle);
+            Ok(Some(Box::new(move || job.each_item(|[a, b, c], _| kernel(handle, a, b, c)))))
+        }
+    }
+
     fn openblas<T: Real>(&self, job: Job<T>) -> Result<Option<Way<'_>>> {
         type Int = c_int;
         #[rustfmt::skip]
         type Gemm<T> = unsafe extern "C" fn(Int, Int, Int, Int, Int, Int, T, *mut T, Int, *mut T, Int, T, *mut T, Int);
         type Gemv<T> =
             unsafe extern "C" fn(Int, Int, Int, Int, T, *mut T, Int, *mut T, Int, T, *mut T, Int);
-        const COLUMN_MAJOR: Int = 102;
 
-        let [Some((ta, lda)), Some((tb, ldb)), Some((false, ldc))] =
-            [0, 1, 2].map(|x| job.as_blas(x))
-        else {
-            return Ok(None);
-        };
+        let Some(([ta, tb], [lda, ldb, ldc])) = job.as_cblas() else { return Ok(None) };
         let (Job { alpha, beta, .. }, [m, n, k]) = (job, job.sizes.map(|size| size as Int));
-        let (rows, cols) = if ta { (k, m) } else { (m, k) };
-        let [ta, tb] = [ta, tb].map(|transposed| 111 + Int::from(transposed));
+        let (rows, cols) = if ta == PLAIN { (m, k) } else { (k, m) };
         // SAFETY: these are the CBLAS signatures, and the job's maker vouches for its operands.
         unsafe {
             let (gemm, gemv) = (

@@ -7,13 +7,14 @@ use plotters::prelude::*;
 
 use crate::report::Table;
 
-const COLOURS: [RGBColor; 6] = [
+const COLOURS: [RGBColor; 7] = [
     RGBColor(213, 94, 0),
     RGBColor(0, 114, 178),
     RGBColor(86, 180, 233),
     RGBColor(0, 158, 115),
     RGBColor(150, 150, 150),
     RGBColor(204, 121, 167),
+    RGBColor(230, 159, 0),
 ];
 
 pub fn draw(path: &Path, tables: &[Table]) -> Result<()> {
