@@ -1,4 +1,4 @@
-//! Pages of generated code. They are never writable and executable at once, and are freed with their kernel.
+//! Pages of generated code. They are never writable and executable at once.
 
 use memmap2::{Mmap, MmapMut};
 
@@ -8,19 +8,13 @@ type Function = unsafe extern "sysv64" fn(*mut u8, *const u8);
 type Function = unsafe extern "C" fn(*mut u8, *const u8);
 
 #[derive(Debug)]
-pub(super) struct Executable {
-    pages: Mmap,
-    /// The offset of each function.
-    starts: Vec<usize>,
-    pub(super) bytes: usize,
-}
+pub(super) struct Executable(Mmap);
 
 impl Executable {
-    /// It fails where the system forbids new code.
-    pub(super) fn new(code: &[u8], starts: Vec<usize>) -> std::io::Result<Self> {
-        let mut pages = MmapMut::map_anon(code.len().max(1))?;
-        pages[..code.len()].copy_from_slice(code);
-        let pages = pages.make_exec()?;
+    /// Room for so many bytes, which `write` fills. `None` if that says no, or the system forbids new code.
+    pub(super) fn written(bytes: usize, write: impl FnOnce(&mut [u8]) -> bool) -> Option<Self> {
+        let mut pages = MmapMut::map_anon(bytes.max(1)).ok()?;
+        let pages = write(&mut pages[..bytes]).then(|| pages.make_exec())?.ok()?;
         #[cfg(all(target_arch = "aarch64", not(windows)))]
         {
             unsafe extern "C" {
@@ -29,15 +23,19 @@ impl Executable {
             // SAFETY: the range is mapped. AArch64's instruction cache does not see stores until it is told.
             unsafe { __clear_cache(pages.as_ptr_range().start, pages.as_ptr_range().end) };
         }
-        Ok(Self { pages, starts, bytes: code.len() })
+        Some(Self(pages))
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.0.len()
     }
 
     /// # Safety
-    /// The processor must have the instruction set of the code. The workspace must be laid out as the code expects,
-    /// with pointers to all the items that it uses, and `pool` must hold the constants that it was compiled with.
+    /// A function must begin at the offset `start`, in an instruction set that the processor has. The workspace must be
+    /// laid out as it expects, with pointers to all the items that it uses, and `pool` must hold its constants.
     #[inline]
-    pub(super) unsafe fn call(&self, function: usize, workspace: *mut u8, pool: *const u8) {
-        let start = self.pages[self.starts[function]..].as_ptr();
+    pub(super) unsafe fn call(&self, start: usize, workspace: *mut u8, pool: *const u8) {
+        let start = self.0[start..].as_ptr();
         // SAFETY: a function with this convention starts there, and the caller vouches for what it touches.
         unsafe { std::mem::transmute::<*const u8, Function>(start)(workspace, pool) }
     }

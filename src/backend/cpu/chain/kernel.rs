@@ -347,7 +347,9 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
 impl fmt::Display for BlockKernel {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.code {
-            Some(code) => write!(f, "{} bytes of {} machine code", code.executable.bytes, self.isa),
+            Some(code) => {
+                write!(f, "{} bytes of {} machine code", code.executable.bytes(), self.isa)
+            }
             None => write!(f, "interpreted"),
         }?;
         match (self.layout.is_open, self.layout.lanes) {

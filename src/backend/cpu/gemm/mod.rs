@@ -1,4 +1,4 @@
-//! Products on the CPU. `plan.rs` rearranges the loops of a batch until a kernel fits, `tiling.rs` covers an item
+//! Products on the CPU. `plan.rs` rearranges the loops of a batch until a kernel fits, `tiling/` covers an item
 //! with the tiles of `kernel/`, `generated/` writes code for the shape of a long run, and `large.rs` hands large items
 //! to faer.
 

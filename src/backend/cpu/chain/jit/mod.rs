@@ -43,7 +43,7 @@ pub(super) enum Task<'a> {
 /// The code of a kernel.
 pub(super) struct Code {
     pub(super) executable: Executable,
-    /// The number of each function within it. Items that are too short to transpose get none.
+    /// Where each function starts in it. Items that are too short to transpose get none.
     pub(super) functions: Vec<Option<usize>>,
     /// The room that it needs after the scratch, for what does not fit in registers.
     pub(super) spill_bytes: usize,
@@ -83,24 +83,24 @@ pub(super) fn compile(
     }
     prefetch::spread(fetched, once);
 
-    let (mut starts, mut spill_bytes) = (Vec::new(), 0);
+    let mut spill_bytes = 0;
     let function = |sweeps: &Vec<Sweep>| {
         (!sweeps.is_empty()).then(|| {
-            starts.push(assembler.enter());
+            let start = assembler.enter();
             for sweep in sweeps {
                 spill_bytes =
                     spill_bytes.max(emit::sweep(&mut *assembler, sweep, layout.spill_start()));
             }
             assembler.leave();
-            starts.len() - 1
+            start
         })
     };
     let functions = sweeps.iter().map(function).collect();
-    Some(Code {
-        executable: Executable::new(assembler.code(), starts).ok()?,
-        functions,
-        spill_bytes,
-    })
+    let executable = Executable::written(assembler.code().len(), |pages| {
+        pages.copy_from_slice(assembler.code());
+        true
+    })?;
+    Some(Code { executable, functions, spill_bytes })
 }
 
 fn sweeps(task: &Task, layout: &Layout, target: Target, pool: &mut Pool) -> Vec<Sweep> {

@@ -4,27 +4,67 @@ use super::Product;
 use crate::descriptor::{A, C};
 
 /// The rows that one register holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 pub(super) struct Piece {
     pub(super) row: usize,
     /// A power of two, unless the piece is the whole column and the processor has masks.
     pub(super) lanes: usize,
 }
 
+/// A column in pieces of so many lanes. What is left over takes a narrower piece, which is moved back to end on the
+/// last row.
+#[derive(Clone, Copy)]
+struct Column {
+    rows: usize,
+    lanes: usize,
+}
+
 /// Rows of tiles that differ only in where they start.
-#[derive(Debug)]
+#[derive(Clone, Copy)]
 pub(super) struct Band {
-    /// Those of the first.
-    pub(super) pieces: Vec<Piece>,
+    column: Column,
+    /// Its first piece, and the pieces of one tile.
+    first: usize,
+    pub(super) tall: usize,
     pub(super) count: usize,
     /// The width of a tile, and how many there are of it side by side.
     pub(super) strips: [(usize, usize); 2],
 }
 
+impl Column {
+    fn of(product: &Product) -> Self {
+        let rows = product.sizes[0];
+        let are_contiguous = [A, C].iter().all(|&x| product.rows[x] == product.element as isize);
+        let most = if are_contiguous { product.vector_bytes / product.element } else { 1 };
+        Self { rows, lanes: most.min(if product.has_masks() { rows } else { 1 << rows.ilog2() }) }
+    }
+
+    fn pieces(self) -> usize {
+        self.rows.div_ceil(self.lanes)
+    }
+}
+
 impl Band {
+    /// `None` if the registers do not hold a tile so tall.
+    fn new(product: &Product, first: usize, tall: usize, count: usize) -> Option<Self> {
+        // Beside its sums, a tile holds its shorter side and one register of the other.
+        let fits = |&wide: &usize| count == 0 || tall * wide + tall.min(wide) < product.registers();
+        let n = product.sizes[1];
+        let parts = n.div_ceil((1..=n).take_while(fits).last()?);
+        let strips = [(n / parts + 1, n % parts), (n / parts, parts - n % parts)];
+        Some(Self { column: Column::of(product), first, tall, count, strips })
+    }
+
+    /// Piece `i` of its first row of tiles.
+    pub(super) fn piece(&self, i: usize) -> Piece {
+        let (Column { rows, lanes }, row) = (self.column, (self.first + i) * self.column.lanes);
+        let lanes = lanes.min((rows - row).next_power_of_two());
+        Piece { row: row.min(rows - lanes), lanes }
+    }
+
     /// The rows from one of these to the next.
     pub(super) fn height(&self) -> usize {
-        self.pieces.iter().map(|piece| piece.lanes).sum()
+        self.tall * self.column.lanes
     }
 
     pub(super) fn tiles(&self) -> usize {
@@ -35,7 +75,7 @@ impl Band {
     /// a sum is ready after four. Between equals, fewer loads win. The dearer ones are those of a whole cache line, which
     /// mostly lie across two, and otherwise those that repeat a number. `compare every`.
     fn cost(&self, product: &Product) -> usize {
-        let tall = self.pieces.len();
+        let tall = self.tall;
         let loads =
             |wide: usize| tall + wide + if product.vector_bytes == 64 { tall } else { wide };
         let of_tile = |wide: usize| 4 * (tall * wide).max(loads(wide)).max(9) + loads(wide);
@@ -43,50 +83,23 @@ impl Band {
     }
 }
 
-pub(super) fn cover(product: &Product) -> Vec<Band> {
-    let pieces = pieces(product);
+pub(super) fn cover(product: &Product) -> [Band; 3] {
     // The last piece may overlap the one before. They share a band, so that neither reads what the other has written.
-    let ways = (1..=(pieces.len() / 2).max(1)).filter_map(|count| bands(product, &pieces, count));
+    let ways =
+        (1..=(Column::of(product).pieces() / 2).max(1)).filter_map(|count| bands(product, count));
     ways.min_by_key(|bands| bands.iter().map(|band| band.cost(product)).sum::<usize>())
         .expect("three pieces fit in the registers")
 }
 
-fn pieces(product: &Product) -> Vec<Piece> {
-    let m = product.sizes[0];
-    let are_contiguous = [A, C].iter().all(|&x| product.rows[x] == product.element as isize);
-    let most = if are_contiguous { product.vector_bytes / product.element } else { 1 };
-    if m < most && product.has_masks() {
-        return vec![Piece { row: 0, lanes: m }];
-    }
-    let lanes = most.min(1 << m.ilog2());
-    let rest = (!m.is_multiple_of(lanes)).then(|| (m % lanes).next_power_of_two());
-    let whole = (0..m / lanes).map(|piece| Piece { row: piece * lanes, lanes });
-    whole.chain(rest.map(|lanes| Piece { row: m - lanes, lanes })).collect()
-}
-
-/// The pieces in `count` bands, if the registers hold that.
-fn bands(product: &Product, pieces: &[Piece], count: usize) -> Option<Vec<Band>> {
-    let (n, mut bands, mut left) = (product.sizes[1], Vec::<Band>::new(), pieces);
-    for remaining in (1..=count).rev() {
-        let own;
-        (own, left) = left.split_at(left.len() / remaining);
-        let lanes = |pieces: &[Piece]| Vec::from_iter(pieces.iter().map(|piece| piece.lanes));
-        let follows = |band: &Band| {
-            let shift = band.count * band.height();
-            let starts = band.pieces.iter().map(|piece| piece.row + shift);
-            lanes(&band.pieces) == lanes(own) && starts.eq(own.iter().map(|piece| piece.row))
-        };
-        match bands.last_mut() {
-            Some(band) if follows(band) => band.count += 1,
-            _ => {
-                // Beside its sums, a tile holds its shorter side and one register of the other.
-                let fits =
-                    |wide: &usize| own.len() * wide + own.len().min(*wide) < product.registers();
-                let parts = n.div_ceil((1..=n).take_while(fits).last()?);
-                let strips = [(n / parts + 1, n % parts), (n / parts, parts - n % parts)];
-                bands.push(Band { pieces: own.to_vec(), count: 1, strips });
-            }
-        }
-    }
-    Some(bands)
+/// A column in `count` rows of tiles: the shorter, the taller, and the last if it has a narrower piece.
+fn bands(product: &Product, count: usize) -> Option<[Band; 3]> {
+    let column = Column::of(product);
+    let (pieces, apart) = (column.pieces(), usize::from(!column.rows.is_multiple_of(column.lanes)));
+    let (short, tall) = (pieces / count, pieces.div_ceil(count));
+    let shorter = if tall > short { count * tall - pieces } else { 0 };
+    Some([
+        Band::new(product, 0, short, shorter)?,
+        Band::new(product, shorter * short, tall, count - shorter - apart)?,
+        Band::new(product, pieces - tall, tall, apart)?,
+    ])
 }

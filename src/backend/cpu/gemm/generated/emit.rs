@@ -2,7 +2,7 @@
 //!
 //! Each entry of C is one chain of multiply-adds in order of k, so the bits are those of the precompiled tiles.
 
-use super::cover::{Band, Piece, cover};
+use super::cover::{Band, cover};
 use super::x86::{COUNTERS, Factor, POINTERS, Place, Register, X86};
 use super::{Product, Update};
 use crate::descriptor::{A, B, C};
@@ -19,7 +19,7 @@ type Offsets = [isize; POINTERS];
 
 struct Emitter<'a> {
     product: &'a Product,
-    x86: X86,
+    x86: X86<'a>,
     /// Where the pointers stand, as seen from the item in the first round of every open loop.
     moved: Offsets,
     /// How far the cursors go in one turn of k, how far they have come, and the next line that they ask for.
@@ -30,13 +30,14 @@ struct Emitter<'a> {
     is_straight: bool,
 }
 
-pub(super) fn code(product: &Product) -> Vec<u8> {
+/// Says whether there was room.
+pub(super) fn write(product: &Product, code: &mut [u8]) -> bool {
     let (bands, [_, n, k]) = (cover(product), product.sizes);
     let turns = k * bands.iter().map(Band::tiles).sum::<usize>();
-    let in_band = |band: &Band| band.count * (band.pieces.len() + 1) * (n + 1);
+    let in_band = |band: &Band| band.count * (band.tall + 1) * (n + 1);
     let mut emitter = Emitter {
         product,
-        x86: X86::new(product),
+        x86: X86::new(product, code),
         moved: [0; POINTERS],
         pace: product.fetched.map(|(_, bytes)| bytes.div_ceil(turns) as isize),
         reached: [0; 3],
@@ -102,60 +103,59 @@ impl Emitter<'_> {
         self.repeat(band.count, [0; 3], plus([0; 3], rows, band.height()), &|emitter, mut at| {
             for (wide, count) in band.strips {
                 let steps = plus([0; 3], cols, wide);
-                emitter
-                    .repeat(count, at, steps, &|emitter, at| emitter.tile(&band.pieces, wide, at));
+                emitter.repeat(count, at, steps, &|emitter, at| emitter.tile(band, wide, at));
                 at = plus(at, steps, count);
             }
         });
     }
 
-    fn tile(&mut self, pieces: &[Piece], wide: usize, at: [isize; 3]) {
-        let (Product { depth, sizes: [.., k], .. }, tall) = (*self.product, pieces.len());
-        (0..tall * wide).for_each(|sum| self.x86.clear(sum));
+    fn tile(&mut self, band: &Band, wide: usize, at: [isize; 3]) {
+        let Product { depth, sizes: [.., k], .. } = *self.product;
+        (0..band.tall * wide).for_each(|sum| self.x86.clear(sum));
         let turns = |emitter: &mut Self, at, count| {
-            (0..count).for_each(|l| emitter.turn(pieces, wide, plus(at, depth, l)))
+            (0..count).for_each(|l| emitter.turn(band, wide, plus(at, depth, l)))
         };
-        let round = (ROUND / ((tall + 1) * (wide + 1))).max(1);
+        let round = (ROUND / ((band.tall + 1) * (wide + 1))).max(1);
         // Two rounds do not repay a loop.
         let rounds = if k < 3 * round { 0 } else { k / round };
         self.repeat(rounds, at, plus([0; 3], depth, round), &|emitter, at| {
             turns(emitter, at, round)
         });
         turns(self, plus(at, depth, rounds * round), k - rounds * round);
-        self.update(pieces, wide, at[C]);
+        self.update(band, wide, at[C]);
     }
 
-    /// Adds the product of one column of A and one row of B. The sum of piece i in column j is in register i + j tall.
-    fn turn(&mut self, pieces: &[Piece], wide: usize, at: [isize; 3]) {
-        let (Product { rows, cols, .. }, tall) = (*self.product, pieces.len());
-        let lanes = pieces[0].lanes;
-        let of_a = Vec::from_iter(pieces.iter().map(|piece| {
-            Factor::Piece(self.place(A, at[A] + piece.row as isize * rows[A]), piece.lanes)
-        }));
-        let of_b = Vec::from_iter(
-            (0..wide).map(|j| Factor::Number(self.place(B, at[B] + j as isize * cols[B]), lanes)),
-        );
-        let holds_a = tall <= wide;
-        let (held, passing) = if holds_a { (&of_a, &of_b) } else { (&of_b, &of_a) };
-        let (first, spare) = (tall * wide, tall * wide + held.len());
-        held.iter().zip(first..).for_each(|(&factor, register)| self.x86.load(register, factor));
-        for (p, &factor) in passing.iter().enumerate() {
-            let is_loaded = held.len() > 1 || !self.x86.can_multiply_by(factor);
-            if is_loaded {
-                self.x86.load(spare, factor);
+    /// Adds the product of one column of A and one row of B. It holds the shorter of the two in registers.
+    fn turn(&mut self, band: &Band, wide: usize, at: [isize; 3]) {
+        let (Product { rows, cols, .. }, tall) = (*self.product, band.tall);
+        let [a, b] = [A, B].map(|x| self.place(x, at[x]));
+        let factor = |is_of_a: bool, index: usize| match is_of_a {
+            true => {
+                Factor::Piece(further(a, rows[A], band.piece(index).row), band.piece(index).lanes)
             }
-            for h in 0..held.len() {
-                let (i, j) = if holds_a { (h, p) } else { (p, h) };
-                let sum = Register { number: i + j * tall, lanes: pieces[i].lanes };
-                self.x86.add_product(
-                    sum,
-                    first + h,
-                    if is_loaded { Factor::Held(spare) } else { factor },
-                );
+            false => Factor::Number(further(b, cols[B], index), band.piece(0).lanes),
+        };
+        let (holds_a, held, passing) = (tall <= wide, tall.min(wide), tall.max(wide));
+        let (first, spare) = (tall * wide, tall * wide + held);
+        (0..held).for_each(|h| self.x86.load(first + h, factor(holds_a, h)));
+        for p in 0..passing {
+            let factor = self.ready(factor(!holds_a, p), held, spare);
+            for h in 0..held {
+                let sum = if holds_a { sum_at(band, h, p) } else { sum_at(band, p, h) };
+                self.x86.add_product(sum, first + h, factor);
             }
-            self.prefetch(p + 1, passing.len());
+            self.prefetch(p + 1, passing);
         }
         self.reached = plus(self.reached, self.pace, 1);
+    }
+
+    /// A factor for so many products. It goes to the `spare` register, unless one product can take it from memory.
+    fn ready(&mut self, factor: Factor, products: usize, spare: usize) -> Factor {
+        if products == 1 && self.x86.can_multiply_by(factor) {
+            return factor;
+        }
+        self.x86.load(spare, factor);
+        Factor::Held(spare)
     }
 
     /// Asks for the lines that are due once `done` of the `parts` of a turn are done.
@@ -169,29 +169,33 @@ impl Emitter<'_> {
     }
 
     /// `C = alpha * tile + beta * C`. All of C is read before any is written, since pieces overlap.
-    fn update(&mut self, pieces: &[Piece], wide: usize, at: isize) {
+    fn update(&mut self, band: &Band, wide: usize, at: isize) {
         let Product { rows, cols, update: Update { scales, adds }, .. } = *self.product;
-        let entries = (0..wide).flat_map(|j| pieces.iter().map(move |piece| (j, piece)));
-        let sums = Vec::from_iter(entries.enumerate().map(|(number, (j, piece))| {
-            let offset = at + piece.row as isize * rows[C] + j as isize * cols[C];
-            (Register { number, lanes: piece.lanes }, self.place(C, offset))
-        }));
-        let (factor, spare) = (sums.len(), sums.len() + 1);
+        let (corner, factor, lanes) = (self.place(C, at), band.tall * wide, band.piece(0).lanes);
+        let entries = (0..wide).flat_map(|j| (0..band.tall).map(move |i| (i, j)));
+        let sums = entries.map(|(i, j)| {
+            (sum_at(band, i, j), further(further(corner, cols[C], j), rows[C], band.piece(i).row))
+        });
         if scales {
-            self.x86.load(factor, Factor::Number(X86::ALPHA, pieces[0].lanes));
-            sums.iter().for_each(|&(sum, _)| self.x86.multiply(sum, factor));
+            self.x86.load(factor, Factor::Number(X86::ALPHA, lanes));
+            sums.clone().for_each(|(sum, _)| self.x86.multiply(sum, factor));
         }
         if adds {
-            self.x86.load(factor, Factor::Number(X86::BETA, pieces[0].lanes));
-            for &(sum, place) in &sums {
-                let mut old = Factor::Piece(place, sum.lanes);
-                if !self.x86.can_multiply_by(old) {
-                    self.x86.load(spare, old);
-                    old = Factor::Held(spare);
-                }
+            self.x86.load(factor, Factor::Number(X86::BETA, lanes));
+            for (sum, place) in sums.clone() {
+                let old = self.ready(Factor::Piece(place, sum.lanes), 1, factor + 1);
                 self.x86.add_product(sum, factor, old);
             }
         }
-        sums.iter().for_each(|&(sum, place)| self.x86.store(place, sum));
+        sums.for_each(|(sum, place)| self.x86.store(place, sum));
     }
+}
+
+/// The register for piece `i` of column `j` of a tile.
+fn sum_at(band: &Band, i: usize, j: usize) -> Register {
+    Register { number: i + j * band.tall, lanes: band.piece(i).lanes }
+}
+
+fn further(place: Place, step: isize, count: usize) -> Place {
+    Place { offset: place.offset + step * count as isize, ..place }
 }

@@ -1,10 +1,10 @@
 //! The products' code, which the process keeps until it ends.
 //!
 //! The table has a fixed size and nothing leaves it, so no cycle of shapes can make it generate the same code again
-//! and again. It has no lock, which a `fork` could leave held.
+//! and again. No thread waits for another, which after a `fork` might not exist.
 
-use std::ptr::null_mut;
-use std::sync::atomic::{AtomicPtr, Ordering};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::Product;
 use crate::backend::cpu::executable::Executable;
@@ -15,7 +15,10 @@ const PROBES: usize = 16;
 
 type Entry = (Product, Option<Executable>);
 
-static TABLE: [AtomicPtr<Entry>; PLACES] = [const { AtomicPtr::new(null_mut()) }; PLACES];
+/// Whether a thread has claimed it, and what that thread has put there.
+type Place = (AtomicBool, OnceLock<Entry>);
+
+static TABLE: [Place; PLACES] = [const { (AtomicBool::new(false), OnceLock::new()) }; PLACES];
 
 /// A hash, which is quick beside the shortest call that has code.
 fn first_place(product: &Product) -> usize {
@@ -33,20 +36,14 @@ pub(super) fn find_or_compile(product: &Product) -> Option<&'static Entry> {
     find_in(&TABLE, product)
 }
 
-fn find_in(table: &'static [AtomicPtr<Entry>], product: &Product) -> Option<&'static Entry> {
+fn find_in(table: &'static [Place], product: &Product) -> Option<&'static Entry> {
     let first = first_place(product);
-    let mut entries = (first..first + PROBES).map(|place| {
-        let place = &table[place % table.len()];
-        if place.load(Ordering::Acquire).is_null() {
-            let new = Box::into_raw(Box::new((*product, product.compile())));
-            if place.compare_exchange(null_mut(), new, Ordering::AcqRel, Ordering::Acquire).is_err()
-            {
-                // SAFETY: another thread came first, so none has seen this box.
-                drop(unsafe { Box::from_raw(new) });
-            }
+    let mut entries = (first..first + PROBES).filter_map(|place| {
+        let (is_claimed, entry) = &table[place % table.len()];
+        if entry.get().is_none() && !is_claimed.swap(true, Ordering::Relaxed) {
+            entry.get_or_init(|| (*product, product.compile()));
         }
-        // SAFETY: the place now holds a box, which is never changed or freed.
-        unsafe { &*place.load(Ordering::Acquire) }
+        entry.get()
     });
     entries.find(|(own, _)| own == product)
 }
@@ -54,7 +51,7 @@ fn find_in(table: &'static [AtomicPtr<Entry>], product: &Product) -> Option<&'st
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn a_full_table_keeps_its_code_and_takes_no_more() {
-    static SMALL: [AtomicPtr<Entry>; PROBES] = [const { AtomicPtr::new(null_mut()) }; PROBES];
+    static SMALL: [Place; PROBES] = [const { (AtomicBool::new(false), OnceLock::new()) }; PROBES];
     let of_depth = |k| Product {
         vector_bytes: 64,
         element: 8,

@@ -1,6 +1,7 @@
 //! Machine code for one shape of real product on x86-64, with every size and stride a constant.
 //!
-//! `cover.rs` chooses the tiles, `emit.rs` writes the loops, `x86.rs` encodes them, and `kept.rs` holds the code.
+//! `cover.rs` chooses the tiles, `emit.rs` writes the loops, `x86.rs` encodes them, and `kept.rs` holds the code. None
+//! of them allocates on the heap.
 
 #[cfg(target_arch = "x86_64")]
 mod cover;
@@ -14,6 +15,9 @@ use super::kernel::{Operands, Steps, advance};
 use crate::backend::cpu::executable::Executable;
 use crate::descriptor::{B, C};
 use crate::scalar::C64;
+
+/// The room for a product's code. Only the pages that it writes take memory.
+const MOST_BYTES: usize = 64 << 10;
 
 /// All that the code is specialised for. Steps are in bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,7 +91,7 @@ impl Product {
     /// `None` if the system refuses to run new code.
     fn compile(&self) -> Option<Executable> {
         #[cfg(target_arch = "x86_64")]
-        return Executable::new(&emit::code(self), vec![0]).ok();
+        return Executable::written(MOST_BYTES, |code| emit::write(self, code));
         #[cfg(not(target_arch = "x86_64"))]
         None
     }

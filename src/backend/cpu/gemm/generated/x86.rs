@@ -1,19 +1,22 @@
-//! The instructions of a generated product, through iced-x86's encoder.
+//! The few instructions of a generated product, as bytes.
+//!
+//! A product allocates nothing on the heap, so this cannot use the chains' encoder, which does.
 
-use iced_x86::Register::{self as Named, K1, R8, R9, R10, R11, RAX, RBP, RBX, RCX, RDI, RDX, RSI};
-use iced_x86::{Code, Encoder, IcedError, Instruction, MemoryOperand};
+use std::mem::offset_of;
 
-use super::Product;
+use super::{Call, Product};
 
 /// A, B and C, and the cursors that prefetch them.
 pub(super) const POINTERS: usize = 6;
 pub(super) const COUNTERS: usize = 3;
 
-/// The last holds the address of the [`Call`](super::Call).
-const BASES: [Named; POINTERS + 1] = [RAX, RDX, RCX, R8, R9, R10, RDI];
-/// A function must keep the last two.
-const COUNTS: [Named; COUNTERS] = [R11, RBX, RBP];
-const ITEMS: Named = RSI;
+/// The numbers of rax, rdx, rcx, r8, r9 and r10, and of rdi, which holds the address of the [`Call`]. None of these has
+/// a special meaning as the base of an address.
+const BASES: [u8; POINTERS + 1] = [0, 2, 1, 8, 9, 10, 7];
+/// Those of r11, rbx and rbp. A function must keep the last two.
+const COUNTS: [u8; COUNTERS] = [11, 3, 5];
+/// That of rsi.
+const ITEMS: u8 = 6;
 
 #[derive(Clone, Copy)]
 pub(super) struct Place {
@@ -37,108 +40,136 @@ pub(super) enum Factor {
     Number(Place, usize),
 }
 
-/// An instruction for `f32` and `f64`: in AVX2, and in AVX-512 on 32 and 64 bytes.
-type Forms = [[Code; 2]; 3];
-
-macro_rules! codes {
-    ($([$($code:ident),+]),+ $(,)?) => { [$([$(Code::$code),+]),+] };
+/// A vector instruction, in the terms of Intel's manual.
+#[derive(Clone, Copy, Default)]
+struct Opcode {
+    /// 1 for 0F, and 2 for 0F38.
+    map: u8,
+    /// 0 for none, and then 66, F3 and F2.
+    prefix: u8,
+    byte: u8,
+    /// The bit W in AVX2, and in AVX-512.
+    is_wide: [bool; 2],
+    /// The bytes of its registers.
+    bytes: usize,
+    /// AVX-512's bits for a mask, for clearing the lanes outside it, and for repeating a number from memory.
+    options: u8,
 }
 
-const REPEAT: Forms = codes![
-    [VEX_Vbroadcastss_ymm_m32, VEX_Vbroadcastsd_ymm_m64],
-    [EVEX_Vbroadcastss_ymm_k1z_xmmm32, EVEX_Vbroadcastsd_ymm_k1z_xmmm64],
-    [EVEX_Vbroadcastss_zmm_k1z_xmmm32, EVEX_Vbroadcastsd_zmm_k1z_xmmm64],
-];
-const MULTIPLY: Forms = codes![
-    [VEX_Vmulps_ymm_ymm_ymmm256, VEX_Vmulpd_ymm_ymm_ymmm256],
-    [EVEX_Vmulps_ymm_k1z_ymm_ymmm256b32, EVEX_Vmulpd_ymm_k1z_ymm_ymmm256b64],
-    [EVEX_Vmulps_zmm_k1z_zmm_zmmm512b32_er, EVEX_Vmulpd_zmm_k1z_zmm_zmmm512b64_er],
-];
-const FUSED: Forms = codes![
-    [VEX_Vfmadd231ps_ymm_ymm_ymmm256, VEX_Vfmadd231pd_ymm_ymm_ymmm256],
-    [EVEX_Vfmadd231ps_ymm_k1z_ymm_ymmm256b32, EVEX_Vfmadd231pd_ymm_k1z_ymm_ymmm256b64],
-    [EVEX_Vfmadd231ps_zmm_k1z_zmm_zmmm512b32_er, EVEX_Vfmadd231pd_zmm_k1z_zmm_zmmm512b64_er],
-];
-/// The same on one lane, in AVX2 and AVX-512.
-const FUSED_ONE: [[Code; 2]; 2] = codes![
-    [VEX_Vfmadd231ss_xmm_xmm_xmmm32, VEX_Vfmadd231sd_xmm_xmm_xmmm64],
-    [EVEX_Vfmadd231ss_xmm_k1z_xmm_xmmm32_er, EVEX_Vfmadd231sd_xmm_k1z_xmm_xmmm64_er],
-];
-/// Of 4, 8, 16, 32 and 64 bytes: the load and the store in AVX2, and then in AVX-512.
-#[rustfmt::skip]
-const MOVES: [[Code; 4]; 5] = codes![
-    [VEX_Vmovss_xmm_m32, VEX_Vmovss_m32_xmm, EVEX_Vmovss_xmm_k1z_m32, EVEX_Vmovss_m32_k1_xmm],
-    [VEX_Vmovsd_xmm_m64, VEX_Vmovsd_m64_xmm, EVEX_Vmovsd_xmm_k1z_m64, EVEX_Vmovsd_m64_k1_xmm],
-    [VEX_Vmovups_xmm_xmmm128, VEX_Vmovups_xmmm128_xmm, EVEX_Vmovups_xmm_k1z_xmmm128, EVEX_Vmovups_xmmm128_k1z_xmm],
-    [VEX_Vmovups_ymm_ymmm256, VEX_Vmovups_ymmm256_ymm, EVEX_Vmovups_ymm_k1z_ymmm256, EVEX_Vmovups_ymmm256_k1z_ymm],
-    [INVALID, INVALID, EVEX_Vmovups_zmm_k1z_zmmm512, EVEX_Vmovups_zmmm512_k1z_zmm],
-];
+const MASKED: u8 = 0x01;
+const CLEARING: u8 = 0x80;
+const REPEATING: u8 = 0x10;
 
-pub(super) struct X86 {
-    product: Product,
-    encoder: Encoder,
+pub(super) struct X86<'a> {
+    product: &'a Product,
+    code: &'a mut [u8],
+    /// It goes on counting past the end of `code`.
     len: usize,
 }
 
-fn memory(Place { pointer, offset }: Place) -> MemoryOperand {
-    MemoryOperand::with_base_displ(BASES[pointer], offset as i64)
-}
-
-/// The narrowest register of this number that holds so many bytes.
-fn vector(number: usize, bytes: usize) -> Named {
-    [Named::XMM0, Named::YMM0, Named::ZMM0][bytes.next_power_of_two() / 32] + number as u32
-}
-
-impl X86 {
-    pub(super) const ALPHA: Place = Self::field(std::mem::offset_of!(super::Call, alpha));
-    pub(super) const BETA: Place = Self::field(std::mem::offset_of!(super::Call, beta));
+impl<'a> X86<'a> {
+    pub(super) const ALPHA: Place = Self::field(offset_of!(Call, alpha));
+    pub(super) const BETA: Place = Self::field(offset_of!(Call, beta));
 
     const fn field(offset: usize) -> Place {
         Place { pointer: POINTERS, offset: offset as isize }
     }
 
-    pub(super) fn new(product: &Product) -> Self {
-        Self { product: *product, encoder: Encoder::new(64), len: 0 }
+    pub(super) fn new(product: &'a Product, code: &'a mut [u8]) -> Self {
+        Self { product, code, len: 0 }
     }
 
-    fn push(&mut self, instruction: Result<Instruction, IcedError>) {
-        self.len += instruction
-            .and_then(|instruction| self.encoder.encode(&instruction, self.len as u64))
-            .expect("the operands suit the instruction");
+    fn push(&mut self, bytes: &[u8]) {
+        if let Some(room) = self.code.get_mut(self.len..self.len + bytes.len()) {
+            room.copy_from_slice(bytes);
+        }
+        self.len += bytes.len();
+    }
+
+    /// The operands that end an instruction: a register, and an address. An offset of one byte counts in `unit`s.
+    fn address(&mut self, register: u8, Place { pointer, offset }: Place, unit: usize) {
+        let (operands, unit) = ((register & 7) << 3 | BASES[pointer] & 7, unit as isize);
+        match i8::try_from(offset / unit) {
+            _ if offset == 0 => self.push(&[operands]),
+            Ok(units) if offset % unit == 0 => self.push(&[0x40 | operands, units as u8]),
+            _ => {
+                self.push(&[0x80 | operands]);
+                self.push(&i32::try_from(offset).expect("the product is in reach").to_le_bytes());
+            }
+        }
+    }
+
+    /// An instruction on a whole integer register and an address.
+    fn integer(&mut self, opcode: u8, register: u8, at: Place) {
+        self.push(&[0x48 | (register >> 3) << 2 | BASES[at.pointer] >> 3, opcode]);
+        self.address(register, at, 1);
+    }
+
+    fn set(&mut self, register: u8, value: usize) {
+        self.push(&[0x40 | register >> 3, 0xb8 | register & 7]);
+        self.push(&(value as u32).to_le_bytes());
+    }
+
+    /// An instruction that has no second register takes 0 for it.
+    fn vector(&mut self, opcode: Opcode, [first, second]: [usize; 2], last: Factor) {
+        let Opcode { map, prefix, byte, is_wide, bytes, options } = opcode;
+        let (is_evex, element) = (self.product.has_masks(), self.product.element);
+        let (third, unit) = match last {
+            Factor::Held(number) => (number as u8, 1),
+            Factor::Piece(at, lanes) => (BASES[at.pointer], (lanes * element).next_power_of_two()),
+            Factor::Number(at, _) => (BASES[at.pointer], element),
+        };
+        // The prefixes hold the second register, and the high bits of the others, inverted.
+        let (first, second, length) = (first as u8, second as u8, (bytes / 32) as u8);
+        let high = !((first & 8) << 4 | (third & 24) << 2 | first & 16);
+        let middle = u8::from(is_wide[usize::from(is_evex)]) << 7 | (!second & 15) << 3 | prefix;
+        match is_evex {
+            true => self.push(&[
+                0x62,
+                high & 0xf0 | map,
+                middle | 4,
+                options | length << 5 | (!second & 16) >> 1,
+            ]),
+            false => self.push(&[0xc4, high & 0xe0 | map, middle | length << 2]),
+        }
+        self.push(&[byte]);
+        match last {
+            Factor::Held(_) => self.push(&[0xc0 | (first & 7) << 3 | third & 7]),
+            Factor::Piece(at, _) | Factor::Number(at, _) => {
+                self.address(first, at, if is_evex { unit } else { 1 })
+            }
+        }
     }
 
     /// Starts the function and its loop over items.
     pub(super) fn enter(&mut self) -> usize {
-        COUNTS[1..].iter().for_each(|&kept| self.push(Instruction::with1(Code::Push_r64, kept)));
+        const PUSH: u8 = 0x50;
+        const LOAD: u8 = 0x8b;
+        const MASK_FROM_EAX: [u8; 4] = [0xc5, 0xf8, 0x92, 0xc8];
+        self.push(&[PUSH | COUNTS[1], PUSH | COUNTS[2]]);
         if self.product.has_masks() {
-            // A mask has a bit for every four bytes of a column.
-            let words = (self.product.sizes[0] * self.product.element / 4).min(16);
-            self.push(Instruction::with2(Code::Mov_r32_imm32, Named::EAX, (1_u32 << words) - 1));
-            self.push(Instruction::with2(Code::VEX_Kmovw_kr_r32, K1, Named::EAX));
+            // The mask has a bit for every four bytes of a column.
+            self.set(0, (1 << (self.product.sizes[0] * self.product.element / 4).min(16)) - 1);
+            self.push(&MASK_FROM_EAX);
         }
         for (word, &register) in BASES[..POINTERS].iter().chain([&ITEMS]).enumerate() {
-            self.push(Instruction::with2(
-                Code::Mov_r64_rm64,
-                register,
-                memory(Self::field(8 * word)),
-            ));
+            self.integer(LOAD, register, Self::field(8 * word));
         }
         self.len
     }
 
-    pub(super) fn leave(mut self, start: usize) -> Vec<u8> {
+    /// Ends both, and says whether the code had room.
+    pub(super) fn leave(mut self, start: usize) -> bool {
+        const POP: u8 = 0x58;
+        const CLEAR_UPPER_HALVES_AND_RETURN: [u8; 4] = [0xc5, 0xf8, 0x77, 0xc3];
         self.count_down(ITEMS, start);
-        COUNTS[1..]
-            .iter()
-            .rev()
-            .for_each(|&kept| self.push(Instruction::with1(Code::Pop_r64, kept)));
-        self.push(Ok(Instruction::with(Code::VEX_Vzeroupper)));
-        self.push(Ok(Instruction::with(Code::Retnq)));
-        self.encoder.take_buffer()
+        self.push(&[POP | COUNTS[2], POP | COUNTS[1]]);
+        self.push(&CLEAR_UPPER_HALVES_AND_RETURN);
+        self.len <= self.code.len()
     }
 
     pub(super) fn open_loop(&mut self, counter: usize, count: usize) -> usize {
-        self.push(Instruction::with2(Code::Mov_rm64_imm32, COUNTS[counter], count as i32));
+        self.set(COUNTS[counter], count);
         self.len
     }
 
@@ -146,60 +177,62 @@ impl X86 {
         self.count_down(COUNTS[counter], start);
     }
 
-    fn count_down(&mut self, register: Named, start: usize) {
-        self.push(Instruction::with2(Code::Sub_rm64_imm8, register, 1));
-        self.push(Instruction::with_branch(Code::Jne_rel32_64, start as u64));
+    /// `sub register, 1` and `jne start`.
+    fn count_down(&mut self, register: u8, start: usize) {
+        self.push(&[0x48 | register >> 3, 0x83, 0xe8 | register & 7, 1, 0x0f, 0x85]);
+        self.push(&(start as i32 - (self.len + 4) as i32).to_le_bytes());
     }
 
+    /// `lea`.
     pub(super) fn add(&mut self, pointer: usize, offset: isize) {
-        self.push(Instruction::with2(
-            Code::Lea_r64_m,
-            BASES[pointer],
-            memory(Place { pointer, offset }),
-        ));
+        self.integer(0x8d, BASES[pointer], Place { pointer, offset });
     }
 
+    /// `prefetcht0`.
     pub(super) fn prefetch(&mut self, at: Place) {
-        self.push(Instruction::with1(Code::Prefetcht0_m8, memory(at)));
+        self.push(&[0x40 | BASES[at.pointer] >> 3, 0x0f, 0x18]);
+        self.address(1, at, 1);
     }
 
-    /// The form that computes on so many lanes, and the bytes of its registers.
-    fn pick(&self, forms: Forms, lanes: usize) -> (Code, usize) {
-        let bytes = (lanes * self.product.element).next_power_of_two().max(32);
-        let form = if self.product.has_masks() { bytes / 32 } else { 0 };
-        (forms[form][self.product.element / 8], bytes)
+    /// An instruction of the map 0F38 that computes on so many lanes of the product's numbers.
+    fn on_lanes(&self, byte: u8, lanes: usize) -> Opcode {
+        let element = self.product.element;
+        let bytes = (lanes * element).next_power_of_two().max(32);
+        Opcode { map: 2, prefix: 1, byte, is_wide: [element == 8; 2], bytes, options: 0 }
     }
 
+    /// `vxorps`.
     pub(super) fn clear(&mut self, number: usize) {
-        let code = [Code::VEX_Vxorps_xmm_xmm_xmmm128, Code::EVEX_Vpxord_xmm_k1z_xmm_xmmm128b32];
-        let register = vector(number, 16);
-        self.push(Instruction::with3(code[number / 16], register, register, register));
+        let opcode = Opcode { map: 1, byte: 0x57, bytes: 16, ..Opcode::default() };
+        self.vector(opcode, [number; 2], Factor::Held(number));
     }
 
-    /// Loads or stores so many lanes. A load clears the others.
+    /// `vmovss`, `vmovsd` or `vmovups`. A load clears the other lanes.
     fn transfer(&mut self, is_store: bool, number: usize, at: Place, lanes: usize) {
-        let bytes = lanes * self.product.element;
-        let forms = MOVES[bytes.next_power_of_two().ilog2() as usize - 2];
-        let code = forms[2 * usize::from(self.product.has_masks()) + usize::from(is_store)];
-        let instruction = match is_store {
-            true => Instruction::with2(code, memory(at), vector(number, bytes)),
-            false => Instruction::with2(code, vector(number, bytes), memory(at)),
+        let bytes = (lanes * self.product.element).next_power_of_two();
+        let opcode = Opcode {
+            map: 1,
+            prefix: if bytes < 16 { 2 + u8::from(bytes == 8) } else { 0 },
+            byte: 0x10 + u8::from(is_store),
+            is_wide: [false, bytes == 8],
+            bytes,
+            options: match (lanes.is_power_of_two(), is_store) {
+                (true, _) => 0,
+                (false, true) => MASKED,
+                (false, false) => MASKED | CLEARING,
+            },
         };
-        self.push(instruction.map(|mut instruction| {
-            if !lanes.is_power_of_two() {
-                instruction.set_op_mask(K1);
-                instruction.set_zeroing_masking(!is_store);
-            }
-            instruction
-        }));
+        self.vector(opcode, [number, 0], Factor::Piece(at, lanes));
     }
 
     pub(super) fn load(&mut self, number: usize, factor: Factor) {
         match factor {
             Factor::Piece(at, lanes) => self.transfer(false, number, at, lanes),
-            Factor::Number(at, lanes) => {
-                let (code, bytes) = self.pick(REPEAT, lanes);
-                self.push(Instruction::with2(code, vector(number, bytes), memory(at)));
+            // `vbroadcastss` or `vbroadcastsd`.
+            Factor::Number(_, lanes) => {
+                let mut opcode = self.on_lanes(0x18 + u8::from(self.product.element == 8), lanes);
+                opcode.is_wide[0] = false;
+                self.vector(opcode, [number, 0], factor);
             }
             Factor::Held(_) => unreachable!("it is in a register"),
         }
@@ -209,10 +242,14 @@ impl X86 {
         self.transfer(true, number, at, lanes);
     }
 
+    /// `vmulps` or `vmulpd`.
     pub(super) fn multiply(&mut self, Register { number, lanes }: Register, by: usize) {
-        let (code, bytes) = self.pick(MULTIPLY, lanes);
-        let [own, by] = [number, by].map(|number| vector(number, bytes));
-        self.push(Instruction::with3(code, own, own, by));
+        let opcode = Opcode {
+            map: 1,
+            prefix: u8::from(self.product.element == 8),
+            ..self.on_lanes(0x59, lanes)
+        };
+        self.vector(opcode, [number; 2], Factor::Held(by));
     }
 
     /// Whether [`add_product`](Self::add_product) can take it as it is.
@@ -224,21 +261,15 @@ impl X86 {
         }
     }
 
+    /// `vfmadd231`, on one number or on a vector.
     pub(super) fn add_product(&mut self, sum: Register, held: usize, factor: Factor) {
-        let (code, bytes) = match sum.lanes {
-            1 => (FUSED_ONE[usize::from(self.product.has_masks())][self.product.element / 8], 16),
-            lanes => self.pick(FUSED, lanes),
+        let opcode = match (sum.lanes, factor) {
+            (1, _) => Opcode { bytes: 16, ..self.on_lanes(0xb9, 1) },
+            (lanes, Factor::Number(..)) => {
+                Opcode { options: REPEATING, ..self.on_lanes(0xb8, lanes) }
+            }
+            (lanes, _) => self.on_lanes(0xb8, lanes),
         };
-        let [own, held] = [sum.number, held].map(|number| vector(number, bytes));
-        self.push(match factor {
-            Factor::Held(other) => Instruction::with3(code, own, held, vector(other, bytes)),
-            Factor::Piece(at, _) => Instruction::with3(code, own, held, memory(at)),
-            Factor::Number(at, lanes) => Instruction::with3(
-                code,
-                own,
-                held,
-                MemoryOperand { is_broadcast: lanes > 1, ..memory(at) },
-            ),
-        });
+        self.vector(opcode, [sum.number, held], factor);
     }
 }

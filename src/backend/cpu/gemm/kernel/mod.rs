@@ -24,7 +24,7 @@ use crate::descriptor::{Gemm, GemmCall};
 use crate::scalar::{C64, ScalarKind};
 use crate::view::Host;
 
-/// On x86-64, dot products of up to this many terms have the bits of a tile.
+/// With AVX2 or AVX-512, dot products of up to this many terms have the bits of a tile.
 pub(super) const SHORT_DEPTH: usize = 4;
 
 /// The steps of A, B and C along one loop, in bytes.
