@@ -76,18 +76,18 @@ impl Isa {
     }
 }
 
-/// AMD's family 19h, with the AVX-512 that Zen 3 lacks.
-pub(super) fn is_zen4() -> bool {
-    static ANSWER: LazyLock<bool> = LazyLock::new(|| {
+/// 3 or 4, if the processor is of AMD's family 19h. Zen 4 has the AVX-512 that Zen 3 lacks.
+pub(super) fn zen() -> Option<u8> {
+    static ANSWER: LazyLock<Option<u8>> = LazyLock::new(|| {
         #[cfg(target_arch = "x86_64")]
-        if Isa::Avx512.is_supported() {
+        if is_x86_feature_detected!("sse4a") {
             #[allow(unused_unsafe)] // It is safe in later versions of Rust.
             // SAFETY: every x86-64 processor has this leaf.
             let version = unsafe { std::arch::x86_64::__cpuid(1) }.eax;
-            let is_amd = is_x86_feature_detected!("sse4a");
-            return is_amd && (version >> 8 & 0xf) + (version >> 20 & 0xff) == 0x19;
+            let family = (version >> 8 & 0xf) + (version >> 20 & 0xff);
+            return (family == 0x19).then(|| 3 + u8::from(Isa::Avx512.is_supported()));
         }
-        false
+        None
     });
     *ANSWER
 }

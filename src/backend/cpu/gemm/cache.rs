@@ -15,5 +15,5 @@ pub(super) fn outgrows_cache(problem: &Gemm) -> bool {
 pub(super) fn wants_prefetching(problem: &Gemm) -> bool {
     let most = limits::ZEN4_STREAMED_BYTES / problem.scalar.bytes();
     let are_small = problem.items.steps.iter().all(|step| step.unsigned_abs() <= most);
-    outgrows_cache(problem) && !(are_small && problem.cols.len > 1 && isa::is_zen4())
+    outgrows_cache(problem) && !(are_small && problem.cols.len > 1 && isa::zen() == Some(4))
 }

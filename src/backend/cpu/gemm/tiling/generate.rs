@@ -3,6 +3,7 @@
 use super::{Style, Tiling, look_ahead};
 use crate::backend::cpu::gemm::generated::{Generated, Product, Update};
 use crate::backend::cpu::gemm::kernel::{Geometry, Operands, SHORT_DEPTH, Steps};
+use crate::backend::cpu::isa::zen;
 use crate::backend::cpu::{Isa, limits};
 use crate::descriptor::{A, B, C};
 
@@ -32,10 +33,13 @@ impl Tiling {
         }
         let Geometry { depth: k, row_steps, col_steps, depth_steps, .. } = self.geometry;
         let (m, n, element) = (self.rows, self.cols, self.scalar.bytes());
-        let steps = if self.geometry.prefetching {
-            self.fetched_steps
-        } else {
-            self.fetched_from_cache(isa)
+        // A GEMV may read its matrices as one stream, which Zen 3 follows best with no help. `compare gemv`, from memory.
+        let is_stream =
+            n == 1 && self.copy.is_none() && self.item_steps[A] == (m * k * element) as isize;
+        let steps = match self.geometry.prefetching {
+            true if is_stream && zen() == Some(3) => [0; 3],
+            true => self.fetched_steps,
+            false => self.fetched_from_cache(isa),
         };
         // The gaps in an item are prefetched too, unless they are most of it.
         let fetched = [(A, m * k), (B, k * n), (C, m * n)]
@@ -53,8 +57,7 @@ impl Tiling {
         };
         let chunk = if self.copy.is_some() && self.item_steps[A] != 0 { self.chunk } else { 1 };
         let mut ahead = look_ahead(steps, chunk);
-        // A GEMV reads its matrices as one stream.
-        if n == 1 && self.copy.is_none() && steps[A] == (m * k * element) as isize {
+        if is_stream {
             ahead[A] = limits::GEMV_PREFETCH_BYTES as isize;
         }
         Generated::of(&product, ahead)
