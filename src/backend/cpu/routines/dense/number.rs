@@ -94,9 +94,12 @@ impl<V: Arithmetic, const P: usize> Num<V, P> {
         });
         /// The same for a real y.
         pub(super) fn plus_times(self, x: Self, y: Re<V>) -> Self = by_parts!(|i| x.0[i].mul_add(y.0[0], self.0[i]));
-        /// `self - x * y`.
-        pub(super) fn minus(self, x: Self, y: Self) -> Self =
-            if P == 1 { by_parts!(|i| x.0[i].neg_mul_add(y.0[i], self.0[i])) } else { self.plus(-x, y) };
+        /// `self - x * y`. If it negated x first, the sign of a zero would depend on the number of lanes on AArch64.
+        pub(super) fn minus(self, x: Self, y: Self) -> Self = by_parts!(|i| {
+            let sum = x.0[0].neg_mul_add(y.0[i], self.0[i]);
+            let (x, y) = (x.0[P - 1], y.0[P - 1 - i]);
+            if P == 1 { sum } else if i == 0 { x.mul_add(y, sum) } else { x.neg_mul_add(y, sum) }
+        });
 
         /// An item that takes a step only because a neighbour needs it keeps its numbers, but a zero may change its sign.
         /// This hides that.
