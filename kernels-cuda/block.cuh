@@ -68,6 +68,25 @@ __device__ __forceinline__ void each_entry(const Team& team, int rows, int cols,
   }
 }
 
+// One thread calls put(k, get(k)) for each k below `len`, in order. No `get` may need an earlier `put`. The compiler
+// cannot know that, and would make each load wait for the store before it.
+template <class Get, class Put>
+__device__ __forceinline__ void load_ahead(int len, const Get& get, const Put& put) {
+  using Loaded = decltype(get(0));
+  constexpr int AHEAD = sizeof(Loaded) > 24 ? 2 : 4;
+  int k = 0;
+  for (; k + AHEAD <= len; k += AHEAD) {
+    Loaded own[AHEAD];
+#pragma unroll
+    for (int e = 0; e < AHEAD; e++) own[e] = get(k + e);
+#pragma unroll
+    for (int e = 0; e < AHEAD; e++) put(k + e, own[e]);
+  }
+#pragma unroll
+  for (int e = 0; e < AHEAD - 1; e++)
+    if (k + e < len) put(k + e, get(k + e));
+}
+
 template <class Team, class A, class Entry>
 __device__ __forceinline__ void fill(const Team& team, const A& a, const Entry& entry) {
   each_entry(team, a.rows, a.cols, [&](int i, int j) { a.at(i, j) = entry(i, j); });

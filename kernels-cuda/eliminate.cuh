@@ -49,12 +49,11 @@ struct Negated {
   __device__ auto get(int i, int j) const { return -a.at(i, j); }
 };
 
-// c -= a * b, a step of k at a time. The tensor cores keep to that order in f64 alone.
+// c -= a * b, a step of k at a time.
 template <class Team, class A>
 __device__ __forceinline__ void subtract_product(const Team& team, const A& a, const A& b, const A& c) {
   using T = typename A::Value;
-  constexpr bool TENSOR = HAS_TENSOR_CORES && sizeof(T) == 8 && !IS_COMPLEX<T>;
-  using Tile = typename ChooseTile<TENSOR, T, 2, 2>::Type;
+  using Tile = typename ChooseTile<ON_TENSOR_CORES<T, Team>, T, 2, 2>::Type;
 #pragma unroll 1
   for (int index = team.rank / Tile::THREADS; index < Tile::count(c.rows, c.cols); index += Team::size / Tile::THREADS) {
     Tile tile(index, c.rows, c.cols);

@@ -32,7 +32,7 @@ struct WeightedTranspose {
 // alpha = 0, nor are a and b. SPREAD is that of a `WarpTile`.
 template <int M, int N, int K, int SPREAD = 1, class Team, class T, class A, class B, class C>
 __device__ __forceinline__ void multiply(const Team& team, T alpha, const A& a, const B& b, T beta, const C& c) {
-  constexpr bool TENSOR = HAS_TENSOR_CORES && sizeof(T) == 8 && !IS_COMPLEX<T> && Team::size % 32 == 0 && M > 12 && N > 12 && K >= 8;
+  constexpr bool TENSOR = ON_TENSOR_CORES<T, Team> && M > 12 && N > 12 && K >= 8;
   constexpr int SHARE = div_ceil(M * N, Team::size), SIDE = TENSOR ? 2 : SHARE >= 16 && sizeof(T) <= 8 ? 4 : SHARE >= 4 ? 2 : 1;
   // A warp with enough to do takes tiles twice as tall. `solvers integrate --backend cuda`.
   constexpr int TALL = TENSOR && SHARE >= 16 && M > 24 ? 2 * SIDE : SIDE;
@@ -60,7 +60,7 @@ __device__ __forceinline__ void syrk(const Team& team, bool hermitian, T alpha, 
     const auto entry = [&](T x) { return hermitian && i == j ? from_real<T>(re(x)) : x; };
     if (j <= i && i < n) c.at(i, j) = entry(mul_add(alpha, sum, is_zero(beta) ? T{} : beta * entry(c.at(i, j))));
   };
-  if constexpr (HAS_TENSOR_CORES && sizeof(T) == 8 && !IS_COMPLEX<T> && Team::size % 32 == 0) {
+  if constexpr (ON_TENSOR_CORES<T, Team>) {
     using Tile = WarpTile<T, 2, 2, 4>;
     for (int index = team.rank / 32; index < Tile::count(n, n); index += Team::size / 32) {
       Tile tile(index, n, n);

@@ -29,7 +29,7 @@ __device__ __forceinline__ void reflect(const Team& team, const V& tail, T tau, 
     }
     weight = -tau * weight;
     c.at(0, j) = c.at(0, j) + weight;
-    for (int i = 0; i < tail.rows; i++) c.at(i + 1, j) = mul_add(tail.get(i, 0), weight, c.at(i + 1, j));
+    load_ahead(tail.rows, [&](int i) { return mul_add(tail.get(i, 0), weight, c.at(i + 1, j)); }, [&](int i, T x) { c.at(i + 1, j) = x; });
   }
   team.barrier();
 }

@@ -32,11 +32,12 @@ struct Rotation {
   template <class A>
   __device__ __forceinline__ void apply(const A& a, int p, int q, bool conjugated = false, R part = 1) const {
     const T s = conjugated ? conj(sine) : sine, h = conjugated ? conj(half_tangent) : half_tangent;
-    for (int i = 0; i < a.rows; i++) {
-      const T x = a.at(i, p), y = a.at(i, q);
+    struct Pair { T x, y; };
+    load_ahead(a.rows, [&](int i) { return Pair{a.at(i, p), a.at(i, q)}; }, [&](int i, Pair own) {
+      const auto [x, y] = own;
       a.at(i, p) = mul_add(-conj(s), times(mul_add(h, x, y), part), x);
       a.at(i, q) = mul_add(s, times(mul_add(-conj(h), y, x), part), y);
-    }
+    });
   }
 
   // The same to a matrix with graded rows, where an entry that cancels to its own rounding error becomes 0. Left in a
@@ -77,8 +78,9 @@ template <class Team, class Values, class Follow>
 __device__ __forceinline__ void sort(const Team& team, bool descending, const Values& values, const Follow& follow) {
   for (int p = 0; p + 1 < values.rows; p++) {
     int best = p;
+    auto record = values.at(p, 0);
     for (int q = p + 1; q < values.rows; q++)
-      if (descending ? values.at(q, 0) > values.at(best, 0) : values.at(q, 0) < values.at(best, 0)) best = q;
+      if (const auto own = values.at(q, 0); descending ? own > record : own < record) best = q, record = own;
     team.barrier();
     if (team.rank == 0) exchange(values.at(p, 0), values.at(best, 0));
     follow(p, best);

@@ -194,6 +194,10 @@ struct WarpTile {
 // `Card::has_f64_tensor_cores` in src/backend/cuda/driver.rs mirrors it.
 constexpr bool HAS_TENSOR_CORES = __CUDA_ARCH__ == 800 || __CUDA_ARCH__ == 900 || __CUDA_ARCH__ == 1000;
 
+// Whether a team's solvers multiply on them. In f64 alone they round as a thread does.
+template <class T, class Team>
+constexpr bool ON_TENSOR_CORES = HAS_TENSOR_CORES && sizeof(T) == 8 && !WarpTile<T, 1, 1, 1>::IS_COMPLEX && Team::size % 32 == 0;
+
 // WarpTile if TENSOR, else ThreadTile.
 template <bool TENSOR, class T, int ROWS, int COLS, int SPREAD = 1> struct ChooseTile { using Type = ThreadTile<T, ROWS, COLS>; };
 template <class T, int ROWS, int COLS, int SPREAD> struct ChooseTile<true, T, ROWS, COLS, SPREAD> { using Type = WarpTile<T, ROWS, COLS, SPREAD>; };

@@ -31,8 +31,8 @@ __device__ __forceinline__ void tridiagonalise(const Team& team, bool is_idle, c
     fill(team, w, [&](int i, int) { return w.at(i, 0) + times(v.at(i, 0), along); });
     for (int i = team.rank; i < len; i += Team::size) {
       const T x = -v.at(i, 0), y = -w.at(i, 0);
-#pragma unroll 4
-      for (int j = 0; j < len; j++) rest.at(i, j) = mul_add(y, conj(v.at(j, 0)), mul_add(x, conj(w.at(j, 0)), rest.at(i, j)));
+      const auto updated = [&](int j) { return mul_add(y, conj(v.at(j, 0)), mul_add(x, conj(w.at(j, 0)), rest.at(i, j))); };
+      load_ahead(len, updated, [&](int j, T entry) { rest.at(i, j) = entry; });
     }
     team.barrier();
     if (team.rank == 0 && !is_idle) v.at(0, 0) = found.head, w.at(0, 0) = found.tau;
@@ -49,14 +49,18 @@ __device__ __forceinline__ void sweep_up(const A& a, int first, int last, const 
   const R corner = re(a.at(first, first)), beside = re(a.at(first + 1, first)), half = (re(a.at(first + 1, first + 1)) - corner) / 2;
   const R shift = corner - beside * (beside * ordinary_reciprocal(half + copysign(sqrt(half * half + beside * beside), half)));
   R cosine = 1, sine = 0, pivot = re(a.at(last, last)) - shift;
-  for (int k = last - 1; k >= first; k--) {
-    const R entry = re(a.at(k + 1, k)), own = re(a.at(k, k)) - shift, across = cosine * entry, along = cosine * pivot;
+  struct Column { R entry, own; };
+  const auto column = [&](int k) { return Column{re(a.at(k + 1, k)), re(a.at(k, k)) - shift}; };
+  load_ahead(last - first, [&](int step) { return column(last - 1 - step); }, [&](int step, Column loaded) {
+    const int k = last - 1 - step;
+    const auto [entry, own] = loaded;
+    const R across = cosine * entry, along = cosine * pivot;
     const R squares = fma(pivot, pivot, entry * entry), inverse = ordinary_reciprocal_root(squares);
     if (k + 2 < a.rows) a.at(k + 2, k + 1) = from_real<T>(sine * (squares * inverse));
     cosine = pivot * inverse, sine = entry * inverse, pivot = fma(-sine, across, cosine * own);
     a.at(k + 1, k + 1) = from_real<T>(shift + fma(sine, fma(sine, own, cosine * across), along));
     cosines.at(k, 0) = cosine, a.at(k, k + 1) = from_real<T>(sine);
-  }
+  });
   a.at(first + 1, first) = from_real<T>(sine * pivot), a.at(first, first) = from_real<T>(fma(cosine, pivot, shift));
 }
 
@@ -90,12 +94,12 @@ __device__ __forceinline__ Status diagonalise(const Team& team, bool is_idle, co
     team.barrier();
     for (int i = team.rank; i < vectors.rows && first < n; i += Team::size) {
       T later = vectors.at(i, last);
-#pragma unroll 4
-      for (int k = last - 1; k >= first; k--) {
-        const R cosine = cosines.at(k, 0), sine = re(a.at(k, k + 1));
-        const T own = vectors.at(i, k);
-        vectors.at(i, k + 1) = times(later, cosine) + times(own, sine), later = times(own, cosine) - times(later, sine);
-      }
+      struct Turn { R cosine, sine; T own; };
+      const auto turn = [&](int k) { return Turn{cosines.at(k, 0), re(a.at(k, k + 1)), vectors.at(i, k)}; };
+      load_ahead(last - first, [&](int step) { return turn(last - 1 - step); }, [&](int step, Turn loaded) {
+        const auto [cosine, sine, own] = loaded;
+        vectors.at(i, last - step) = times(later, cosine) + times(own, sine), later = times(own, cosine) - times(later, sine);
+      });
       vectors.at(i, first) = later;
     }
   }

@@ -1,8 +1,8 @@
 //! How a job is laid over a block: the size of a team, the items of a block, and their shared memory.
 
-use super::shape::{Form, Shape};
+use super::shape::{Fastest, Form, Shape};
 use crate::backend::cuda::driver::Card;
-use crate::descriptor::{Content, Routine, SLOTS};
+use crate::descriptor::{Content, Part, Routine, SLOTS};
 use crate::scalar::ScalarKind;
 
 /// A block of small teams has this many threads, unless their items would take more than
@@ -37,7 +37,7 @@ const RESERVED_BYTES: usize = 1 << 10;
 const WARP: usize = 32;
 
 /// One operand's place in shared memory.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct Tile {
     pub(super) offset_bytes: usize,
     /// The elements from row to row, from column to column, and from item to item.
@@ -50,7 +50,8 @@ pub(super) struct Tile {
 pub(super) struct Arrangement {
     pub(super) team: usize,
     pub(super) items: usize,
-    pub(super) tiles: Option<[Tile; SLOTS]>,
+    /// `None` for a slot that stays in global memory.
+    pub(super) tiles: [Option<Tile>; SLOTS],
     pub(super) shared_bytes: usize,
     /// The scalars of global memory that a block needs.
     pub(super) workspace: usize,
@@ -104,7 +105,10 @@ pub(in crate::backend::cuda) fn team_size(
             if m * n <= STAGED_SUM { 1 } else { (m * n / 16).min(WARP).max(m * n / 128) }
         }
         _ if routine.is_spectral() && m.min(n) <= 4 => 1,
-        _ if routine.is_spectral() => m.min(n).div_ceil(2),
+        // Jacobi's method has work for a thread on each pair of columns. Larger items are so few to a multiprocessor that
+        // they need more. `solvers eigh svd --backend cuda`.
+        _ if routine.is_spectral() && m.min(n) <= WARP => m.min(n).div_ceil(2),
+        _ if routine.is_spectral() => m.min(n),
         // A step of these has only a few diagonals, a block or the right-hand sides to share out.
         Routine::BandLu { .. } | Routine::BandCholesky { .. } => m / 4,
         Routine::BandLuSolve { .. } => (m / 4).max(extents[2][1]),
@@ -119,13 +123,18 @@ pub(in crate::backend::cuda) fn team_size(
 }
 
 impl Arrangement {
+    /// Whether a block takes one set of items through its shared memory. Otherwise it takes many in turn.
+    pub(super) fn is_staged(&self) -> bool {
+        self.tiles.iter().any(Option::is_some)
+    }
+
     pub(super) fn new(shape: &Shape, card: Card) -> Self {
         let mut team = team_size(shape.routine, shape.scalar, shape.forms.map(|form| form.extents));
         if matches!(shape.routine, Routine::Dot | Routine::Norm)
             && shape.forms[0].len() > STAGED_SUM
         {
             let items = if team > WARP { 1 } else { THREADS / team };
-            return Self { team, items, tiles: None, shared_bytes: 0, workspace: 0 };
+            return Self { team, items, tiles: [None; SLOTS], shared_bytes: 0, workspace: 0 };
         }
         // A block is whole warps, so larger items need larger teams. A team's size affects its bits, so
         // it must not depend on whether this batch has an operand in common.
@@ -144,12 +153,12 @@ impl Arrangement {
         let items = choices.find(|&items| place(shape, team, items).1 <= BLOCK_BYTES).unwrap_or(1);
         match place(shape, team, items) {
             (tiles, shared_bytes) if shared_bytes <= card.shared_memory - RESERVED_BYTES => {
-                Self { team, items, tiles: Some(tiles), shared_bytes, workspace: 0 }
+                Self { team, items, tiles, shared_bytes, workspace: 0 }
             }
             _ => Self {
                 team: LARGE_TEAM,
                 items: 1,
-                tiles: None,
+                tiles: [None; SLOTS],
                 shared_bytes: 0,
                 workspace: shape.room_before(SLOTS),
             },
@@ -158,10 +167,17 @@ impl Arrangement {
 }
 
 /// The tiles of a block, and their bytes. Odd pitches and steps keep the threads of a warp in different banks.
-fn place(shape: &Shape, team: usize, items: usize) -> ([Tile; SLOTS], usize) {
-    let (mut tiles, mut bytes) = ([Tile::default(); SLOTS], 0);
+fn place(shape: &Shape, team: usize, items: usize) -> ([Option<Tile>; SLOTS], usize) {
+    let (mut tiles, mut bytes) = ([None; SLOTS], 0);
     for (slot, form) in shape.forms.iter().enumerate().filter(|(_, form)| form.is_in_memory()) {
         let Form { extents: [rows, cols, third], content, is_shared, .. } = *form;
+        // A large product goes from registers to its place, which leaves room for more blocks. `solvers integrate --backend cuda`.
+        if team > WARP
+            && shape.routine.slot_of(Part::C) == Some(slot)
+            && form.fastest != Fastest::Items
+        {
+            continue;
+        }
         let size = Content::bytes(content, shape.scalar);
         // Rows that go to registers move 16 bytes at a time.
         let unit = if slot == 0 && team > 1 && eliminates(shape.routine) { 16 / size } else { 1 };
@@ -175,8 +191,8 @@ fn place(shape: &Shape, team: usize, items: usize) -> ([Tile; SLOTS], usize) {
                 ([pitch, 1], odd(rows * pitch))
             };
         let items = if is_shared && !(slot == 0 && shape.needs_copy()) { 1 } else { items };
-        tiles[slot] = Tile { offset_bytes: bytes, strides, step, items };
-        bytes += (items * tiles[slot].step * size).next_multiple_of(16);
+        tiles[slot] = Some(Tile { offset_bytes: bytes, strides, step, items });
+        bytes += (items * step * size).next_multiple_of(16);
     }
     (tiles, bytes)
 }

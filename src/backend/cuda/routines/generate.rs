@@ -19,13 +19,13 @@ pub(in crate::backend::cuda) fn element(content: Content) -> &'static str {
 /// In the kernel, `p2` is slot 2 in global memory, `t2` is its tile, and `x2` is this team's item of it.
 pub(super) fn source(shape: &Shape, arrangement: &Arrangement) -> Source {
     let &Arrangement { team, items, tiles, shared_bytes, workspace } = arrangement;
-    let (threads, is_staged) = (team * items, tiles.is_some());
+    let (threads, is_staged) = (team * items, arrangement.is_staged());
     let (mut loads, mut own, mut stores) = (Vec::new(), Vec::new(), Vec::new());
     let space = format!("reinterpret_cast<T*>(arguments.workspace) + blockIdx.x * {workspace}ll");
     for (slot, form) in shape.forms.iter().enumerate() {
         let (name, Form { extents: [rows, cols, third], fastest, is_packed, .. }) =
             (element(form.content), form);
-        let item = match (form.usage, tiles.map(|tiles| tiles[slot])) {
+        let item = match (form.usage, tiles[slot]) {
             (Usage::Absent, _) => {
                 format!("detail::absent<{}>()", absent_element(shape.routine, slot))
             }

@@ -79,7 +79,7 @@ impl RoutinePlan {
             Ok(Self {
                 kernel: gpu.kernels.get(&generate::source(shape, &arrangement))?,
                 items: arrangement.items,
-                is_staged: arrangement.tiles.is_some(),
+                is_staged: arrangement.is_staged(),
                 workspace_bytes: arrangement.workspace * shape.scalar.bytes(),
             })
         })
