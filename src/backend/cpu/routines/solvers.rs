@@ -94,8 +94,10 @@ pub(super) unsafe fn run(
         (true, Isa::Avx2) => of_scalar!(__m256, __m256d),
         #[cfg(target_arch = "x86_64")]
         (false, Isa::Avx512 | Isa::Avx2) => of_scalar!(Lanes<f32, 1, true>, Lanes<f64, 1, true>),
-        (false, _) => of_scalar!(Lanes<f32, 1, FUSED>, Lanes<f64, 1, FUSED>),
+        // On x86-64 these would be a sixth of every build, for the few processors that lack AVX2.
+        #[cfg(not(target_arch = "x86_64"))]
         (true, _) => of_scalar!(Lanes<f32, 4, FUSED>, Lanes<f64, 4, FUSED>),
+        _ => of_scalar!(Lanes<f32, 1, FUSED>, Lanes<f64, 1, FUSED>),
     };
     // SAFETY: passed on from the caller, and a `Cpu` only has an instruction set that is supported.
     unsafe { chosen(cpu, batch, items, space, log) }
