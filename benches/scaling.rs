@@ -1,10 +1,11 @@
-//! How GEMM's time goes with the threads and with the batch, and what the first call of a shape costs on a GPU.
+//! How GEMM's time goes with the threads and with the batch, and what the first call of a shape costs.
 
 #[allow(dead_code)]
 #[path = "compare/race.rs"]
 mod race;
 
 use std::sync::Mutex;
+use std::time::Instant;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
@@ -113,23 +114,28 @@ fn ten_times_the_batch(exec: &impl Executor, bytes: usize) -> Result<()> {
     Ok(())
 }
 
-#[cfg(feature = "cuda")]
-fn first_calls() -> Result<()> {
-    let folder = tempfile::tempdir()?;
-    for source in ["NVRTC", "the disk cache"] {
-        let gpu = teamblas::Cuda::with_options(
-            0,
-            teamblas::CudaOptions::default().cache_dir(Some(folder.path().into())),
-        )?;
-        print!("\nThe first call of a shape, from {source}:");
-        for side in SIDES {
-            let (mut work, start) = (products(&gpu, side, 1000)?, std::time::Instant::now());
-            work().and_then(|()| gpu.synchronize())?;
-            print!(" {:.1?} at n = {side};", start.elapsed());
-        }
+/// Times the first product of each side on a batch that is long enough to get code of its own.
+fn first_calls(exec: &impl Executor, source: &str) -> Result<()> {
+    print!("\nThe first call of a shape, from {source}, and the second:");
+    for side in SIDES {
+        let mut work = products(exec, side, 2 + 20_000 / (side * side))?;
+        let [first, second] = [(); 2].map(|()| {
+            let start = Instant::now();
+            work().and_then(|()| exec.synchronize()).map(|()| start.elapsed())
+        });
+        print!(" {:.1?} and {:.1?} at n = {side};", first?, second?);
     }
     println!();
     Ok(())
+}
+
+#[cfg(feature = "cuda")]
+fn first_calls_on_cuda() -> Result<()> {
+    let folder = tempfile::tempdir()?;
+    ["NVRTC", "the disk cache"].into_iter().try_for_each(|source| {
+        let options = teamblas::CudaOptions::default().cache_dir(Some(folder.path().into()));
+        first_calls(&teamblas::Cuda::with_options(0, options)?, source)
+    })
 }
 
 #[derive(Parser)]
@@ -145,6 +151,7 @@ struct Options {
 enum Part {
     Threads,
     Batch,
+    CpuFirstCall,
     #[cfg(feature = "cuda")]
     CudaBatch,
     #[cfg(feature = "cuda")]
@@ -155,9 +162,10 @@ fn main() -> Result<()> {
     Options::parse().parts.iter().try_for_each(|part| match part {
         Part::Threads => threads(),
         Part::Batch => ten_times_the_batch(&Cpu::new(), 500 << 20),
+        Part::CpuFirstCall => first_calls(&Cpu::new(), "our own emitter"),
         #[cfg(feature = "cuda")]
         Part::CudaBatch => ten_times_the_batch(&teamblas::Cuda::new(0)?, 1 << 30),
         #[cfg(feature = "cuda")]
-        Part::FirstCall => first_calls(),
+        Part::FirstCall => first_calls_on_cuda(),
     })
 }

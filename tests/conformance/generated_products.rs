@@ -8,13 +8,23 @@ use crate::harness::Group;
 use crate::number::Number;
 
 pub fn add(mut group: Group<Cpu>) {
-    group.add("f32::long_runs_have_the_bits_of_lone_items", |cpu| long_runs::<f32>(cpu, 1, 120));
-    group.add("f64::long_runs_have_the_bits_of_lone_items", |cpu| long_runs::<f64>(cpu, 2, 120));
+    group.add("f32::long_runs_have_the_bits_of_lone_items", |cpu| {
+        long_runs::<f32>(cpu, 1, 120, false)
+    });
+    group.add("f64::long_runs_have_the_bits_of_lone_items", |cpu| {
+        long_runs::<f64>(cpu, 2, 120, false)
+    });
+    group.add("f32::long_runs_of_dot_products_have_them_too", |cpu| {
+        long_runs::<f32>(cpu, 4, 120, true)
+    });
+    group.add("f64::long_runs_of_dot_products_have_them_too", |cpu| {
+        long_runs::<f64>(cpu, 5, 120, true)
+    });
     #[cfg(target_arch = "x86_64")]
     group.add("long_runs_are_right_where_new_code_is_forbidden", |cpu| {
         let forbidden = || {
             crate::generated_code::forbid_new_code();
-            long_runs::<f64>(cpu, 3, 8)
+            long_runs::<f64>(cpu, 3, 8, false)
         };
         std::thread::scope(|scope| scope.spawn(forbidden).join().unwrap())
     });
@@ -48,7 +58,8 @@ impl Layout {
     }
 }
 
-fn long_runs<T: Number>(cpu: &Cpu, seed: u64, cases: usize) -> Result<()> {
+/// With `by_rows`, they are GEMVs whose matrices mostly have contiguous rows.
+fn long_runs<T: Number>(cpu: &Cpu, seed: u64, cases: usize, by_rows: bool) -> Result<()> {
     let (rng, mut pages) = (&mut Rng::with_seed(seed), [(); 3].map(|()| Guarded::new()));
     let numbers = Vec::from_iter((0..9973).map(|_| T::random(rng)));
     for case in 0..cases {
@@ -56,10 +67,16 @@ fn long_runs<T: Number>(cpu: &Cpu, seed: u64, cases: usize) -> Result<()> {
             let most = [1, 4, 9, 20, 40, 100][rng.usize(..6)];
             rng.usize(1..=most)
         });
+        let (n, k) = if by_rows { (1, k * [1, 1, 1, 5][case / 4 % 4]) } else { (n, k) };
         // The larger batches are prefetched.
         let bytes = if case % 4 == 0 { 560 << 10 } else { 140 << 10 };
         let count = 2 + bytes / ((m * k + k * n + m * n) * size_of::<T>());
         let mut layouts = [[m, k], [k, n], [m, n]].map(|sides| Layout::random(rng, count, sides));
+        if by_rows {
+            layouts[0] = Layout::random(rng, count, [k, m]);
+            layouts[0].shape.1.reverse();
+            layouts[0].strides.swap(1, 2);
+        }
         // A shared input changes how a vector is summed, and takes deep products to faer.
         if m.min(n) > 1 && k <= 20 && rng.u8(..4) == 0 {
             layouts[rng.usize(..2)].strides[0] = 0;

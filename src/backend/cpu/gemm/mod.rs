@@ -12,5 +12,6 @@ mod permuted;
 pub(crate) mod plain;
 pub(super) mod plan;
 pub(super) mod repeated;
+mod set_once;
 pub(super) mod single;
 mod tiling;

@@ -56,7 +56,8 @@ impl Permuted {
         let group = (1..=2 * lanes).take_while(fits).last()?;
         let suits_tiles =
             rows.len > 1 && rows.steps[A] == 1 && rows.steps[C] == 1 && depth.steps[B] == 1;
-        if group == 1 && suits_tiles {
+        let suits_dots = cols.len == 1 && depth.steps[A] == 1;
+        if group == 1 && (suits_tiles || suits_dots) {
             return None;
         }
 

@@ -2,7 +2,6 @@
 
 use std::fmt;
 use std::ops::Range;
-use std::sync::OnceLock;
 
 #[cfg(target_arch = "x86_64")]
 use super::cache::wants_prefetching;
@@ -11,6 +10,7 @@ use super::kernel::{Geometry, Kernel, Kernels, Operands, Steps, Sweep, kernels, 
 use super::large::Blocks;
 #[cfg(target_arch = "x86_64")]
 use super::permuted::Permuted;
+use super::set_once::SetOnce;
 use super::tiling::Tiling;
 use crate::backend::cpu::{Cpu, Isa, limits};
 use crate::descriptor::{A, B, C, Gemm, Loop};
@@ -39,7 +39,7 @@ pub struct CpuGemmPlan {
     /// The kernel for items that are dot products.
     dots: Option<Kernel>,
     /// The code for the alpha and beta of its first run, if it is long.
-    generated: OnceLock<Option<Generated>>,
+    generated: SetOnce<Option<Generated>>,
 }
 
 /// The last few turns of a loop that was cut into equal pieces.
@@ -92,7 +92,7 @@ impl CpuGemmPlan {
                 rest,
                 method: Method::Permuted(permuted),
                 dots,
-                generated: OnceLock::new(),
+                generated: SetOnce::new(),
             };
         }
         let tiling = if dots.is_none()
@@ -116,7 +116,7 @@ impl CpuGemmPlan {
             Some(tiling) => Method::Small(tiling),
             None => Method::Large(Blocks::new(&problem, outermost.len)),
         };
-        Self { isa, transposed, problem, outermost, rest, method, dots, generated: OnceLock::new() }
+        Self { isa, transposed, problem, outermost, rest, method, dots, generated: SetOnce::new() }
     }
 
     /// # Safety
@@ -160,6 +160,11 @@ impl CpuGemmPlan {
         }
     }
 
+    /// Roughly what one of its items costs, if it is small.
+    pub(super) fn item_cycles(&self) -> usize {
+        if let Method::Small(tiling) = &self.method { tiling.cycles } else { usize::MAX }
+    }
+
     /// Whether it has enough items to repay generating code.
     #[inline]
     fn is_long(&self, tiling: &Tiling) -> bool {
@@ -170,8 +175,10 @@ impl CpuGemmPlan {
     #[inline]
     fn generated(&self, tiling: &Tiling, operands: &Operands) -> Option<Generated> {
         let find = || tiling.generated(self.isa, operands);
-        let first = (*self.generated.get_or_init(find))?;
-        if first.suits(operands) { Some(first) } else { find() }
+        match self.generated.get_or_claim(find) {
+            Some(&first) if first.is_none_or(|code| code.suits(operands)) => first,
+            _ => find(),
+        }
     }
 
     /// If the problem is one item that one kernel call covers: that call but for its data, and whether

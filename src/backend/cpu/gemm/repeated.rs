@@ -33,9 +33,9 @@ impl Repeated {
         let plan = CpuGemmPlan::new(cpu.isa, problem);
         Self {
             direct: plan.as_one_call(),
-            plan,
             generated: None,
-            calls_to_generate: 2 + limits::GENERATED_CYCLES * 16 / bytes,
+            calls_to_generate: 2 + limits::GENERATED_CYCLES / plan.item_cycles(),
+            plan,
             look_ahead: [0; 3],
             calls_to_learn: 2 + limits::CACHED_BYTES / bytes,
             previous: [std::ptr::null_mut(); 3],

@@ -1,6 +1,7 @@
 //! How generated code covers an item with tiles of C, each of which stays in registers for the whole k loop.
 
 use super::Product;
+use crate::backend::cpu::gemm::kernel::split_evenly;
 use crate::descriptor::{A, C};
 
 /// The rows that one register holds.
@@ -50,8 +51,7 @@ impl Band {
         // Beside its sums, a tile holds its shorter side and one register of the other.
         let fits = |&wide: &usize| count == 0 || tall * wide + tall.min(wide) < product.registers();
         let n = product.sizes[1];
-        let parts = n.div_ceil((1..=n).take_while(fits).last()?);
-        let strips = [(n / parts + 1, n % parts), (n / parts, parts - n % parts)];
+        let strips = split_evenly(n, (1..=n).take_while(fits).last()?);
         Some(Self { column: Column::of(product), first, tall, count, strips })
     }
 

@@ -1,13 +1,11 @@
 //! The products' code, which the process keeps until it ends.
 //!
 //! The table has a fixed size and nothing leaves it, so no cycle of shapes can make it generate the same code again
-//! and again. No thread waits for another, which after a `fork` might not exist.
-
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicBool, Ordering};
+//! and again.
 
 use super::Product;
 use crate::backend::cpu::executable::Executable;
+use crate::backend::cpu::gemm::set_once::SetOnce;
 
 const PLACES: usize = 2048;
 /// A product may be in this many places.
@@ -15,10 +13,9 @@ const PROBES: usize = 16;
 
 type Entry = (Product, Option<Executable>);
 
-/// Whether a thread has claimed it, and what that thread has put there.
-type Place = (AtomicBool, OnceLock<Entry>);
+type Place = SetOnce<Entry>;
 
-static TABLE: [Place; PLACES] = [const { (AtomicBool::new(false), OnceLock::new()) }; PLACES];
+static TABLE: [Place; PLACES] = [const { SetOnce::new() }; PLACES];
 
 /// A hash, which is quick beside the shortest call that has code.
 fn first_place(product: &Product) -> usize {
@@ -39,11 +36,7 @@ pub(super) fn find_or_compile(product: &Product) -> Option<&'static Entry> {
 fn find_in(table: &'static [Place], product: &Product) -> Option<&'static Entry> {
     let first = first_place(product);
     let mut entries = (first..first + PROBES).filter_map(|place| {
-        let (is_claimed, entry) = &table[place % table.len()];
-        if entry.get().is_none() && !is_claimed.swap(true, Ordering::Relaxed) {
-            entry.get_or_init(|| (*product, product.compile()));
-        }
-        entry.get()
+        table[place % table.len()].get_or_claim(|| (*product, product.compile()))
     });
     entries.find(|(own, _)| own == product)
 }
@@ -51,11 +44,12 @@ fn find_in(table: &'static [Place], product: &Product) -> Option<&'static Entry>
 #[test]
 #[cfg(target_arch = "x86_64")]
 fn a_full_table_keeps_its_code_and_takes_no_more() {
-    static SMALL: [Place; PROBES] = [const { (AtomicBool::new(false), OnceLock::new()) }; PROBES];
+    static SMALL: [Place; PROBES] = [const { SetOnce::new() }; PROBES];
     let of_depth = |k| Product {
         vector_bytes: 64,
         element: 8,
         sizes: [5, 3, k],
+        dot_lanes: 0,
         rows: [8, 0, 8],
         cols: [0, 800, 40],
         depth: [40, 8, 0],

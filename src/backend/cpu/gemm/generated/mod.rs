@@ -1,13 +1,17 @@
 //! Machine code for one shape of real product on x86-64, with every size and stride a constant.
 //!
-//! `cover.rs` chooses the tiles, `emit.rs` writes the loops, `x86.rs` encodes them, and `kept.rs` holds the code. None
-//! of them allocates on the heap.
+//! `tiles.rs` or `dots.rs` writes an item's arithmetic, `loops.rs` its loops, `x86.rs` encodes them, and `kept.rs` holds
+//! the code. None of them allocates on the heap.
 
 #[cfg(target_arch = "x86_64")]
 mod cover;
 #[cfg(target_arch = "x86_64")]
-mod emit;
+mod dots;
 mod kept;
+#[cfg(target_arch = "x86_64")]
+mod loops;
+#[cfg(target_arch = "x86_64")]
+mod tiles;
 #[cfg(target_arch = "x86_64")]
 mod x86;
 
@@ -27,6 +31,8 @@ pub(super) struct Product {
     pub(super) element: usize,
     /// m, n and k. None is 0.
     pub(super) sizes: [usize; 3],
+    /// The lanes of the vectors along the rows of A, or 0 if vectors run down columns.
+    pub(super) dot_lanes: usize,
     pub(super) rows: Steps,
     pub(super) cols: Steps,
     pub(super) depth: Steps,
@@ -91,7 +97,10 @@ impl Product {
     /// `None` if the system refuses to run new code.
     fn compile(&self) -> Option<Executable> {
         #[cfg(target_arch = "x86_64")]
-        return Executable::written(MOST_BYTES, |code| emit::write(self, code));
+        return Executable::written(MOST_BYTES, |code| match self.dot_lanes {
+            0 => tiles::write(self, code),
+            _ => dots::write(self, code),
+        });
         #[cfg(not(target_arch = "x86_64"))]
         None
     }

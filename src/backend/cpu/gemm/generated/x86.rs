@@ -43,7 +43,7 @@ pub(super) enum Factor {
 /// A vector instruction, in the terms of Intel's manual.
 #[derive(Clone, Copy, Default)]
 struct Opcode {
-    /// 1 for 0F, and 2 for 0F38.
+    /// 1 for 0F, 2 for 0F38, and 3 for 0F3A.
     map: u8,
     /// 0 for none, and then 66, F3 and F2.
     prefix: u8,
@@ -148,8 +148,9 @@ impl<'a> X86<'a> {
         const MASK_FROM_EAX: [u8; 4] = [0xc5, 0xf8, 0x92, 0xc8];
         self.push(&[PUSH | COUNTS[1], PUSH | COUNTS[2]]);
         if self.product.has_masks() {
-            // The mask has a bit for every four bytes of a column.
-            self.set(0, (1 << (self.product.sizes[0] * self.product.element / 4).min(16)) - 1);
+            // The mask has a bit for every four bytes of a column, or of the end of a row.
+            let Product { sizes: [m, _, k], dot_lanes, element, .. } = *self.product;
+            self.set(0, (1 << (k.checked_rem(dot_lanes).unwrap_or(m) * element / 4).min(16)) - 1);
             self.push(&MASK_FROM_EAX);
         }
         for (word, &register) in BASES[..POINTERS].iter().chain([&ITEMS]).enumerate() {
@@ -242,14 +243,48 @@ impl<'a> X86<'a> {
         self.transfer(true, number, at, lanes);
     }
 
+    /// An instruction of the map 0F that has a form for each precision.
+    fn packed(&self, byte: u8, lanes: usize) -> Opcode {
+        Opcode { map: 1, prefix: u8::from(self.product.element == 8), ..self.on_lanes(byte, lanes) }
+    }
+
     /// `vmulps` or `vmulpd`.
     pub(super) fn multiply(&mut self, Register { number, lanes }: Register, by: usize) {
-        let opcode = Opcode {
-            map: 1,
-            prefix: u8::from(self.product.element == 8),
-            ..self.on_lanes(0x59, lanes)
+        self.vector(self.packed(0x59, lanes), [number; 2], Factor::Held(by));
+    }
+
+    /// `vaddps` or `vaddpd`.
+    pub(super) fn add_registers(&mut self, Register { number, lanes }: Register, other: usize) {
+        self.vector(self.packed(0x58, lanes), [number; 2], Factor::Held(other));
+    }
+
+    /// Adds the even parts of two registers to their odd parts. The parts are numbers at the lowest levels, where they
+    /// stay within their 16 bytes, and above that pieces of 16 bytes.
+    pub(super) fn add_halves(
+        &mut self,
+        sum: Register,
+        [one, other]: [usize; 2],
+        level: u32,
+        spare: usize,
+    ) {
+        let (element, is_evex) = (self.product.element, self.product.has_masks());
+        let of_pieces =
+            |byte| Opcode { map: 3, is_wide: [false; 2], ..self.on_lanes(byte, sum.lanes) };
+        let (opcode, [even, odd]) = match (element << level < 16, sum.lanes * element) {
+            // `vshufpd` or `vshufps`.
+            (true, _) => {
+                (self.packed(0xc6, sum.lanes), if element == 8 { [0, 0xff] } else { [0x88, 0xdd] })
+            }
+            // `vshuff32x4`, and in AVX2 `vperm2f128`.
+            (false, 64) => (of_pieces(0x23), [0x88, 0xdd]),
+            (false, _) if is_evex => (of_pieces(0x23), [0, 3]),
+            (false, _) => (of_pieces(0x06), [0x20, 0x31]),
         };
-        self.vector(opcode, [number; 2], Factor::Held(by));
+        for (target, choice) in [(spare, odd), (sum.number, even)] {
+            self.vector(opcode, [target, one], Factor::Held(other));
+            self.push(&[choice]);
+        }
+        self.add_registers(sum, spare);
     }
 
     /// Whether [`add_product`](Self::add_product) can take it as it is.

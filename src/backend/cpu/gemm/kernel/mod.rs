@@ -200,3 +200,17 @@ pub(in crate::backend::cpu) fn kernels(isa: Isa, scalar: ScalarKind) -> &'static
     };
     &by_scalar[scalar as usize]
 }
+
+/// Splits `total` into the fewest parts of at most `most`, as sizes and how many there are of each.
+/// The first count is not zero.
+#[inline]
+pub(super) fn split_evenly(total: usize, most: usize) -> [(usize, usize); 2] {
+    if total <= most {
+        return [(total, 1), (total, 0)];
+    }
+    let parts = total.div_ceil(most);
+    match (total / parts, total % parts) {
+        (size, 0) => [(size, parts), (size, 0)],
+        (size, larger) => [(size + 1, larger), (size, parts - larger)],
+    }
+}

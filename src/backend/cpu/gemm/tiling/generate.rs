@@ -1,24 +1,37 @@
 //! What a tiling asks of the code that is generated in its place.
 
 use super::{Style, Tiling, look_ahead};
+use crate::backend::cpu::gemm::cache;
 use crate::backend::cpu::gemm::generated::{Generated, Product, Update};
-use crate::backend::cpu::gemm::kernel::{Geometry, Operands, SHORT_DEPTH, Steps};
-use crate::backend::cpu::isa::zen;
+use crate::backend::cpu::gemm::kernel::{Geometry, Operands, SHORT_DEPTH};
 use crate::backend::cpu::{Isa, limits};
 use crate::descriptor::{A, B, C};
 
 impl Tiling {
     /// Whether generated code can do what its kernels do, with the same bits.
     pub(in crate::backend::cpu::gemm) fn can_be_generated(&self, isa: Isa) -> bool {
-        let is_in_order = match self.style {
-            Style::Down(_) | Style::Fixed(_) | Style::Across(1) => true,
-            Style::Across(_) => false,
-            Style::Dots => self.geometry.depth <= SHORT_DEPTH,
+        let Geometry { depth, row_steps, prefetching, .. } = self.geometry;
+        let suits = match (self.style, self.dot_lanes(isa)) {
+            (Style::Across(lanes), _) => lanes == 1,
+            (_, 0) => true,
+            // From memory the kernels go row by row, which is faster. Without masks, a load takes a power of two.
+            (_, lanes) => {
+                !prefetching
+                    && (self.rows == 1 || row_steps[C] == self.scalar.bytes() as isize)
+                    && (isa == Isa::Avx512 || (depth % lanes).count_ones() < 2)
+            }
         };
-        is_in_order
-            && self.geometry.depth > 0
-            && !self.scalar.is_complex()
-            && matches!(isa, Isa::Avx2 | Isa::Avx512)
+        suits && depth > 0 && !self.scalar.is_complex() && matches!(isa, Isa::Avx2 | Isa::Avx512)
+    }
+
+    /// The lanes in which its kernels sum along a row, or 0 if each entry of C is one sum in order of k.
+    fn dot_lanes(&self, isa: Isa) -> usize {
+        match self.style {
+            Style::Dots if self.geometry.depth > SHORT_DEPTH => {
+                (isa.vector_bytes() / self.scalar.bytes()).min(8)
+            }
+            _ => 0,
+        }
     }
 
     /// Code for this very shape, and this alpha and beta.
@@ -33,13 +46,14 @@ impl Tiling {
         }
         let Geometry { depth: k, row_steps, col_steps, depth_steps, .. } = self.geometry;
         let (m, n, element) = (self.rows, self.cols, self.scalar.bytes());
-        // A GEMV may read its matrices as one stream, which Zen 3 follows best with no help. `compare gemv`, from memory.
+        // A GEMV may read its matrices as one stream.
         let is_stream =
             n == 1 && self.copy.is_none() && self.item_steps[A] == (m * k * element) as isize;
         let steps = match self.geometry.prefetching {
-            true if is_stream && zen() == Some(3) => [0; 3],
+            true if is_stream && cache::follows_streams() => [0; 3],
             true => self.fetched_steps,
-            false => self.fetched_from_cache(isa),
+            false if self.copy.is_some() => [0; 3],
+            false => cache::fetched_from_l2(isa, &self.geometry, n, self.item_steps),
         };
         // The gaps in an item are prefetched too, unless they are most of it.
         let fetched = [(A, m * k), (B, k * n), (C, m * n)]
@@ -48,6 +62,7 @@ impl Tiling {
             vector_bytes: isa.vector_bytes(),
             element,
             sizes: [m, n, k],
+            dot_lanes: self.dot_lanes(isa),
             rows: row_steps,
             cols: col_steps,
             depth: depth_steps,
@@ -61,20 +76,5 @@ impl Tiling {
             ahead[A] = limits::GEMV_PREFETCH_BYTES as isize;
         }
         Generated::of(&product, ahead)
-    }
-
-    /// The steps of the operands that generated code prefetches though the batch is in the L2. With AVX-512, loads that
-    /// lie across two cache lines come at half the rate unless those were asked for. `compare every`.
-    fn fetched_from_cache(&self, isa: Isa) -> Steps {
-        let [a, b, _] = self.item_steps;
-        let is_aligned = (self.geometry.depth_steps[A] | a) % 64 == 0;
-        match self.cols {
-            _ if isa != Isa::Avx512 || self.copy.is_some() => [0; 3],
-            1 if !is_aligned => [a, 0, 0],
-            2.. if a.unsigned_abs().max(b.unsigned_abs()) <= limits::FETCHED_ITEM_BYTES => {
-                [a, b, 0]
-            }
-            _ => [0; 3],
-        }
     }
 }

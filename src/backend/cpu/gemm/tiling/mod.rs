@@ -8,7 +8,9 @@ use std::num::NonZeroUsize;
 
 use super::cache::{outgrows_cache, wants_prefetching};
 use super::generated::Generated;
-use super::kernel::{Family, Geometry, Kernel, Operands, Steps, Sweep, advance, times};
+use super::kernel::{
+    Family, Geometry, Kernel, Operands, Steps, Sweep, advance, split_evenly, times,
+};
 use crate::backend::cpu::limits;
 use crate::descriptor::{A, B, C, Gemm};
 use crate::scalar::{C64, ScalarKind};
@@ -400,18 +402,4 @@ fn strips(kernels: &[Kernel], vectors: usize, n: usize) -> [Strip; 2] {
         .take_while(|width| width * vectors >= limits::BUSY_SUMS);
     let widest = busy.find(|&width| n.is_multiple_of(width)).unwrap_or(kernels.len());
     split_evenly(n, widest).map(|(width, count)| Strip { kernel: kernels[width - 1], width, count })
-}
-
-/// Splits `total` into the fewest parts of at most `most`, as sizes and how many there are of each.
-/// The first count is not zero.
-#[inline]
-fn split_evenly(total: usize, most: usize) -> [(usize, usize); 2] {
-    if total <= most {
-        return [(total, 1), (total, 0)];
-    }
-    let parts = total.div_ceil(most);
-    match (total / parts, total % parts) {
-        (size, 0) => [(size, parts), (size, 0)],
-        (size, larger) => [(size + 1, larger), (size, parts - larger)],
-    }
 }
