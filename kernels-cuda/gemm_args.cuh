@@ -1,6 +1,7 @@
 // The argument of every GEMM kernel. It mirrors `Args` in src/backend/cuda/gemm/mod.rs.
 //
-// Before this file is read, the host has defined SCALAR as f32, f64, c32 or c64.
+// Before this file is read, the host has defined SCALAR as f32, f64, c32 or c64, and LISTED: whether each operand
+// starts as a table of its items' addresses.
 #pragma once
 #include "launch.cuh"
 #include "matrix.cuh"
@@ -33,6 +34,11 @@ struct Args {
   // The first element of an item of operand X. Unless NESTED, there must be one batch loop.
   template <int X, bool NESTED>
   __device__ T* item(i64 index) const {
+    if constexpr (LISTED) {
+      T* const own = reinterpret_cast<T* const*>(first[X])[index];
+      __builtin_assume(__isGlobal(own));
+      return own;
+    }
     if (!NESTED) return first[X] + index * items.steps[X];
     return first[X] + index / items.len * outer.steps[X] + index % items.len * items.steps[X];
   }

@@ -96,13 +96,21 @@ struct Stage {
     unsigned until_wrap = NESTED ? min(args.items.len - first % args.items.len, i64(GROUP)) : 0;
     unsigned period = min(args.items.len, i64(GROUP));
     i64 wrap_step = args.outer.steps[X] - args.items.len * args.items.steps[X];
-#pragma unroll 2
-    for (unsigned i = threadIdx.x; i < (BY_ITEM ? GROUP : count) * SIZE; i += THREADS) {
+    // Lines of whole chunks move in those, wherever they turn out to be contiguous and aligned.
+    constexpr unsigned UNIT = !BY_ITEM && LEN % WIDTH == 0 && LINE % WIDTH == 0 && ITEM % WIDTH == 0 ? WIDTH : 1;
+#pragma unroll (LISTED ? 4 : 2)
+    for (unsigned i = threadIdx.x * UNIT; i < (BY_ITEM ? GROUP : count) * SIZE; i += THREADS * UNIT) {
       unsigned item = BY_ITEM ? i % GROUP : i / SIZE, within = BY_ITEM ? i / GROUP : i % SIZE;
       if (BY_ITEM && item >= count) continue;
-      T* global = start + item * args.items.steps[X] + within / LEN * between + within % LEN * along;
+      T* global = (LISTED ? args.item<X, false>(first + item) : start + item * args.items.steps[X]) + within / LEN * between + within % LEN * along;
       if (NESTED && item >= until_wrap) global += (1 + (item - until_wrap) / period) * wrap_step;
-      move<IN, T>(slot(item * SIZE + within), global);
+      T* const shared = slot(item * SIZE + within);
+      if (UNIT > 1 && along == 1 && into(sizeof(Chunk), global) == 0) {
+        move<IN, Chunk>(shared, global);
+      } else {
+#pragma unroll
+        for (unsigned e = 0; e < UNIT; e++) move<IN, T>(shared + e, global + e * along);
+      }
     }
   }
 };

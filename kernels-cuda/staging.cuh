@@ -18,8 +18,16 @@ struct Operand {
   // In a mixed batch: the offsets of the block's items, four words apart.
   bool is_mixed;
   const i64* offsets;
+  // For a listed operand: the addresses of the block's items.
+  bool is_listed;
+  T* const* table;
 
   __device__ __forceinline__ T* item(int index) const {
+    if (is_listed) {
+      T* const own = table[index];
+      __builtin_assume(__isGlobal(own));
+      return own;
+    }
     if (is_mixed) return data + __ldg(offsets + 4 * index);
     if (inner_len == 0) return data + index * step;
     return data + (first + index) / inner_len * outer_step + (first + index) % inner_len * step;
@@ -81,6 +89,14 @@ struct Items {
             slot.step, first, TWO_AXES ? arguments.inner_len : 0, slot.outer_step, false};
   }
 
+  template <class T>
+  __device__ Operand<T> of_list(int number, int rows, int cols, bool conjugated) const {
+    const auto& slot = arguments.slots[number];
+    T* const* const table = reinterpret_cast<T* const*>(slot.address) + first;
+    __builtin_assume(__isGlobal(table));
+    return {nullptr, rows, cols, 1, {slot.strides[0], slot.strides[1], 0}, conjugated, 0, 0, 0, 0, false, nullptr, true, table};
+  }
+
   // The slot of this number has the offsets of that operand.
   template <class T>
   __device__ Operand<T> of_group(int number, int operand, bool conjugated) const {
@@ -96,7 +112,7 @@ struct Items {
 enum class Fastest { Rows, Cols, Items };
 
 // Room in shared memory for ITEMS items of at most ROWS x (COLS x DIMENSIONS), with the given strides. If PACKED,
-// their entries follow each other in global memory.
+// their entries follow each other in global memory, or for a listed operand those of each item.
 template <class T, int ROWS, int COLS, int DIMENSIONS, int DOWN, int ACROSS, int STEP, int ITEMS, Fastest FASTEST, bool PACKED>
 struct Tile {
   T* data;
@@ -133,7 +149,8 @@ struct Tile {
         const unsigned j = k / DIMENSIONS, d = k % DIMENSIONS;
         if (e < ITEMS * SIZE && index < count && i < operand.rows && j < operand.cols)
           move(data[IS_ALIKE ? e : index * STEP + i * DOWN + k * ACROSS],
-               PACKED ? operand.data[e] : operand.item(index)[i * operand.strides[0] + j * operand.strides[1] + d * operand.strides[2]]);
+               PACKED ? (operand.is_listed ? operand.item(index)[entry] : operand.data[e])
+                      : operand.item(index)[i * operand.strides[0] + j * operand.strides[1] + d * operand.strides[2]]);
       }
     }
   }

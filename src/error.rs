@@ -60,6 +60,8 @@ pub enum ErrorKind {
     Capture,
     /// Another MPI rank refused its part of the call, or the ranks do not agree.
     Mpi,
+    /// A saved chain is damaged, too large, too deep, or of a newer version.
+    Format,
 }
 
 impl Error {

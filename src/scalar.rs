@@ -108,6 +108,25 @@ macro_rules! with_stored {
 pub(crate) use with_stored;
 
 impl ElementKind {
+    /// The scalars come first, in the order of [`ScalarKind`]. The C interface numbers them all in this order.
+    #[cfg(feature = "serde")]
+    pub(crate) const ALL: [Self; 9] = [
+        f32::ELEMENT,
+        f64::ELEMENT,
+        C32::ELEMENT,
+        C64::ELEMENT,
+        i32::ELEMENT,
+        i64::ELEMENT,
+        u8::ELEMENT,
+        u32::ELEMENT,
+        u64::ELEMENT,
+    ];
+
+    #[cfg(feature = "serde")]
+    pub(crate) fn scalar(self) -> Option<ScalarKind> {
+        ScalarKind::ALL.into_iter().find(|scalar| scalar.name() == self.name)
+    }
+
     /// The name of its parts' type.
     pub(crate) fn real_name(self) -> &'static str {
         match (self.is_complex, self.bytes) {
@@ -186,6 +205,9 @@ pub enum ScalarKind {
 }
 
 impl ScalarKind {
+    #[cfg(feature = "serde")]
+    pub(crate) const ALL: [Self; 4] = [Self::F32, Self::F64, Self::C32, Self::C64];
+
     #[inline]
     pub(crate) const fn bytes(self) -> usize {
         match self {

@@ -53,6 +53,16 @@ impl<'c> Cell<'c> {
     }
 }
 
+/// From the displacements, each cell's energy, the forces and the diagonal of the stiffness matrix.
+pub fn state_chain(element: &Element, material: Material) -> Chain<f64> {
+    let chain = Chain::new();
+    let (cell, u) = (Cell::new(&chain, element, material), chain.gather("u", [element.nodes, 3]));
+    chain.output("energies", cell.energy(u));
+    chain.scatter_add("forces", cell.forces(u));
+    chain.scatter_add("diagonal", cell.diagonal(u));
+    chain
+}
+
 /// Its vectors have the three directions of each node side by side.
 pub struct Body<'a, E: Executor> {
     exec: &'a E,
@@ -72,12 +82,7 @@ pub struct State<E: Executor> {
 
 impl<'a, E: Executor> Body<'a, E> {
     pub fn new(exec: &'a E, mesh: &Mesh, material: Material) -> Result<Self> {
-        let ([state, stiffness], shape) = ([(); 2].map(|()| Chain::new()), [mesh.element.nodes, 3]);
-        let (cell, u) = (Cell::new(&state, &mesh.element, material), state.gather("u", shape));
-        state.output("energies", cell.energy(u));
-        state.scatter_add("forces", cell.forces(u));
-        state.scatter_add("diagonal", cell.diagonal(u));
-
+        let (stiffness, shape) = (Chain::new(), [mesh.element.nodes, 3]);
         let (cell, u) =
             (Cell::new(&stiffness, &mesh.element, material), stiffness.gather("u", shape));
         stiffness.scatter_add("y", tangent(|u| cell.forces(u), u, stiffness.gather("x", shape)));
@@ -88,7 +93,7 @@ impl<'a, E: Executor> Body<'a, E> {
             cells,
             map: IndexMap::new(exec, &mesh.cell_nodes, (cells, [mesh.element.nodes]), nodes)?,
             points: Array::from_slice(exec, mesh.points.as_flattened(), [nodes, 3])?,
-            state: state.compile(exec)?,
+            state: state_chain(&mesh.element, material).compile(exec)?,
             stiffness: stiffness.compile(exec)?,
         })
     }

@@ -15,6 +15,8 @@ mod material;
 #[allow(dead_code)]
 mod mesh;
 mod newton;
+#[cfg(feature = "serde")]
+mod save;
 #[cfg(test)]
 mod tests;
 
@@ -48,13 +50,19 @@ struct Options {
     /// Write the displacements to this file, in VTK's legacy format
     #[arg(long, value_name = "FILE.vtk")]
     vtk: Option<PathBuf>,
+    /// Write the chain of a cell's energy and forces to this folder, with the final state, for examples/fortran/forces.f90
+    #[cfg(feature = "serde")]
+    #[arg(long, value_name = "FOLDER")]
+    save: Option<PathBuf>,
     #[arg(long, value_enum, default_value = "auto")]
     backend: Backend,
 }
 
 fn main() -> Result<()> {
-    let Options { mesh, pull, material, vtk, backend } = Options::parse();
-    let mesh = mesh.map_or_else(|| Mesh::parse(PLATE), |path| Mesh::read(Some(&path)))?;
+    let options @ Options { pull, material, backend, .. } = &Options::parse();
+    let (pull, material) = (*pull, *material);
+    let mesh =
+        options.mesh.as_ref().map_or_else(|| Mesh::parse(PLATE), |path| Mesh::read(Some(path)))?;
     let (answers, u) = match backend.gpu()? {
         Some(gpu) => stretch(&gpu, &mesh, material, pull),
         None => stretch(&Cpu::new(), &mesh, material, pull),
@@ -63,8 +71,13 @@ fn main() -> Result<()> {
         .iter()
         .zip(answers)
         .for_each(|(name, value)| println!("{name}: {value:.12e}"));
-    vtk.map_or(Ok(()), |path| {
-        write(&path, &mesh, u).with_context(|| format!("cannot write {}", path.display()))
+    #[cfg(feature = "serde")]
+    if let Some(folder) = &options.save {
+        save::write(folder, &mesh, material, &u)
+            .with_context(|| format!("cannot write to {}", folder.display()))?;
+    }
+    options.vtk.as_ref().map_or(Ok(()), |path| {
+        write(path, &mesh, u).with_context(|| format!("cannot write {}", path.display()))
     })
 }
 

@@ -180,7 +180,7 @@ pub trait Executor: Sealed + Clone + Debug + Display + Send + Sync + 'static {
     ) -> Result<()>;
 
     /// Runs a problem that is too small to repay planning, or else returns false. The bits are those
-    /// that a plan would give.
+    /// that a plan would give. The CPU also runs every listed problem here, since it plans only one item of that.
     ///
     /// # Safety
     /// As for `run_gemm`, for a `problem` of which no extent is 0.

@@ -49,12 +49,15 @@ impl Cause {
         (7 | kind << 3 | number << 5) as u32
     }
 
-    /// The cause, the position and the number of the message that a code has.
+    /// The cause, the position and the number of the message that a code has. A saved chain can give any code, and one that
+    /// no step makes is an unmet condition.
     pub(crate) fn of(code: u32) -> (Self, Option<usize>, Option<usize>) {
-        match Self::PLACED.get((code & 7) as usize - 1) {
-            Some(&cause @ (Self::NonFinite | Self::Unconverged)) => (cause, None, None),
-            Some(&cause) => (cause, Some(code as usize >> 3), None),
-            None => (Self::WORDED[code as usize >> 3 & 3], None, Some(code as usize >> 5)),
+        let code = code as usize;
+        match (Self::PLACED.get((code & 7).wrapping_sub(1)), Self::WORDED.get(code >> 3 & 3)) {
+            (Some(&cause @ (Self::NonFinite | Self::Unconverged)), _) => (cause, None, None),
+            (Some(&cause), _) => (cause, Some(code >> 3), None),
+            (None, Some(&cause)) if code & 7 == 7 => (cause, None, Some(code >> 5)),
+            (None, _) => (Self::Unmet, None, None),
         }
     }
 }

@@ -52,6 +52,9 @@ pub(crate) struct Slot {
     pub(crate) axes: [Axis; 3],
     /// From item to item, along the two batch axes.
     pub(crate) steps: [isize; 2],
+    /// Whether its start is a table of the items' addresses, in the executor's memory. Its steps are then those along that
+    /// table. Only the C interface makes one, for a product, a copy or a solver.
+    pub(crate) is_listed: bool,
     pub(crate) conjugated: bool,
     /// Whether the axes have changed places since it was given. A mixed batch, whose axes come later, must know.
     pub(crate) transposed: bool,
@@ -65,6 +68,7 @@ impl Slot {
         usage: Usage::Absent,
         axes: [Axis { len: 0, stride: 0 }, Axis::UNIT, Axis::UNIT],
         steps: [0; 2],
+        is_listed: false,
         conjugated: false,
         transposed: false,
     };
@@ -165,6 +169,7 @@ impl Job {
             outer: Loop::ONCE,
             conjugated: [a.conjugated, b.conjugated],
             shared: [false; 2],
+            is_listed: false,
         }
     }
 
@@ -175,11 +180,15 @@ impl Job {
         {
             return None;
         }
+        let is_listed = c.is_listed;
+        if [a, b].iter().any(|input| input.is_listed != is_listed) {
+            return None;
+        }
         let batch =
             |axis: usize| Loop { len: self.counts[axis], steps: [a, b, c].map(|x| x.steps[axis]) };
         let (outer, items) = Gemm::order_batch(batch(0), batch(1));
         let shared = [a, b].map(|input| self.count() > 1 && input.steps == [0; 2]);
-        Some(Gemm { outer, items, shared, ..self.product([a.depth()?, b.depth()?]) })
+        Some(Gemm { outer, items, shared, is_listed, ..self.product([a.depth()?, b.depth()?]) })
     }
 
     /// The two batch axes of an operand.
@@ -192,7 +201,13 @@ impl Job {
         self.counts[0] * self.counts[1]
     }
 
-    /// For an entrywise routine: the slots of y, x and alpha, and the fewest loops that cover their
+    /// Whether it takes each entry by itself, and strides reach them all.
+    #[inline]
+    pub(crate) fn is_one_array(&self) -> bool {
+        self.routine.is_entrywise() && !self.slots.iter().any(|slot| slot.is_listed)
+    }
+
+    /// If it [is one array](Self::is_one_array): the slots of y, x and alpha, and the fewest loops that cover their
     /// entries, from the fastest. Those that are left over have one turn.
     pub(crate) fn as_one_array(&self) -> ([usize; 3], [Loop; 4]) {
         let order = match self.routine {

@@ -62,6 +62,9 @@ pub struct Gemm {
     /// Whether one A or one B serves a whole batch. That may change the order of the sums, so it holds for a
     /// batch of one item too, where the steps would not show it.
     pub(crate) shared: [bool; 2],
+    /// Whether each operand starts as a table of its items' addresses, along which `items` moves. It then has
+    /// a depth, and its alpha is not 0.
+    pub(crate) is_listed: bool,
 }
 
 impl Gemm {
@@ -126,6 +129,7 @@ impl Gemm {
             outer: self.outer.exchange_inputs(),
             conjugated: [self.conjugated[B], self.conjugated[A]],
             shared: [self.shared[B], self.shared[A]],
+            is_listed: self.is_listed,
         }
     }
 

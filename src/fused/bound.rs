@@ -62,29 +62,32 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
     ) -> Result<BoundCall<'a, T, E>> {
         let mut bound = Vec::from_iter(self.graph.parameters.iter().map(|_| None));
         let mut agreement = Agreement::NEW;
-        self.place(arguments, &mut bound, &mut agreement)?;
+        self.place(&self.exec, arguments, &mut bound, &mut agreement)?;
         Ok(BoundCall { kernel: self, arguments: bound, agreement, spare: Default::default() })
     }
 
     /// Checks each argument, and puts it in the place of its parameter.
     fn place<'a, 'n>(
         &'a self,
+        exec: &E,
         arguments: impl IntoIterator<Item = (&'n str, Argument<'a, E::Memory>)>,
         places: &mut [Option<Argument<'a, E::Memory>>],
         agreement: &mut Agreement<'a, E::Memory>,
     ) -> Result<()> {
         for (name, argument) in arguments {
-            let number = match self.numbers.get(name) {
-                None => Err("is unknown"),
-                Some(None) => Err("belongs to more than one parameter"),
-                Some(&Some(number)) if places[number].is_some() => Err("is given twice"),
-                Some(&Some(number)) => Ok(number),
-            };
-            let number = number.map_err(|fault| self.bad_name(name, fault))?;
-            agreement.admit::<T>(&self.exec, &self.graph.parameters[number], &argument)?;
+            let number = self.number_of(name)?;
+            if places[number].is_some() {
+                return Err(self.bad_name(name, "is given twice"));
+            }
+            agreement.admit::<T>(exec, &self.graph.parameters[number], &argument)?;
             places[number] = Some(argument);
         }
         Ok(())
+    }
+
+    fn number_of(&self, name: &str) -> Result<usize> {
+        let known = self.numbers.get(name).ok_or_else(|| self.bad_name(name, "is unknown"))?;
+        known.ok_or_else(|| self.bad_name(name, "belongs to more than one parameter"))
     }
 
     fn bad_name(&self, name: &str, fault: &str) -> Error {
@@ -93,6 +96,42 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
             "chain: the name {name:?} {fault}; expected one argument for each of {:?}",
             self.names()
         )
+    }
+}
+
+/// For the C interface, whose context may have moved to another stream since the chain was compiled.
+#[cfg(feature = "capi")]
+impl<T: Scalar, E: Executor> FusedKernel<T, E> {
+    pub(crate) fn parameter(&self, name: &str) -> Result<&crate::ir::Parameter> {
+        self.number_of(name).map(|number| &self.graph.parameters[number])
+    }
+
+    /// It refuses a batch of other than so many `items`, if those are given.
+    ///
+    /// # Safety
+    /// `exec` must have the instruction set, or share the kernels, of the kernel's own executor.
+    pub(crate) unsafe fn run_named_on<'a>(
+        &'a self,
+        exec: &E,
+        arguments: Vec<(&str, Argument<'a, E::Memory>)>,
+        items: Option<usize>,
+    ) -> Result<Status> {
+        let (mut places, mut agreement) =
+            (Vec::from_iter(self.graph.parameters.iter().map(|_| None)), Agreement::NEW);
+        self.place(exec, arguments, &mut places, &mut agreement)?;
+        let all = places
+            .into_iter()
+            .zip(self.names())
+            .map(|(place, name)| place.ok_or_else(|| self.bad_name(name, "is missing")));
+        let (all, [expected, _]) = (all.collect::<Result<Vec<_>>>()?, agreement.counts());
+        match items.filter(|&found| found != expected) {
+            Some(found) => {
+                Err(error!(BatchCount, "info: expected {expected} items, found {found}"))
+            }
+            // SAFETY: passed on from the caller. Each argument has been admitted, and those that are writable are borrowed
+            // exclusively.
+            None => unsafe { self.launch(exec, &agreement, &all) },
+        }
     }
 }
 
@@ -118,7 +157,7 @@ impl<T: Scalar, E: Executor> BoundCall<'_, T, E> {
         // This shortens their lifetime to that of the bound ones.
         #[expect(clippy::map_identity)]
         let others = others.into_iter().map(|(name, other)| -> (_, Argument<_>) { (name, other) });
-        kernel.place(others, &mut places, &mut agreement)?;
+        kernel.place(&kernel.exec, others, &mut places, &mut agreement)?;
         for (place, parameter) in places.drain(..).zip(&kernel.graph.parameters) {
             all.push(place.ok_or_else(|| kernel.bad_name(&parameter.name, "is missing"))?);
         }

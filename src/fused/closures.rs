@@ -1,9 +1,10 @@
 //! What the steps that take closures have in common, and `map`.
 
-use super::recording::{MAX_RANK, broadcast, packed};
+use super::recording::{broadcast, packed};
 use super::{Chain, Item};
 use crate::Scalar;
 use crate::error::{Result, ensure};
+use crate::ir::MAX_RANK;
 use crate::ir::Scope;
 use crate::sealed::Sealed;
 

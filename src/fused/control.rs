@@ -3,11 +3,8 @@
 use super::closures::{check_alike, each};
 use super::{Bundle, Chain, Item};
 use crate::error::{Result, ensure};
-use crate::ir::Op;
+use crate::ir::{MAX_ROUNDS, Op};
 use crate::{Cause, Ordered, Scalar};
-
-/// The most rounds of a loop. Every type can count them exactly.
-const MAX_ROUNDS: usize = 1 << 24;
 
 impl<'c, T: Scalar> Item<'c, T> {
     /// Fails each item in which an entry of this is 0, with [`Cause::Unmet`] and the message. Other items are spared.

@@ -309,7 +309,11 @@ impl<M: Memory> IndexMap<M> {
         vector: AnyView<'a, M>,
         overwrites: bool,
     ) -> Argument<'a, M> {
-        Argument { element: T::ELEMENT, data: Data::Indexed { vector, map: &self.0, overwrites } }
+        Argument { element: T::ELEMENT, data: self.data(vector, overwrites) }
+    }
+
+    pub(crate) fn data<'a>(&'a self, vector: AnyView<'a, M>, overwrites: bool) -> Data<'a, M> {
+        Data::Indexed { vector, map: &self.0, overwrites }
     }
 }
 

@@ -27,7 +27,7 @@ pub struct FusedKernel<T: Scalar, E: Executor> {
 }
 
 impl<T: Scalar, E: Executor> FusedKernel<T, E> {
-    pub(super) fn new(exec: &E, graph: ChainGraph, messages: Vec<String>) -> Result<Self> {
+    pub(crate) fn new(exec: &E, graph: ChainGraph, messages: Vec<String>) -> Result<Self> {
         let mut numbers = HashMap::new();
         for (number, parameter) in graph.parameters.iter().enumerate() {
             numbers

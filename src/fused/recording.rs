@@ -5,12 +5,10 @@ use std::panic::Location;
 use super::{Chain, Item};
 use crate::Scalar;
 use crate::error::{Error, Result, ensure, error};
-use crate::ir::{Access, Action, ConstantMatrix, Fold, Literal, Op, Recorder, row_major};
+use crate::ir::{
+    Access, Action, ConstantMatrix, Fold, Literal, MAX_ENTRIES, MAX_RANK, Op, Recorder, row_major,
+};
 use crate::view::{Dynamic, Layout};
-
-/// The most axes and entries of one value. Two more axes are left for the batch.
-pub(super) const MAX_RANK: usize = 6;
-const MAX_ENTRIES: usize = 1 << 20;
 
 /// The user's call that a step is recorded for.
 pub(super) type Caller = (&'static Location<'static>, &'static str);

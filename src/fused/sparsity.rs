@@ -127,9 +127,18 @@ impl<M: Memory> SparsityPattern<M> {
         &'a self,
         values: ViewMut<'a, T, impl Rank, M>,
     ) -> Argument<'a, M> {
+        Argument { element: T::ELEMENT, data: self.data(AnyView::writing(values)) }
+    }
+
+    pub(crate) fn data<'a>(&'a self, values: AnyView<'a, M>) -> Data<'a, M> {
         let (row_starts, columns) = (self.row_starts.buffer(), self.columns.buffer());
-        let sparse = Sparse { pattern: &self.pattern, row_starts, columns };
-        Argument { element: T::ELEMENT, data: Data::Sparse(AnyView::writing(values), sparse) }
+        Data::Sparse(values, Sparse { pattern: &self.pattern, row_starts, columns })
+    }
+
+    /// The number of the matrix's columns.
+    #[cfg(feature = "capi")]
+    pub(crate) fn targets(&self) -> usize {
+        self.pattern.columns.targets
     }
 }
 

@@ -1,22 +1,18 @@
 //! Norms, dot products and integrals as steps of a chain.
 
 use super::recording::packed;
-use super::solver_call::{Part, call};
+use super::solver_call::{Part, plan_norm};
 use super::{Item, solver_rules as rules};
 use crate::Scalar;
-use crate::descriptor::{Content, Routine};
 use crate::error::ensure;
-use crate::ops::{Size, lowering};
+use crate::ops::Size;
 
 impl<T: Scalar> Item<'_, T> {
     /// The Euclidean or Frobenius norm.
     #[track_caller]
     pub fn norm(self) -> Self {
         Self::solver("norm", [self], [2], |[a]| {
-            let parts = [Part::read("x", a), Part::write().holding(Content::Reals)];
-            let [_, norm] = call(parts, |[x, norm], fit| {
-                lowering::lowered(Routine::Norm, [x, fit(norm, Size::NUMBER)?])
-            })?;
+            let [_, norm] = plan_norm(T::KIND, a.shape())?.record(&[a])?;
             rules::norm(a, norm)
         })
     }
@@ -26,7 +22,7 @@ impl<T: Scalar> Item<'_, T> {
     pub fn dot(self, other: Self) -> Self {
         Self::solver("dot", [self, other], [2, 2], |[a, other]| {
             let y = Size::matrix(a.sides(), "the size of x")
-                .fit("solver", Part::read("y", other).slot(0))?;
+                .fit("solver", Part::read("y", (0, other.shape())).slot(T::KIND, 0))?;
             let len = y.len();
             Ok(a.reshape([1, len]).matmul(other.reshape([len])).reshape([]))
         })

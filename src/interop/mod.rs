@@ -16,6 +16,8 @@ mod nalgebra;
 #[cfg(feature = "ndarray")]
 mod ndarray;
 mod raw;
+#[cfg(feature = "serde")]
+mod saved;
 #[cfg(feature = "cuda")]
 mod streamed;
 

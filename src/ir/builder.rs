@@ -37,6 +37,7 @@ impl Builder {
     pub(super) fn like(model: &ChainGraph) -> Self {
         let graph = ChainGraph {
             is_split: model.is_split,
+            is_loaded: model.is_loaded,
             ..ChainGraph::new(model.scalar, model.parameters.clone())
         };
         let (known, views, shape, guard) = Default::default();

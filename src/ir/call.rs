@@ -1,5 +1,7 @@
 //! A batch routine as a step of a chain.
 
+use std::sync::Arc;
+
 use crate::descriptor::{Job, Routine, SLOTS, Slot, Starts};
 use crate::scalar::ScalarKind;
 
@@ -20,6 +22,16 @@ pub(crate) struct Call {
     pub(crate) pieces: Vec<[usize; 2]>,
     /// Whether the passes make arithmetic of it.
     pub(crate) is_inline: bool,
+    pub(crate) origin: Arc<Origin>,
+}
+
+/// What the user wrote, from which all else of a [`Call`] follows.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Origin {
+    pub(crate) solver: &'static str,
+    pub(crate) options: Vec<String>,
+    /// The shape of each.
+    pub(crate) inputs: Vec<Vec<usize>>,
 }
 
 impl Call {

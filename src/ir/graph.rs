@@ -6,6 +6,10 @@ use super::iterate::Iteration;
 use super::op::{Op, Type};
 use crate::scalar::{C64, ElementKind, ScalarKind};
 
+/// The most axes and entries of a user's value. Two more axes are left for the batch.
+pub(crate) const MAX_RANK: usize = 6;
+pub(crate) const MAX_ENTRIES: usize = 1 << 20;
+
 /// Steps in an order in which they can run. Each makes one row-major value, and reads only earlier ones.
 #[derive(Clone, Debug)]
 pub struct ChainGraph {
@@ -13,6 +17,8 @@ pub struct ChainGraph {
     pub(crate) scalar: ScalarKind,
     /// Whether complex numbers have been split into their parts. What is loaded or stored then has one more axis.
     pub(crate) is_split: bool,
+    /// Whether it comes from a file.
+    pub(crate) is_loaded: bool,
     pub(crate) parameters: Vec<Parameter>,
     pub(crate) steps: Vec<Step>,
 }
@@ -46,6 +52,13 @@ pub(crate) enum Kind {
     Reduced(Reduction),
     /// The places of the parameter before it. No step stores it.
     Places,
+}
+
+impl Kind {
+    #[cfg(feature = "serde")]
+    pub(crate) fn is_written(self) -> bool {
+        !matches!(self, Self::Input | Self::Shared | Self::Scalar | Self::Gathered)
+    }
 }
 
 /// A reducer as a value.
@@ -226,7 +239,7 @@ impl Access {
 
 impl ChainGraph {
     pub(crate) fn new(scalar: ScalarKind, parameters: Vec<Parameter>) -> Self {
-        Self { scalar, is_split: false, parameters, steps: Vec::new() }
+        Self { scalar, is_split: false, is_loaded: false, parameters, steps: Vec::new() }
     }
 
     /// The entries of a value that one number of the chain's type takes.

@@ -4,6 +4,9 @@ use super::builder::{Builder, Mask, Real};
 use super::graph::{Access, Action, ChainGraph, Kind, Parameter, Port, Step};
 use super::passes::prune;
 
+/// The most rounds of a loop. Every type can count them exactly.
+pub(crate) const MAX_ROUNDS: usize = 1 << 24;
+
 /// The step's value starts as a stack of its first operands. For each entry of the other axes, `body` then replaces
 /// those numbers again and again, for as long as the first is positive.
 ///
@@ -22,6 +25,7 @@ impl Iteration {
             Parameter { name: String::new(), kind: Kind::Output, shape: Vec::new(), stored: None };
         ChainGraph {
             is_split: outer.is_split,
+            is_loaded: outer.is_loaded,
             steps: self.body.clone(),
             ..ChainGraph::new(outer.scalar.real(), vec![parameter; operands])
         }

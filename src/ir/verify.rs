@@ -4,9 +4,9 @@ use super::graph::{Access, Action, ChainGraph, Kind, Parameter, Port, Step};
 use super::op::{Op, Type};
 
 impl ChainGraph {
-    /// Itself. In a debug build it panics if the graph breaks a rule, which would be a fault of the last pass.
+    /// Itself. In a debug build, or if it was loaded, it panics if the graph breaks a rule, which would be a fault of the last pass.
     pub(super) fn verified(self) -> Self {
-        if cfg!(debug_assertions) {
+        if cfg!(debug_assertions) || self.is_loaded {
             for (number, step) in self.steps.iter().enumerate() {
                 if let Err(rule) = self.verify(number, step) {
                     panic!("step {number} {rule}:\n{self}");

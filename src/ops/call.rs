@@ -44,6 +44,18 @@ impl<'a, M: Memory> Given<'a, M> {
         }
     }
 
+    /// An operand from C, whose rank has been checked.
+    #[cfg(feature = "capi")]
+    pub(crate) fn foreign(
+        slot: Slot,
+        first: *mut u8,
+        owner: &'a M::Owner,
+        counts: [usize; 2],
+        batch_rank: usize,
+    ) -> Self {
+        Self { slot, first, owner: Some(owner), counts, batch_rank, ..Self::absent() }
+    }
+
     pub(crate) fn absent() -> Self {
         Self {
             slot: Slot::ABSENT,
@@ -137,7 +149,7 @@ impl Outcome for () {
 
 /// Checks all that is not a matter of item sizes, and has `lower` check those.
 #[inline]
-pub(super) fn prepare<'a, E: Executor, const N: usize>(
+pub(crate) fn prepare<'a, E: Executor, const N: usize>(
     exec: &E,
     scalar: ScalarKind,
     operation: &'static str,
@@ -181,10 +193,22 @@ pub(crate) fn run<T: Scalar, E: Executor, const N: usize>(
 ) -> Result<Status> {
     let (job, bound) = prepare(exec, T::KIND, operation, given, lower)?;
     // SAFETY: the job was checked against the views, which are borrowed.
+    unsafe { run_prepared::<T, E>(exec, &job, &bound) }
+}
+
+/// # Safety
+/// `job` and `bound` must come from [`prepare`] for the type `T`, and the operands be live.
+#[inline]
+pub(crate) unsafe fn run_prepared<T: Scalar, E: Executor>(
+    exec: &E,
+    job: &Job,
+    bound: &Bound<E::Memory>,
+) -> Result<Status> {
+    // SAFETY: passed on from the caller.
     unsafe {
-        match as_gemm::<T, _>(&job, &bound) {
+        match as_gemm::<T, _>(job, bound) {
             Some((problem, call)) => run_lowered(exec, &problem, &call).map(|()| Status::FINE),
-            None => run_checked(exec, &job, &bound),
+            None => run_checked(exec, job, bound),
         }
     }
 }

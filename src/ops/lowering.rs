@@ -79,7 +79,7 @@ pub(crate) fn rank_one_update(operation: Name, slots @ [x, ..]: [Slot; 6]) -> Re
 }
 
 /// GEMM or GEMV as a [`product`].
-pub(super) fn gemm(
+pub(crate) fn gemm(
     operation: Name,
     rules: &Operation,
     [a, b, c, alpha, beta]: [Slot; 5],

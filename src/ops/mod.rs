@@ -16,6 +16,8 @@ mod product;
 mod size;
 mod vectors;
 
+#[cfg(feature = "capi")]
+pub(crate) use call::{prepare, run_prepared};
 pub use coefficient::Coefficient;
 pub use gemm::{GemmPlan, gemm};
 pub use gemv::{GemvPlan, gemv};

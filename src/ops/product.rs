@@ -119,6 +119,7 @@ impl<'a, M: Memory> Product<'a, M> {
             outer,
             conjugated: [a.conjugated, b.conjugated],
             shared: [is_shared(a), is_shared(b)],
+            is_listed: false,
         })
     }
 

@@ -4,13 +4,15 @@
 pub(super) mod terms {
     pub(crate) use super::declare;
     pub(crate) use crate::descriptor::{Routine, Slot};
+    pub(crate) use crate::fused::solver_call::{Part, Plan};
     pub(crate) use crate::fused::solver_rules as rules;
     pub(crate) use crate::ops::Size;
     pub(crate) use crate::{Diagonal, Side, Status, Symmetry, Transpose, Triangle};
 }
 
 /// Declares solvers. Each gives a batch function, a method of `Team`, a method of `Item`, and a module of the same name
-/// whose `lower` has the checks that all three make.
+/// whose `lower` has the checks that all three make. Saved chains name a solver, its options and its inputs as its step
+/// has them.
 ///
 /// ```text
 /// /// The documentation of the batch function.
@@ -77,14 +79,10 @@ macro_rules! declare {
             $(#[$step_doc])*
             #[track_caller]
             pub fn $name(self, $($option: $Option,)* $($input: Self),*) -> $Results {
-                use $crate::fused::solver_call::{Part, call};
                 let (inputs, axes) = ([self, $($input),*], [$first_axes, $($axes),*]);
                 let results = Self::solver(stringify!($name), inputs, axes, |[$first, $($input),*]| {
-                    let parts = [
-                        $(declare!(@part $usage $label $operand).holding(declare!(@content $content)),)+
-                        $($(Part::write().holding(declare!(@content $work_content)),)+)?
-                    ];
-                    let $after = call(parts, |slots, fit| $name::lower($($option,)* slots, fit))?;
+                    let plan = $name::plan(T::KIND, $($option,)* [$first.shape(), $($input.shape()),*])?;
+                    let $after = plan.record(&[$first, $($input),*])?;
                     $results
                 });
                 results.into()
@@ -93,6 +91,13 @@ macro_rules! declare {
 
         pub(crate) mod $name {
             use super::*;
+
+            /// How it uses each operand, and then each matrix of its workspace.
+            #[cfg(feature = "capi")]
+            pub(crate) const OPERANDS: [($crate::descriptor::Usage, $crate::descriptor::Content); [$($label,)+ $($(stringify!($work)),+)?].len()] = [
+                $((declare!(@usage $usage), declare!(@content $content)),)+
+                $($(($crate::descriptor::Usage::Work, declare!(@content $work_content)),)+)?
+            ];
 
             /// `fit` holds each slot to its size, or gives it that size.
             #[inline]
@@ -105,12 +110,38 @@ macro_rules! declare {
                 $($(let $work = fit($work, $work_size)?;)+)?
                 $crate::ops::lowering::lowered($routine, $slots)
             }
+
+            /// Its step of a chain, for inputs of these shapes.
+            pub(super) fn plan(
+                scalar: $crate::scalar::ScalarKind,
+                $($option: $Option,)*
+                inputs: [Vec<usize>; [$first_axes, $($axes),*].len()],
+            ) -> $crate::Result<Plan<{ [$($label,)+ $($(stringify!($work)),+)?].len() }>> {
+                let parts = |[$first, $($input),*]: [_; _]| [
+                    $(declare!(@part $usage $label $operand).holding(declare!(@content $content)),)+
+                    $($(Part::write().holding(declare!(@content $work_content)),)+)?
+                ];
+                let origin = (stringify!($name), &[$(&$option as &dyn std::fmt::Debug),*][..]);
+                Plan::new(scalar, origin, inputs, parts, |slots, fit| lower($($option,)* slots, fit))
+            }
         }
-    )+};
+    )+
+        #[cfg(feature = "serde")]
+        pub(super) const STEPS: &[super::by_name::Step] = &[$((stringify!($name), |scalar, options, inputs| {
+            let [$($option),*] = options else { return None };
+            $(let $option = super::by_name::Saved::parse($option)?;)*
+            Some($name::plan(scalar, $($option,)* inputs.to_vec().try_into().ok()?).map(|plan| plan.call))
+        })),+];
+    };
 
     (@content scalars) => { $crate::descriptor::Content::Scalars };
     (@content reals) => { $crate::descriptor::Content::Reals };
     (@content indices) => { $crate::descriptor::Content::Pivots };
+
+    (@usage read) => { $crate::descriptor::Usage::Read };
+    (@usage write) => { $crate::descriptor::Usage::Write };
+    (@usage update) => { $crate::descriptor::Usage::Update };
+    (@usage $number:ident) => { $crate::descriptor::Usage::Number };
 
     (@element scalars) => { T };
     (@element reals) => { T::Real };

@@ -2,6 +2,8 @@
 //! a chain follow from that.
 
 mod banded;
+#[cfg(feature = "serde")]
+mod by_name;
 mod declare;
 mod elimination;
 mod indefinite;
@@ -10,6 +12,8 @@ mod orthogonal;
 mod spectral;
 mod triangular;
 
+#[cfg(feature = "serde")]
+pub(crate) use by_name::lay_out_step;
 pub use {
     banded::*, elimination::*, indefinite::*, mixed::*, orthogonal::*, spectral::*, triangular::*,
 };

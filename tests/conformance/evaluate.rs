@@ -1,6 +1,6 @@
 //! Running a function of items on lists of numbers.
 
-use teamblas::{Array, Chain, Executor, Item, Result, Status};
+use teamblas::{Array, Chain, Executor, FusedKernel, Item, Result, Status};
 
 use crate::number::Number;
 use crate::random_chains::digest;
@@ -9,6 +9,17 @@ type Function<'a, T, const N: usize> = dyn for<'c> Fn([Item<'c, T>; N]) -> Vec<I
 
 /// The entries of each result for all items, and what became of the items.
 pub type Outcome<T> = (Vec<Vec<T>>, Status);
+
+/// Compiles a chain. If chains can be saved, it loads what it has saved, which must give the same bits.
+pub fn by_way_of_text<T: Number, E: Executor>(
+    chain: &Chain<T>,
+    exec: &E,
+) -> Result<FusedKernel<T, E>> {
+    #[cfg(feature = "serde")]
+    return FusedKernel::load(exec, chain.save()?);
+    #[cfg(not(feature = "serde"))]
+    chain.compile(exec)
+}
 
 /// Each input has the shape of an item, and the entries of all items.
 pub fn evaluate<T: Number, const N: usize>(
@@ -19,7 +30,7 @@ pub fn evaluate<T: Number, const N: usize>(
     let (chain, count) = (Chain::new(), inputs[0].1.len() / inputs[0].0.iter().product::<usize>());
     let results = function(inputs.map(|(shape, _)| chain.input("x", shape)));
     results.iter().for_each(|&result| chain.output("y", result));
-    let kernel = chain.compile(exec)?;
+    let kernel = by_way_of_text(&chain, exec)?;
     let inputs =
         inputs.iter().map(|&(shape, entries)| Array::from_slice(exec, entries, (count, shape)));
     let outputs =

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use teamblas::{Cpu, Result, View, ViewMut, for_each_team, gemm};
 
-use crate::generated_code::Guarded;
+use crate::guarded::Guarded;
 use crate::harness::Group;
 use crate::number::Number;
 

@@ -23,6 +23,9 @@ mod faults;
 mod generated_code;
 #[cfg(target_os = "linux")]
 mod generated_products;
+#[cfg(target_os = "linux")]
+#[path = "../common/guarded.rs"]
+mod guarded;
 #[path = "../common/harness.rs"]
 mod harness;
 mod index_maps;

@@ -18,7 +18,7 @@ mod workspace;
 use std::fmt;
 use std::sync::Arc;
 
-use self::gemm::{kernel::Operands, plan::CpuGemmPlan, single};
+use self::gemm::{kernel::Operands, listed, plan::CpuGemmPlan, single};
 pub(crate) use gemm::{plain, repeated::Repeated};
 pub use isa::Isa;
 use rayon::ThreadPool;
@@ -196,6 +196,12 @@ impl Executor for Cpu {
     #[inline(always)]
     unsafe fn try_gemm_unplanned(&self, problem: &Gemm, call: &GemmCall<Host>) -> bool {
         // SAFETY: passed on from the caller.
-        unsafe { single::try_run(self.isa, problem, Operands::of(call)) }
+        unsafe {
+            if problem.is_listed {
+                listed::run(self, problem, Operands::of(call));
+                return true;
+            }
+            single::try_run(self.isa, problem, Operands::of(call))
+        }
     }
 }

@@ -1,4 +1,4 @@
-//! cuBLAS's strided-batched GEMM, for large items in layouts that it can express.
+//! cuBLAS's batched GEMM, for large items in layouts that it can express.
 
 use std::ffi::{c_int, c_longlong, c_void};
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
@@ -24,6 +24,13 @@ functions!(Functions -> cublasStatus_t, linked from sys {
         alpha: *const c_void, a: *const c_void, a_type: cudaDataType_t, lda: c_int, a_step: c_longlong,
         b: *const c_void, b_type: cudaDataType_t, ldb: c_int, b_step: c_longlong,
         beta: *const c_void, c: *mut c_void, c_type: cudaDataType_t, ldc: c_int, c_step: c_longlong,
+        count: c_int, compute: cublasComputeType_t, algorithm: cublasGemmAlgo_t,
+    );
+    fn cublasGemmBatchedEx(
+        handle: cublasHandle_t, of_a: cublasOperation_t, of_b: cublasOperation_t, m: c_int, n: c_int, k: c_int,
+        alpha: *const c_void, a: *const *const c_void, a_type: cudaDataType_t, lda: c_int,
+        b: *const *const c_void, b_type: cudaDataType_t, ldb: c_int,
+        beta: *const c_void, c: *const *mut c_void, c_type: cudaDataType_t, ldc: c_int,
         count: c_int, compute: cublasComputeType_t, algorithm: cublasGemmAlgo_t,
     );
 });
@@ -126,13 +133,21 @@ impl Handle {
         // SAFETY: the handle is live and locked, and the caller vouches for the pointers.
         #[rustfmt::skip]
         let status = unsafe {
-            (self.functions.cublasGemmStridedBatchedEx)(
-                *raw, a.operation, b.operation, m, n, k,
-                alpha, first[A].cast(), data, a.leading, a.stride,
-                first[B].cast(), data, b.leading, b.stride,
-                beta, first[C].cast(), data, c.leading, c.stride,
-                count, compute, cublasGemmAlgo_t::CUBLAS_GEMM_DEFAULT,
-            )
+            match call.is_listed {
+                false => (self.functions.cublasGemmStridedBatchedEx)(
+                    *raw, a.operation, b.operation, m, n, k,
+                    alpha, first[A].cast(), data, a.leading, a.stride,
+                    first[B].cast(), data, b.leading, b.stride,
+                    beta, first[C].cast(), data, c.leading, c.stride,
+                    count, compute, cublasGemmAlgo_t::CUBLAS_GEMM_DEFAULT,
+                ),
+                true => (self.functions.cublasGemmBatchedEx)(
+                    *raw, a.operation, b.operation, m, n, k,
+                    alpha, first[A].cast(), data, a.leading, first[B].cast(), data, b.leading,
+                    beta, first[C].cast(), data, c.leading,
+                    count, compute, cublasGemmAlgo_t::CUBLAS_GEMM_DEFAULT,
+                ),
+            }
         };
         status.result().map_err(|_| error!(Cuda, "CUDA: {status:?} from cuBLAS's GEMM"))
     }
@@ -152,6 +167,7 @@ pub(super) struct Call {
     sizes: [i32; 3],
     operands: [CublasMatrix; 3],
     count: i32,
+    is_listed: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -204,6 +220,7 @@ impl Call {
                 operand(C, rows, cols, false)?,
             ],
             count: int(items)?,
+            is_listed: problem.is_listed,
         })
     }
 }

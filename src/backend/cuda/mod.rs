@@ -210,6 +210,37 @@ impl Cuda {
         Self::from_parts(unsafe { Stream::lent(stream, &gpu.aside) }, gpu.clone(), cublas.clone())
     }
 
+    /// It is the same for executors that share their kernels, for as long as any of them lives.
+    #[cfg(feature = "capi")]
+    pub(crate) fn kernels_id(&self) -> usize {
+        Arc::as_ptr(&self.0.gpu).addr()
+    }
+
+    /// Zeros that may be freed when the stream is gone.
+    #[cfg(feature = "capi")]
+    pub(crate) fn lasting_zeros<T: Element>(&self, len: usize) -> Result<Allocation> {
+        self.refuse_in_any_capture("allocate memory")?;
+        let zeros = self.zeros::<T>(len)?;
+        zeros.outlive_the_call()?;
+        // The caller may use them on any stream.
+        self.synchronize().map(|()| zeros)
+    }
+
+    /// Copies between any two memories after the work so far, and waits.
+    ///
+    /// # Safety
+    /// Each address must have so many bytes, on the host or on this device.
+    #[cfg(feature = "capi")]
+    pub(crate) unsafe fn copy_bytes(&self, to: usize, from: usize, bytes: usize) -> Result<()> {
+        let _entered = self.0.stream.enter_to("copy memory")?;
+        // SAFETY: passed on from the caller, and the copy is waited for.
+        let outcome = unsafe {
+            cudarc::driver::sys::cuMemcpyAsync(to as u64, from as u64, bytes, self.0.stream.raw())
+        };
+        outcome.result().doing(format_args!("copying {bytes} bytes"))?;
+        self.synchronize()
+    }
+
     /// Makes its context current until the result is dropped, for calls to cudarc.
     pub(crate) fn enter(&self) -> Result<Entered> {
         self.0.stream.enter()

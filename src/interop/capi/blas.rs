@@ -1,104 +1,138 @@
-//! GEMM, GEMV and TRSM with BLAS's arguments. The callers of each must keep to the header's contract.
+//! The bodies of the routines that follow BLAS.
 
-#![allow(clippy::too_many_arguments)]
-
-use std::ffi::c_int;
-
-use super::arguments::{
-    Batch, DIAGONAL, Given, SIDE, TRANSPOSE, TRIANGLE, at_least, output, scalar,
-};
-use crate::{Executor, Result, Scalar, Side, Transpose, Triangle};
+use super::call::{Call, solve};
+use super::operand::Operand;
+use crate::descriptor::Routine;
+use crate::descriptor::Usage::{Number, Read, Update, Write};
+use crate::error::{Result, ensure};
+use crate::ops::{Operation, lowering};
+use crate::{C64, Diagonal, Side, Symmetry, Transpose, Triangle};
 
 /// The extents of a matrix whose `form` has these, or the other way round.
-fn turned([rows, cols]: [usize; 2], form: Transpose) -> [usize; 2] {
+pub(super) fn turned([rows, cols]: [usize; 2], form: Transpose) -> [usize; 2] {
     if form == Transpose::No { [rows, cols] } else { [cols, rows] }
 }
 
-pub(super) unsafe fn gemm<T: Scalar>(
-    exec: &impl Executor,
-    layout: c_int,
-    transa: c_int,
-    transb: c_int,
-    m: i64,
-    n: i64,
-    k: i64,
-    alpha: *const T,
-    a: Given<*const T>,
-    b: Given<*const T>,
-    beta: *const T,
-    c: Given<*mut T>,
-    batch: i64,
-) -> Result<()> {
-    let (batch, of_a, of_b) = (
-        Batch::new(exec, layout, batch)?,
-        TRANSPOSE.get("transa", transa)?,
-        TRANSPOSE.get("transb", transb)?,
-    );
-    let (m, n, k) = (at_least(0, "m", m)?, at_least(0, "n", n)?, at_least(0, "k", k)?);
-    // SAFETY: passed on from the caller.
-    unsafe {
-        let (alpha, beta) = (scalar("alpha", alpha)?, scalar("beta", beta)?);
-        let is_unread = alpha.is_zero() || m == 0 || n == 0;
-        let a = batch.matrix("a", a, turned([m, k], of_a))?.unread_if(is_unread).read(of_a)?;
-        let b = batch.matrix("b", b, turned([k, n], of_b))?.unread_if(is_unread).read(of_b)?;
-        crate::gemm(exec, alpha, a, b, beta, batch.matrix("c", output(c), [m, n])?.write()?)
-    }
+/// The order of a matrix that acts on one of these extents.
+pub(super) fn order([rows, cols]: [usize; 2], side: Side) -> usize {
+    if side == Side::Left { rows } else { cols }
 }
 
-pub(super) unsafe fn gemv<T: Scalar>(
-    exec: &impl Executor,
-    layout: c_int,
-    trans: c_int,
-    m: i64,
-    n: i64,
-    alpha: *const T,
-    a: Given<*const T>,
-    x: Given<*const T>,
-    beta: *const T,
-    y: Given<*mut T>,
-    batch: i64,
-) -> Result<()> {
-    let (batch, form) = (Batch::new(exec, layout, batch)?, TRANSPOSE.get("trans", trans)?);
-    let stored = [at_least(0, "m", m)?, at_least(0, "n", n)?];
-    let [rows, cols] = turned(stored, form);
-    // SAFETY: passed on from the caller.
-    unsafe {
-        let (alpha, beta) = (scalar("alpha", alpha)?, scalar("beta", beta)?);
-        let is_unread = alpha.is_zero() || rows == 0;
-        let a = batch.matrix("a", a, stored)?.unread_if(is_unread).read(form)?;
-        let x = batch.vector("x", x, cols)?.unread_if(is_unread).read(Transpose::No)?;
-        crate::gemv(exec, alpha, a, x, beta, batch.vector("y", output(y), rows)?.write()?)
-    }
+/// The factors of a product, cut to no terms if those would not count. They may then be null.
+fn terms<const N: usize>(alpha: Operand, factors: [Operand; N], c: Operand) -> [Operand; N] {
+    let is_unread = (alpha.is(C64::ZERO) || c.is_empty())
+        && factors.iter().all(|own| own.cols() == factors[0].cols());
+    factors.map(|own| if is_unread { own.first_cols(0) } else { own })
 }
 
-pub(super) unsafe fn trsm<T: Scalar>(
-    exec: &impl Executor,
-    layout: c_int,
-    side: c_int,
-    uplo: c_int,
-    trans: c_int,
-    diag: c_int,
-    m: i64,
-    n: i64,
-    alpha: *const T,
-    a: Given<*const T>,
-    b: Given<*mut T>,
-    batch: i64,
+/// GEMM or GEMV.
+pub(super) fn multiply(
+    call: &Call,
+    rules: &Operation,
+    [alpha, a, b, beta, c]: [Operand; 5],
 ) -> Result<()> {
-    let (batch, side, form) =
-        (Batch::new(exec, layout, batch)?, SIDE.get("side", side)?, TRANSPOSE.get("trans", trans)?);
-    let is_upper = (TRIANGLE.get("uplo", uplo)? == Triangle::Upper) == (form == Transpose::No);
-    let (triangle, diagonal) =
-        (if is_upper { Triangle::Upper } else { Triangle::Lower }, DIAGONAL.get("diag", diag)?);
-    let (m, n) = (at_least(0, "m", m)?, at_least(0, "n", n)?);
-    let a = batch.matrix("a", a, [if side == Side::Left { m } else { n }; 2])?;
-    // SAFETY: passed on from the caller.
-    unsafe {
-        let (alpha, b) = (scalar("alpha", alpha)?, batch.matrix("b", output(b), [m, n])?.write()?);
-        if alpha.is_zero() || b.is_empty() {
-            return crate::scale(exec, T::ZERO, b);
-        }
+    let [a, b] = terms(alpha, [a, b.t()], c);
+    let operands = [(Read, a), (Read, b.t()), (Update, c), (Number, alpha), (Number, beta)];
+    call.run(rules.name, operands, |name, slots| lowering::gemm(name, rules, slots)).map(drop)
+}
+
+pub(super) fn integrate(call: &Call, [alpha, a, weights, b, beta, c]: [Operand; 6]) -> Result<()> {
+    let [a, weights, b] = terms(alpha, [a, weights.t(), b], c);
+    let operands =
+        [(Read, a), (Read, b), (Update, c), (Number, alpha), (Number, beta), (Read, weights.t())];
+    call.run("integrate", operands, lowering::product).map(drop)
+}
+
+pub(super) fn ger(call: &Call, [alpha, x, y, a]: [Operand; 4]) -> Result<()> {
+    let [x, y] = terms(alpha, [x, y], a);
+    let operands = [
+        (Read, x),
+        (Read, y),
+        (Update, a),
+        (Number, alpha),
+        (Number, Operand::ONE),
+        (Read, Operand::ABSENT),
+    ];
+    call.run("ger", operands, lowering::product).map(drop)
+}
+
+/// TRSM if it `solves`, and otherwise TRMM.
+pub(super) fn triangular(
+    call: &mut Call,
+    solves: bool,
+    (side, triangle, form, diagonal): (Side, Triangle, Transpose, Diagonal),
+    [alpha, a, b]: [Operand; 3],
+) -> Result<()> {
+    if alpha.is(C64::ZERO) || b.is_empty() {
+        return call.set_diagonal(Operand::number("zero", C64::ZERO), b);
+    }
+    let is_upper = (triangle == Triangle::Upper) == (form == Transpose::No);
+    let (triangle, operands) =
+        (if is_upper { Triangle::Upper } else { Triangle::Lower }, [alpha, a.turned(form), b]);
+    match solves {
         // As in BLAS, a singular triangle shows only in the infinities and NaNs of its solution.
-        crate::trsm(exec, side, triangle, diagonal, alpha, a.read(form)?, b).map(drop)
+        true => solve!(call, trsm(side, triangle, diagonal), operands).map(drop),
+        false => solve!(call, trmm(side, triangle, diagonal), operands).map(drop),
     }
+}
+
+pub(super) fn syrk(
+    call: &Call,
+    (symmetry, triangle, form): (Symmetry, Triangle, Transpose),
+    [alpha, a, beta, c]: [Operand; 4],
+) -> Result<()> {
+    let (other, letter) = if symmetry == Symmetry::Hermitian {
+        (Transpose::Conjugate, 'C')
+    } else {
+        (Transpose::Yes, 'T')
+    };
+    ensure!(
+        !call.scalar.is_complex() || [Transpose::No, other].contains(&form),
+        Argument,
+        "trans: expected 'N' or {letter:?}"
+    );
+    let [a] = terms(alpha, [a.turned(form)], c);
+    solve!(call, syrk(symmetry, triangle), [alpha, a, beta, c]).map(drop)
+}
+
+pub(super) fn axpy(call: &Call, [alpha, x, y]: [Operand; 3]) -> Result<()> {
+    if alpha.is(C64::ZERO) {
+        return Ok(());
+    }
+    call.run("axpy", [(Read, x), (Update, y), (Number, alpha)], |name, slots| {
+        lowering::pair(name, Routine::Axpy, slots)
+    })
+    .map(drop)
+}
+
+pub(super) fn scal(call: &Call, alpha: Operand, x: Operand) -> Result<()> {
+    call.run("scal", [(Update, x), (Number, alpha)], |name, slots| {
+        lowering::single(name, Routine::Scale, slots)
+    })
+    .map(drop)
+}
+
+pub(super) fn omatcopy(call: &Call, [alpha, a, b]: [Operand; 3]) -> Result<()> {
+    if !alpha.is(C64::ZERO) {
+        call.copy(a, b)?;
+    }
+    if alpha.is(C64::ONE) { Ok(()) } else { scal(call, alpha, b) }
+}
+
+pub(super) fn dot(call: &Call, [x, y, result]: [Operand; 3]) -> Result<()> {
+    call.run("dot", [(Read, x), (Read, y), (Write, result)], |name, slots| {
+        lowering::pair(name, Routine::Dot, slots)
+    })
+    .map(drop)
+}
+
+pub(super) fn nrm2(call: &Call, x: Operand, result: Operand) -> Result<()> {
+    call.run("nrm2", [(Read, x), (Write, result)], |name, slots| {
+        lowering::single(name, Routine::Norm, slots)
+    })
+    .map(drop)
+}
+
+pub(super) fn mul(call: &Call, [x, y, z]: [Operand; 3]) -> Result<()> {
+    call.run("mul", [(Read, x), (Read, y), (Write, z)], lowering::times).map(drop)
 }

@@ -4,8 +4,8 @@
 
 use std::ffi::{c_int, c_void};
 
-use super::{guarded, run};
-use crate::error::{Result, ensure, error};
+use super::{create, destroy, guarded, run};
+use crate::error::{ensure, error};
 use crate::{Cpu, Executor};
 
 /// Where routines run. A null one is the CPU, on Rayon's global pool.
@@ -15,21 +15,18 @@ pub enum Context {
     Cuda(crate::Cuda),
 }
 
-const MAX_THREADS: c_int = 4096;
-
-/// # Safety
-/// `target` must be null or writable.
-unsafe fn create(
-    name: &str,
-    target: *mut *mut Context,
-    make: impl FnOnce() -> Result<Context>,
-) -> c_int {
-    guarded(name, || {
-        ensure!(!target.is_null(), Argument, "ctx is null");
-        // SAFETY: passed on from the caller.
-        make().map(|context| unsafe { target.write(Box::into_raw(Box::new(context))) })
-    })
+impl Context {
+    /// Contexts that have the same number can run each other's chains. A move to another stream does not change it.
+    pub(super) fn compiler(context: Option<&Self>) -> usize {
+        match context {
+            #[cfg(feature = "cuda")]
+            Some(Self::Cuda(gpu)) => gpu.kernels_id(),
+            _ => 0,
+        }
+    }
 }
+
+const MAX_THREADS: c_int = 4096;
 
 /// Makes a context with its own pool of 1 to 4096 threads, or with 0 one for each core.
 #[unsafe(no_mangle)]
@@ -45,7 +42,7 @@ pub unsafe extern "C" fn teamblas_create_cpu(ctx: *mut *mut Context, threads: c_
         Ok(Context::Cpu(Cpu::new().with_pool(pool)))
     };
     // SAFETY: passed on from the caller.
-    unsafe { create("create_cpu", ctx, make) }
+    unsafe { create("create_cpu", "ctx", ctx, make) }
 }
 
 /// Makes a context that queues on `stream`, a cudaStream_t or CUstream of that device's primary context. A null
@@ -67,7 +64,7 @@ pub unsafe extern "C" fn teamblas_create_cuda(
         Err(error!(NoDriver, "cannot use stream {stream:p}: this library was built without CUDA"))
     };
     // SAFETY: passed on from the caller.
-    unsafe { create("create_cuda", ctx, make) }
+    unsafe { create("create_cuda", "ctx", ctx, make) }
 }
 
 /// Moves a CUDA context to another stream, and keeps its kernels. It is cheap, and either stream may be in a
@@ -95,9 +92,6 @@ pub unsafe extern "C" fn teamblas_synchronize(ctx: *mut Context) -> c_int {
 /// Frees a context, unless it is null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn teamblas_destroy(ctx: *mut Context) -> c_int {
-    guarded("destroy", || {
-        // SAFETY: it came from `create`, and is not used again.
-        drop((!ctx.is_null()).then(|| unsafe { Box::from_raw(ctx) }));
-        Ok(())
-    })
+    // SAFETY: passed on from the caller.
+    unsafe { destroy("destroy", ctx) }
 }

@@ -1,329 +1,135 @@
-//! The routines' symbols. They are written out, since cbindgen does not expand macros.
+//! The symbols of each routine in `catalogue.rs`. An entry there is written like this:
+//!
+//! ```text
+//! /// What the header says of it.
+//! potrs [spotrs dpotrs cpotrs zpotrs] pointers {
+//!     uplo: option(TRIANGLE); n: size; nrhs: size; a: matrix(read scalars) = [n, n]; b: matrix(write scalars) = [n, nrhs];
+//! } -> info |call| ...;
+//! ```
+//!
+//! - The first name is that of the form on arrays. The four in brackets are those for each type, or `_` if it has none.
+//!   `pointers` gives it the forms on arrays of pointers too.
+//! - The parameters are in C's order. Each is a `layout`, an `option`, a `size`, a `width`, a `scalar` or a `real`, as the
+//!   [`Reader`] has them, or else an operand of some [`Kind`], with the shape of an item as it is stored.
+//! - An operand is one to `read` or `write`, holds `scalars`, `reals` or `integers`, and may be `optional`.
+//! - The count of items follows the parameters, and then `info` if it has one. Last comes its body, on a [`Call`].
 
-// The header's opening comment has the contract of them all, which each body passes on.
-#![allow(unsafe_op_in_unsafe_fn, clippy::missing_safety_doc)]
+use std::ffi::c_int;
 
-use std::ffi::{c_int, c_void};
+use super::array::Array;
+use super::blas::{self, order, turned};
+use super::call::{Call, solve};
+use super::context::Context;
+use super::info::{Pivots, Rule};
+use super::lapack::{self, singular_vectors, square};
+use super::options::{DIAGONAL, HAS_VECTORS, SIDE, TRANSPOSE, TRIANGLE, VECTORS};
+use super::reader::{Form, Kind, Reader};
+use super::serve::{Routine, serve};
+use crate::Symmetry::{Hermitian, Symmetric};
+use crate::descriptor::Content;
+use crate::ops::{GEMM, GEMV};
+use crate::scalar::ScalarKind;
+use crate::{Result, Transpose};
 
-use super::context::{Context};
-use super::{blas, lapack, run};
-use crate::{C32, C64};
+macro_rules! routines {
+    ($(
+        $(#[$doc:meta])*
+        $name:ident $names:tt $($pointers:ident)? {
+            $($parameter:ident: $kind:ident $(($($detail:ident)+))? $(= $shape:expr)?;)+
+        } $(-> $info:ident)? |$call:ident| $body:expr;
+    )+) => {$(
+        const _: () = {
+            #[allow(unused_variables)] // Only the reader needs the layout, and a body may need no size.
+            fn body(mut reader: Reader, $call: &mut Call) -> Result<()> {
+                $(let $parameter = routines!(@read reader, stringify!($parameter), $kind $($($detail)+)? $(= $shape)?)?;)+
+                $($call.$info = reader.$info()?;)?
+                $body
+            }
+            const ROUTINE: Routine = Routine { body, has_info: !concat!($(stringify!($info))?).is_empty(), types: routines!(@types $names) };
+            routines!(@forms $name $names [$($pointers)?] [$($kind)+ count $($info)?]);
+        };
+    )+};
 
-/// `C = alpha op(A) op(B) + beta C`, with C m x n and a depth of k.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_dgemm_batch_strided(
-    ctx: *mut Context, layout: c_int, transa: c_int, transb: c_int, m: i64, n: i64, k: i64,
-    alpha: f64, a: *const f64, lda: i64, stride_a: i64, b: *const f64, ldb: i64, stride_b: i64,
-    beta: f64, c: *mut f64, ldc: i64, stride_c: i64, batch: i64,
-) -> c_int {
-    run!("dgemm", ctx, |exec| blas::gemm::<f64>(
-        exec, layout, transa, transb, m, n, k, &alpha, (a, lda, stride_a), (b, ldb, stride_b),
-        &beta, (c, ldc, stride_c), batch,
-    ))
+    (@read $reader:ident, $name:expr, option $choices:ident) => { $reader.option($name, &$choices) };
+    (@read $reader:ident, $name:expr, $kind:ident) => { $reader.$kind($name) };
+    (@read $reader:ident, $name:expr, $kind:ident $usage:ident $content:ident $($optional:ident)? = $shape:expr) => {{
+        let is_optional = !concat!($(stringify!($optional))?).is_empty();
+        $reader.operand($name, routines!(@ $kind), (routines!(@ $usage), routines!(@ $content), is_optional), &$shape)
+    }};
+    (@ matrix) => { Kind::Matrix };
+    (@ vector) => { Kind::Vector };
+    (@ run) => { Kind::Run };
+    (@ each) => { Kind::Each };
+    (@ read) => { false };
+    (@ write) => { true };
+    (@ scalars) => { Content::Scalars };
+    (@ reals) => { Content::Reals };
+    (@ integers) => { Content::Pivots };
+    (@types [_ _ $c:tt $z:tt]) => { &[ScalarKind::C32, ScalarKind::C64] };
+    (@types $all:tt) => { &ScalarKind::ALL };
+
+    (@forms $name:ident $names:tt [] [$($kind:ident)+]) => {
+        symbol!(Arrays ($name "" None, Pointer, f64) [] $($kind)+);
+        routines!(@typed Strided "_batch_strided" $names $($kind)+);
+    };
+    (@forms $name:ident $names:tt [pointers] [$($kind:ident)+]) => {
+        routines!(@forms $name $names [] [$($kind)+]);
+        routines!(@typed Pointers "_batched" $names $($kind)+);
+        routines!(@typed Groups "_batch" $names $($kind)+);
+    };
+    (@typed $form:ident $end:literal [$s:tt $d:tt $c:tt $z:tt] $($kind:ident)+) => {
+        symbol!($form ($s $end Some(ScalarKind::F32), f32, f32) [] $($kind)+);
+        symbol!($form ($d $end Some(ScalarKind::F64), f64, f64) [] $($kind)+);
+        symbol!($form ($c $end Some(ScalarKind::C32), Pointer, f32) [] $($kind)+);
+        symbol!($form ($z $end Some(ScalarKind::C64), Pointer, f64) [] $($kind)+);
+    };
 }
 
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_sgemm_batch_strided(
-    ctx: *mut Context, layout: c_int, transa: c_int, transb: c_int, m: i64, n: i64, k: i64,
-    alpha: f32, a: *const f32, lda: i64, stride_a: i64, b: *const f32, ldb: i64, stride_b: i64,
-    beta: f32, c: *mut f32, ldc: i64, stride_c: i64, batch: i64,
-) -> c_int {
-    run!("sgemm", ctx, |exec| blas::gemm::<f32>(
-        exec, layout, transa, transb, m, n, k, &alpha, (a, lda, stride_a), (b, ldb, stride_b),
-        &beta, (c, ldc, stride_c), batch,
-    ))
+type Pointer = *mut u8;
+
+/// Makes one symbol. It turns each kind of parameter into the arguments that this form has for it, from the first to the
+/// last. The part in brackets has the symbol's name and its scalar type, and the C types of a scalar and of a real.
+macro_rules! symbol {
+    ($form:ident (_ $($rest:tt)+) $($ignored:tt)+) => {};
+    ($form:ident ($name:ident $end:literal $scalar:expr, $S:ty, $R:ty) [$($x:ident: $Type:ty,)+]) => {
+        const _: () = {
+            #[unsafe(export_name = concat!("teamblas_", stringify!($name), $end))]
+            unsafe extern "C" fn symbol(context: *const Context, $($x: $Type),+) -> c_int {
+                let name = if Form::$form == Form::Strided { stringify!($name) } else { concat!(stringify!($name), $end) };
+                // SAFETY: the caller keeps to the header's contract, and these are the words of this form and type.
+                unsafe { serve(name, context, &ROUTINE, Form::$form, $scalar, &[$($x.into()),+]) }
+            }
+        };
+    };
+
+    (Arrays $own:tt $done:tt layout $($rest:ident)*) => { symbol!(Arrays $own $done $($rest)*); };
+    (Arrays $own:tt $done:tt size $($rest:ident)*) => { symbol!(Arrays $own $done $($rest)*); };
+    (Arrays $own:tt $done:tt count $($rest:ident)*) => { symbol!(Arrays $own $done $($rest)*); };
+    ($form:ident $own:tt [$($done:tt)*] layout $($rest:ident)*) => { symbol!($form $own [$($done)* x: c_int,] $($rest)*); };
+
+    (Groups $own:tt [$($done:tt)*] count $($rest:ident)*) => { symbol!(Groups $own [$($done)* x: i64, y: Pointer,] $($rest)*); };
+    (Groups $own:tt [$($done:tt)*] matrix $($rest:ident)*) => { symbol!(Groups $own [$($done)* x: Pointer, y: Pointer,] $($rest)*); };
+    (Groups $own:tt $done:tt vector $($rest:ident)*) => { symbol!(Groups $own $done matrix $($rest)*); };
+    (Groups $own:tt [$($done:tt)*] $table:ident $($rest:ident)*) => { symbol!(Groups $own [$($done)* x: Pointer,] $($rest)*); };
+
+    ($form:ident $own:tt [$($done:tt)*] option $($rest:ident)*) => { symbol!($form $own [$($done)* x: c_int,] $($rest)*); };
+    ($form:ident $own:tt [$($done:tt)*] width $($rest:ident)*) => { symbol!($form $own [$($done)* x: i64,] $($rest)*); };
+    ($form:ident $own:tt $done:tt size $($rest:ident)*) => { symbol!($form $own $done width $($rest)*); };
+    ($form:ident $own:tt $done:tt count $($rest:ident)*) => { symbol!($form $own $done width $($rest)*); };
+    ($form:ident ($name:ident $end:literal $scalar:expr, $S:ty, $R:ty) [$($done:tt)*] scalar $($rest:ident)*) => {
+        symbol!($form ($name $end $scalar, $S, $R) [$($done)* x: $S,] $($rest)*);
+    };
+    ($form:ident ($name:ident $end:literal $scalar:expr, $S:ty, $R:ty) [$($done:tt)*] real $($rest:ident)*) => {
+        symbol!($form ($name $end $scalar, $S, $R) [$($done)* x: $R,] $($rest)*);
+    };
+
+    (Arrays $own:tt [$($done:tt)*] $operand:ident $($rest:ident)*) => { symbol!(Arrays $own [$($done)* x: *const Array,] $($rest)*); };
+    ($form:ident $own:tt $done:tt vector $($rest:ident)*) => { symbol!($form $own $done matrix $($rest)*); };
+    ($form:ident $own:tt [$($done:tt)*] matrix $($rest:ident)*) => { symbol!($form $own [$($done)* x: Pointer, y: i64,] stride $($rest)*); };
+    ($form:ident $own:tt [$($done:tt)*] run $($rest:ident)*) => { symbol!($form $own [$($done)* x: Pointer,] stride $($rest)*); };
+    (Strided $own:tt $done:tt stride $($rest:ident)*) => { symbol!(Strided $own $done width $($rest)*); };
+    (Pointers $own:tt $done:tt stride $($rest:ident)*) => { symbol!(Pointers $own $done $($rest)*); };
+    ($form:ident $own:tt [$($done:tt)*] $each:ident $($rest:ident)*) => { symbol!($form $own [$($done)* x: Pointer,] $($rest)*); };
 }
 
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_zgemm_batch_strided(
-    ctx: *mut Context, layout: c_int, transa: c_int, transb: c_int, m: i64, n: i64, k: i64,
-    alpha: *const c_void, a: *const c_void, lda: i64, stride_a: i64, b: *const c_void, ldb: i64,
-    stride_b: i64, beta: *const c_void, c: *mut c_void, ldc: i64, stride_c: i64, batch: i64,
-) -> c_int {
-    run!("zgemm", ctx, |exec| blas::gemm::<C64>(
-        exec, layout, transa, transb, m, n, k, alpha.cast(), (a.cast(), lda, stride_a),
-        (b.cast(), ldb, stride_b), beta.cast(), (c.cast(), ldc, stride_c), batch,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_cgemm_batch_strided(
-    ctx: *mut Context, layout: c_int, transa: c_int, transb: c_int, m: i64, n: i64, k: i64,
-    alpha: *const c_void, a: *const c_void, lda: i64, stride_a: i64, b: *const c_void, ldb: i64,
-    stride_b: i64, beta: *const c_void, c: *mut c_void, ldc: i64, stride_c: i64, batch: i64,
-) -> c_int {
-    run!("cgemm", ctx, |exec| blas::gemm::<C32>(
-        exec, layout, transa, transb, m, n, k, alpha.cast(), (a.cast(), lda, stride_a),
-        (b.cast(), ldb, stride_b), beta.cast(), (c.cast(), ldc, stride_c), batch,
-    ))
-}
-
-/// `y = alpha op(A) x + beta y`, with A m x n. Unlike BLAS, it scales y when x is empty.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_dgemv_batch_strided(
-    ctx: *mut Context, layout: c_int, trans: c_int, m: i64, n: i64, alpha: f64, a: *const f64,
-    lda: i64, stride_a: i64, x: *const f64, incx: i64, stride_x: i64, beta: f64, y: *mut f64,
-    incy: i64, stride_y: i64, batch: i64,
-) -> c_int {
-    run!("dgemv", ctx, |exec| blas::gemv::<f64>(
-        exec, layout, trans, m, n, &alpha, (a, lda, stride_a), (x, incx, stride_x), &beta,
-        (y, incy, stride_y), batch,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_sgemv_batch_strided(
-    ctx: *mut Context, layout: c_int, trans: c_int, m: i64, n: i64, alpha: f32, a: *const f32,
-    lda: i64, stride_a: i64, x: *const f32, incx: i64, stride_x: i64, beta: f32, y: *mut f32,
-    incy: i64, stride_y: i64, batch: i64,
-) -> c_int {
-    run!("sgemv", ctx, |exec| blas::gemv::<f32>(
-        exec, layout, trans, m, n, &alpha, (a, lda, stride_a), (x, incx, stride_x), &beta,
-        (y, incy, stride_y), batch,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_zgemv_batch_strided(
-    ctx: *mut Context, layout: c_int, trans: c_int, m: i64, n: i64, alpha: *const c_void,
-    a: *const c_void, lda: i64, stride_a: i64, x: *const c_void, incx: i64, stride_x: i64,
-    beta: *const c_void, y: *mut c_void, incy: i64, stride_y: i64, batch: i64,
-) -> c_int {
-    run!("zgemv", ctx, |exec| blas::gemv::<C64>(
-        exec, layout, trans, m, n, alpha.cast(), (a.cast(), lda, stride_a),
-        (x.cast(), incx, stride_x), beta.cast(), (y.cast(), incy, stride_y), batch,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_cgemv_batch_strided(
-    ctx: *mut Context, layout: c_int, trans: c_int, m: i64, n: i64, alpha: *const c_void,
-    a: *const c_void, lda: i64, stride_a: i64, x: *const c_void, incx: i64, stride_x: i64,
-    beta: *const c_void, y: *mut c_void, incy: i64, stride_y: i64, batch: i64,
-) -> c_int {
-    run!("cgemv", ctx, |exec| blas::gemv::<C32>(
-        exec, layout, trans, m, n, alpha.cast(), (a.cast(), lda, stride_a),
-        (x.cast(), incx, stride_x), beta.cast(), (y.cast(), incy, stride_y), batch,
-    ))
-}
-
-/// Solves `op(A) X = alpha B` or `X op(A) = alpha B` in place, for a triangular A and B m x n.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_dtrsm_batch_strided(
-    ctx: *mut Context, layout: c_int, side: c_int, uplo: c_int, trans: c_int, diag: c_int, m: i64,
-    n: i64, alpha: f64, a: *const f64, lda: i64, stride_a: i64, b: *mut f64, ldb: i64,
-    stride_b: i64, batch: i64,
-) -> c_int {
-    run!("dtrsm", ctx, |exec| blas::trsm::<f64>(
-        exec, layout, side, uplo, trans, diag, m, n, &alpha, (a, lda, stride_a), (b, ldb, stride_b),
-        batch,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_strsm_batch_strided(
-    ctx: *mut Context, layout: c_int, side: c_int, uplo: c_int, trans: c_int, diag: c_int, m: i64,
-    n: i64, alpha: f32, a: *const f32, lda: i64, stride_a: i64, b: *mut f32, ldb: i64,
-    stride_b: i64, batch: i64,
-) -> c_int {
-    run!("strsm", ctx, |exec| blas::trsm::<f32>(
-        exec, layout, side, uplo, trans, diag, m, n, &alpha, (a, lda, stride_a), (b, ldb, stride_b),
-        batch,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_ztrsm_batch_strided(
-    ctx: *mut Context, layout: c_int, side: c_int, uplo: c_int, trans: c_int, diag: c_int, m: i64,
-    n: i64, alpha: *const c_void, a: *const c_void, lda: i64, stride_a: i64, b: *mut c_void,
-    ldb: i64, stride_b: i64, batch: i64,
-) -> c_int {
-    run!("ztrsm", ctx, |exec| blas::trsm::<C64>(
-        exec, layout, side, uplo, trans, diag, m, n, alpha.cast(), (a.cast(), lda, stride_a),
-        (b.cast(), ldb, stride_b), batch,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_ctrsm_batch_strided(
-    ctx: *mut Context, layout: c_int, side: c_int, uplo: c_int, trans: c_int, diag: c_int, m: i64,
-    n: i64, alpha: *const c_void, a: *const c_void, lda: i64, stride_a: i64, b: *mut c_void,
-    ldb: i64, stride_b: i64, batch: i64,
-) -> c_int {
-    run!("ctrsm", ctx, |exec| blas::trsm::<C32>(
-        exec, layout, side, uplo, trans, diag, m, n, alpha.cast(), (a.cast(), lda, stride_a),
-        (b.cast(), ldb, stride_b), batch,
-    ))
-}
-
-/// `P A = L U` in place, with A m x n. `info` is 0, or the first k from 1 at which U(k, k) is zero.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_dgetrf_batch_strided(
-    ctx: *mut Context, m: i64, n: i64, a: *mut f64, lda: i64, stride_a: i64, ipiv: *mut i32,
-    stride_ipiv: i64, batch: i64, info: *mut i32,
-) -> c_int {
-    run!("dgetrf", ctx, |exec| lapack::getrf::<f64>(
-        exec, m, n, (a, lda, stride_a), (ipiv, stride_ipiv), batch, info,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_sgetrf_batch_strided(
-    ctx: *mut Context, m: i64, n: i64, a: *mut f32, lda: i64, stride_a: i64, ipiv: *mut i32,
-    stride_ipiv: i64, batch: i64, info: *mut i32,
-) -> c_int {
-    run!("sgetrf", ctx, |exec| lapack::getrf::<f32>(
-        exec, m, n, (a, lda, stride_a), (ipiv, stride_ipiv), batch, info,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_zgetrf_batch_strided(
-    ctx: *mut Context, m: i64, n: i64, a: *mut c_void, lda: i64, stride_a: i64, ipiv: *mut i32,
-    stride_ipiv: i64, batch: i64, info: *mut i32,
-) -> c_int {
-    run!("zgetrf", ctx, |exec| lapack::getrf::<C64>(
-        exec, m, n, (a.cast(), lda, stride_a), (ipiv, stride_ipiv), batch, info,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_cgetrf_batch_strided(
-    ctx: *mut Context, m: i64, n: i64, a: *mut c_void, lda: i64, stride_a: i64, ipiv: *mut i32,
-    stride_ipiv: i64, batch: i64, info: *mut i32,
-) -> c_int {
-    run!("cgetrf", ctx, |exec| lapack::getrf::<C32>(
-        exec, m, n, (a.cast(), lda, stride_a), (ipiv, stride_ipiv), batch, info,
-    ))
-}
-
-/// Solves `op(A) X = B` in place from getrf's factors. `info` is 0, or on CUDA -6 for a pivot out of range.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_dgetrs_batch_strided(
-    ctx: *mut Context, trans: c_int, n: i64, nrhs: i64, a: *const f64, lda: i64, stride_a: i64,
-    ipiv: *const i32, stride_ipiv: i64, b: *mut f64, ldb: i64, stride_b: i64, batch: i64,
-    info: *mut i32,
-) -> c_int {
-    run!("dgetrs", ctx, |exec| lapack::getrs::<f64>(
-        exec, trans, n, nrhs, (a, lda, stride_a), (ipiv, stride_ipiv), (b, ldb, stride_b), batch,
-        info,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_sgetrs_batch_strided(
-    ctx: *mut Context, trans: c_int, n: i64, nrhs: i64, a: *const f32, lda: i64, stride_a: i64,
-    ipiv: *const i32, stride_ipiv: i64, b: *mut f32, ldb: i64, stride_b: i64, batch: i64,
-    info: *mut i32,
-) -> c_int {
-    run!("sgetrs", ctx, |exec| lapack::getrs::<f32>(
-        exec, trans, n, nrhs, (a, lda, stride_a), (ipiv, stride_ipiv), (b, ldb, stride_b), batch,
-        info,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_zgetrs_batch_strided(
-    ctx: *mut Context, trans: c_int, n: i64, nrhs: i64, a: *const c_void, lda: i64, stride_a: i64,
-    ipiv: *const i32, stride_ipiv: i64, b: *mut c_void, ldb: i64, stride_b: i64, batch: i64,
-    info: *mut i32,
-) -> c_int {
-    run!("zgetrs", ctx, |exec| lapack::getrs::<C64>(
-        exec, trans, n, nrhs, (a.cast(), lda, stride_a), (ipiv, stride_ipiv),
-        (b.cast(), ldb, stride_b), batch, info,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_cgetrs_batch_strided(
-    ctx: *mut Context, trans: c_int, n: i64, nrhs: i64, a: *const c_void, lda: i64, stride_a: i64,
-    ipiv: *const i32, stride_ipiv: i64, b: *mut c_void, ldb: i64, stride_b: i64, batch: i64,
-    info: *mut i32,
-) -> c_int {
-    run!("cgetrs", ctx, |exec| lapack::getrs::<C32>(
-        exec, trans, n, nrhs, (a.cast(), lda, stride_a), (ipiv, stride_ipiv),
-        (b.cast(), ldb, stride_b), batch, info,
-    ))
-}
-
-/// Cholesky in place. `info` is 0, or the order of the first leading minor that is not positive definite.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_dpotrf_batch_strided(
-    ctx: *mut Context, uplo: c_int, n: i64, a: *mut f64, lda: i64, stride_a: i64, batch: i64,
-    info: *mut i32,
-) -> c_int {
-    run!("dpotrf", ctx, |exec| lapack::potrf::<f64>(
-        exec, uplo, n, (a, lda, stride_a), batch, info,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_spotrf_batch_strided(
-    ctx: *mut Context, uplo: c_int, n: i64, a: *mut f32, lda: i64, stride_a: i64, batch: i64,
-    info: *mut i32,
-) -> c_int {
-    run!("spotrf", ctx, |exec| lapack::potrf::<f32>(
-        exec, uplo, n, (a, lda, stride_a), batch, info,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_zpotrf_batch_strided(
-    ctx: *mut Context, uplo: c_int, n: i64, a: *mut c_void, lda: i64, stride_a: i64, batch: i64,
-    info: *mut i32,
-) -> c_int {
-    run!("zpotrf", ctx, |exec| lapack::potrf::<C64>(
-        exec, uplo, n, (a.cast(), lda, stride_a), batch, info,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_cpotrf_batch_strided(
-    ctx: *mut Context, uplo: c_int, n: i64, a: *mut c_void, lda: i64, stride_a: i64, batch: i64,
-    info: *mut i32,
-) -> c_int {
-    run!("cpotrf", ctx, |exec| lapack::potrf::<C32>(
-        exec, uplo, n, (a.cast(), lda, stride_a), batch, info,
-    ))
-}
-
-/// Solves `A X = B` in place from potrf's factor. `info` is 0.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_dpotrs_batch_strided(
-    ctx: *mut Context, uplo: c_int, n: i64, nrhs: i64, a: *const f64, lda: i64, stride_a: i64,
-    b: *mut f64, ldb: i64, stride_b: i64, batch: i64, info: *mut i32,
-) -> c_int {
-    run!("dpotrs", ctx, |exec| lapack::potrs::<f64>(
-        exec, uplo, n, nrhs, (a, lda, stride_a), (b, ldb, stride_b), batch, info,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_spotrs_batch_strided(
-    ctx: *mut Context, uplo: c_int, n: i64, nrhs: i64, a: *const f32, lda: i64, stride_a: i64,
-    b: *mut f32, ldb: i64, stride_b: i64, batch: i64, info: *mut i32,
-) -> c_int {
-    run!("spotrs", ctx, |exec| lapack::potrs::<f32>(
-        exec, uplo, n, nrhs, (a, lda, stride_a), (b, ldb, stride_b), batch, info,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_zpotrs_batch_strided(
-    ctx: *mut Context, uplo: c_int, n: i64, nrhs: i64, a: *const c_void, lda: i64, stride_a: i64,
-    b: *mut c_void, ldb: i64, stride_b: i64, batch: i64, info: *mut i32,
-) -> c_int {
-    run!("zpotrs", ctx, |exec| lapack::potrs::<C64>(
-        exec, uplo, n, nrhs, (a.cast(), lda, stride_a), (b.cast(), ldb, stride_b), batch, info,
-    ))
-}
-
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn teamblas_cpotrs_batch_strided(
-    ctx: *mut Context, uplo: c_int, n: i64, nrhs: i64, a: *const c_void, lda: i64, stride_a: i64,
-    b: *mut c_void, ldb: i64, stride_b: i64, batch: i64, info: *mut i32,
-) -> c_int {
-    run!("cpotrs", ctx, |exec| lapack::potrs::<C32>(
-        exec, uplo, n, nrhs, (a.cast(), lda, stride_a), (b.cast(), ldb, stride_b), batch, info,
-    ))
-}
+include!("catalogue.rs");

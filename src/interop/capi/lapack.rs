@@ -1,149 +1,180 @@
-//! LU and Cholesky with LAPACK's arguments. The callers of each must keep to the header's contract.
+//! The bodies of the routines that follow LAPACK, where they are more than one solver and its report.
 
-#![allow(clippy::too_many_arguments)]
+use super::call::{Call, solve};
+use super::info::{Pivots, Rule};
+use super::operand::Operand;
+use super::options::Vectors;
+use crate::error::{Result, ensure};
+use crate::{Side, Status, Symmetry, Transpose, Triangle};
 
-use std::ffi::c_int;
-
-use super::arguments::{Batch, Given, TEAMBLAS_COL_MAJOR, TRANSPOSE, TRIANGLE, at_least, output};
-use super::info::{Conventions, Factors, Integers};
-use crate::{Array, Executor, Result, Scalar, Status, Transpose, View, ViewMut};
-
-/// # Safety
-/// It must have `len` integers for each item, `step` apart.
-unsafe fn integers<'a, T: crate::Element, E: Executor>(
-    batch: &Batch<'a, E>,
-    name: &'static str,
-    (first, step): (*mut T, i64),
-    len: usize,
-) -> Result<Integers<'a, T, E::Memory>> {
-    // SAFETY: passed on from the caller.
-    unsafe { batch.vector(name, (first.cast_const(), 1, step), len)?.write() }?
-        .reshape((batch.count, [len]))
+/// For an A that LAPACK lets be rectangular, and we do not.
+pub(super) fn square(m: usize, n: usize) -> Result<usize> {
+    ensure!(m == n, Argument, "m: expected {n}, since the matrix must be square, found {m}");
+    Ok(n)
 }
 
-/// Turns a factorisation's status into `info`, and counts its pivots from 1.
-///
-/// # Safety
-/// `a` must be a view of memory that the caller vouches for.
-unsafe fn finish<T: Scalar, E: Conventions>(
-    exec: &E,
-    status: Status,
-    a: ViewMut<T, crate::Static<2>, E::Memory>,
-    is_cholesky: bool,
-    pivots: Integers<u32, E::Memory>,
-    info: Integers<i32, E::Memory>,
-) -> Result<()> {
-    let [(count, step), (rows, down), (cols, across)] =
-        [0, 1, 2].map(|axis| (a.extent(axis).unwrap_or(0), a.stride(axis).unwrap_or(0)));
-    // SAFETY: the diagonal is part of `a`.
-    let diagonals = unsafe {
-        View::from_raw(exec, a.view().as_ptr(), (count, [rows.min(cols)]), [step, down + across])
-    }?;
-    exec.report(Factors { status, diagonals, is_cholesky }, pivots, info)
-}
-
-pub(super) unsafe fn getrf<T: Scalar>(
-    exec: &impl Conventions,
-    m: i64,
-    n: i64,
-    a: Given<*mut T>,
-    (ipiv, stride): (*mut i32, i64),
-    batch: i64,
-    info: *mut i32,
-) -> Result<()> {
-    let (batch, m, n) =
-        (Batch::new(exec, TEAMBLAS_COL_MAJOR, batch)?, at_least(0, "m", m)?, at_least(0, "n", n)?);
-    // SAFETY: passed on from the caller.
-    unsafe {
-        let mut a = batch.matrix("a", output(a), [m, n])?.write()?;
-        let mut pivots = integers(&batch, "ipiv", (ipiv.cast(), stride), m.min(n))?;
-        let info = integers(&batch, "info", (info, 1), 1)?;
-        let status = crate::lu(exec, a.view_mut(), pivots.view_mut())?;
-        finish(exec, status, a, false, pivots, info)
+fn lu(call: &Call, a: Operand, ipiv: Operand) -> Result<Status> {
+    if ipiv.is_absent() {
+        solve!(call, lu_no_pivoting(), [a])
+    } else {
+        solve!(call, lu(), [a, ipiv])
     }
 }
 
-pub(super) unsafe fn getrs<T: Scalar>(
-    exec: &impl Conventions,
-    trans: c_int,
-    n: i64,
-    nrhs: i64,
-    a: Given<*const T>,
-    (ipiv, stride): (*const i32, i64),
-    b: Given<*mut T>,
-    batch: i64,
-    info: *mut i32,
-) -> Result<()> {
-    let (batch, form) = (
-        Batch::new(exec, TEAMBLAS_COL_MAJOR, batch)?,
-        TRANSPOSE.get_or_letter("trans", trans, b"NTC")?,
+/// The pivots count from 0.
+fn lu_solve(call: &Call, form: Transpose, [a, pivots, b]: [Operand; 3]) -> Result<Status> {
+    match pivots.is_absent() {
+        true => solve!(call, lu_solve_no_pivoting(form), [a, b]),
+        false => solve!(call, lu_solve(form), [a, pivots, b]),
+    }
+}
+
+pub(super) fn getrf(call: &Call, a: Operand, ipiv: Operand) -> Result<()> {
+    call.report(lu(call, a, ipiv)?, Rule::Zero(a.diagonal()), (ipiv, Pivots::Plain))
+}
+
+pub(super) fn getrs(call: &mut Call, form: Transpose, [a, ipiv, b]: [Operand; 3]) -> Result<()> {
+    let pivots = call.counted_from_zero(ipiv, Pivots::Plain, a.rows())?;
+    call.report(lu_solve(call, form, [a, pivots, b])?, Rule::BadPivots, Pivots::NONE)
+}
+
+pub(super) fn gesv(call: &Call, [a, ipiv, b]: [Operand; 3]) -> Result<()> {
+    if ipiv.is_absent() {
+        // The solve finds again whatever is wrong with the factors.
+        return call.report_failures(
+            lu(call, a, ipiv).and_then(|_| lu_solve(call, Transpose::No, [a, ipiv, b]))?,
+        );
+    }
+    call.report(solve!(call, solve(), [a, ipiv, b])?, Rule::FAILURES, (ipiv, Pivots::Plain))
+}
+
+pub(super) fn getri(call: &mut Call, [a, ipiv, inverse]: [Operand; 3]) -> Result<()> {
+    let ([rows, cols], order) = ([inverse.rows(), inverse.cols()], a.rows());
+    ensure!(
+        cols == order,
+        Shape,
+        "{}: expected {order} x {order}, found {rows} x {cols}",
+        inverse.name
     );
-    let (n, nrhs) = (at_least(0, "n", n)?, at_least(0, "nrhs", nrhs)?);
-    // SAFETY: passed on from the caller.
-    let (factors, ipiv, b, info) = unsafe {
-        (
-            batch.matrix("a", a, [n, n])?.read(Transpose::No)?,
-            batch
-                .vector("ipiv", (ipiv, 1, stride), n)?
-                .read(Transpose::No)?
-                .reshape((batch.count, [n]))?,
-            batch.matrix("b", output(b), [n, nrhs])?.write()?,
-            integers(&batch, "info", (info, 1), 1)?,
-        )
+    let pivots = call.counted_from_zero(ipiv, Pivots::Plain, order)?;
+    call.set_diagonal(Operand::ONE, inverse)?;
+    call.report_failures(lu_solve(call, Transpose::No, [a, pivots, inverse])?)
+}
+
+pub(super) fn sytrf(
+    call: &Call,
+    symmetry: Symmetry,
+    triangle: Triangle,
+    [a, ipiv]: [Operand; 2],
+) -> Result<()> {
+    call.report(
+        solve!(call, ldl(symmetry, triangle), [a, ipiv])?,
+        Rule::FAILURES,
+        (ipiv, Pivots::InBlocks),
+    )
+}
+
+pub(super) fn sytrs(
+    call: &mut Call,
+    symmetry: Symmetry,
+    triangle: Triangle,
+    [a, ipiv, b]: [Operand; 3],
+) -> Result<()> {
+    let pivots = call.counted_from_zero(ipiv, Pivots::InBlocks, a.rows())?;
+    call.report_failures(solve!(call, ldl_solve(symmetry, triangle), [a, pivots, b])?)
+}
+
+pub(super) fn ormqr(
+    call: &Call,
+    side: Side,
+    form: Transpose,
+    [a, tau, c]: [Operand; 3],
+) -> Result<()> {
+    call.report_failures(solve!(call, apply_q(side, form), [a.first_cols(tau.rows()), tau, c])?)
+}
+
+pub(super) fn orgqr(call: &mut Call, a: Operand, tau: Operand) -> Result<()> {
+    let (m, n, k) = (a.rows(), a.cols(), tau.rows());
+    ensure!(m >= n && n >= k, Argument, "expected m >= n >= k, found {m}, {n} and {k}");
+    let reflectors = call.copy_of(a.first_cols(k))?;
+    call.set_diagonal(Operand::ONE, a)?;
+    ormqr(call, Side::Left, Transpose::No, [reflectors, tau, a])
+}
+
+pub(super) fn gels(call: &Call, form: Transpose, a: Operand, b: Operand) -> Result<()> {
+    if form == Transpose::Conjugate {
+        call.conjugate(a)?;
+    }
+    call.report_failures(solve!(
+        call,
+        least_squares(),
+        [if form == Transpose::No { a } else { a.t() }, b]
+    )?)
+}
+
+pub(super) fn syev(
+    call: &mut Call,
+    has_vectors: bool,
+    triangle: Triangle,
+    [a, w]: [Operand; 2],
+) -> Result<()> {
+    if !has_vectors {
+        return call.report_failures(solve!(call, eigenvalues(triangle), [a, w])?);
+    }
+    let copy = call.copy_of(a)?;
+    call.report_failures(solve!(call, eigh(triangle), [copy, w, a])?)
+}
+
+pub(super) fn sygv(
+    call: &mut Call,
+    (itype, has_vectors, triangle): (usize, bool, Triangle),
+    [a, b, w]: [Operand; 3],
+) -> Result<()> {
+    ensure!(itype == 1, Argument, "itype: expected 1, found {itype}");
+    let [given, vectors] = match has_vectors {
+        true => [call.copy_of(a)?, a],
+        false => [
+            a,
+            call.temporary(
+                Operand { name: a.name, content: a.content, ..w },
+                [a.rows(), a.cols()],
+            )?,
+        ],
     };
-    let mut pivots = Array::zeros(exec, (batch.count, [n]))?;
-    exec.count_from_zero(ipiv, pivots.view_mut(), info)?;
-    // As in LAPACK, singular factors show only in the infinities and NaNs of their solution.
-    crate::lu_solve(exec, form, factors, pivots.view(), b).map(drop)
+    let status = solve!(call, generalised_eigh(triangle), [given, b, w, vectors])?;
+    call.report(status, Rule::Failures(a.rows()), Pivots::NONE)
 }
 
-pub(super) unsafe fn potrf<T: Scalar>(
-    exec: &impl Conventions,
-    uplo: c_int,
-    n: i64,
-    a: Given<*mut T>,
-    batch: i64,
-    info: *mut i32,
-) -> Result<()> {
-    let (batch, triangle) = (
-        Batch::new(exec, TEAMBLAS_COL_MAJOR, batch)?,
-        TRIANGLE.get_or_letter("uplo", uplo, b"UL")?,
-    );
-    // SAFETY: passed on from the caller.
-    unsafe {
-        let mut a = batch.matrix("a", output(a), [at_least(0, "n", n)?; 2])?.write()?;
-        let (none, info) = (
-            integers(&batch, "ipiv", (std::ptr::null_mut(), 0), 0)?,
-            integers(&batch, "info", (info, 1), 1)?,
-        );
-        let status = crate::cholesky(exec, triangle, a.view_mut())?;
-        finish(exec, status, a, true, none, info)
-    }
+/// The extents of U, or of the transpose of VT, for a side of A that has this length.
+pub(super) fn singular_vectors(job: Vectors, len: usize, other: usize) -> [usize; 2] {
+    if job == Vectors::None { [0; 2] } else { [len, len.min(other)] }
 }
 
-pub(super) unsafe fn potrs<T: Scalar>(
-    exec: &impl Conventions,
-    uplo: c_int,
-    n: i64,
-    nrhs: i64,
-    a: Given<*const T>,
-    b: Given<*mut T>,
-    batch: i64,
-    info: *mut i32,
+pub(super) fn gesvd(
+    call: &mut Call,
+    jobs: [Vectors; 2],
+    [a, s, u, vt]: [Operand; 4],
 ) -> Result<()> {
-    let (batch, triangle) = (
-        Batch::new(exec, TEAMBLAS_COL_MAJOR, batch)?,
-        TRIANGLE.get_or_letter("uplo", uplo, b"UL")?,
-    );
-    let (n, nrhs) = (at_least(0, "n", n)?, at_least(0, "nrhs", nrhs)?);
-    // SAFETY: passed on from the caller, and 0 has the same bits as an `f32`.
-    unsafe {
-        let (factor, b) = (
-            batch.matrix("a", a, [n, n])?.read(Transpose::No)?,
-            batch.matrix("b", output(b), [n, nrhs])?.write()?,
-        );
-        let info = integers(&batch, "info", (info.cast::<f32>(), 1), 1)?;
-        crate::cholesky_solve(exec, triangle, factor, b).map(drop)?;
-        crate::scale(exec, 0.0, info)
+    if jobs == [Vectors::None; 2] {
+        return call.report_failures(solve!(call, singular_values(), [a, s])?);
     }
+    let shorter = a.rows().min(a.cols());
+    let mut vectors = |job, given: Operand, len: usize| {
+        let name = given.name;
+        ensure!(
+            job != Vectors::All || len == shorter,
+            Argument,
+            "job{name}: expected 'N' or 'S' for the longer side of A, found 'A'"
+        );
+        ensure!(job == Vectors::None || !given.is_absent(), Argument, "{name} is null");
+        if job == Vectors::None {
+            call.temporary(Operand { name, content: a.content, ..s }, [len, shorter])
+        } else {
+            Ok(given)
+        }
+    };
+    let (u, v) = (vectors(jobs[0], u, a.rows())?, vectors(jobs[1], vt.t(), a.cols())?);
+    let status = solve!(call, svd(), [a, u, s, v])?;
+    call.conjugate(v)?;
+    call.report_failures(status)
 }

@@ -14,6 +14,7 @@ use teamblas::{C64, Chain, Executor, FusedKernel, Result};
 
 use self::model::{Steps, size};
 use self::recorder::{Given, Recorder};
+use crate::evaluate::by_way_of_text;
 use crate::harness::Group;
 use crate::number::Number;
 
@@ -77,7 +78,9 @@ fn check<T: Number + Steps, E: Executor>(exec: &E, seed: u64) -> Result<u64> {
         recorder.output(value)?;
     }
 
-    let (kernel, Recorder { mut given, mut rng, has_call, .. }) = (chain.compile(exec)?, recorder);
+    let kernel =
+        if seed.is_multiple_of(2) { chain.compile(exec) } else { by_way_of_text(&chain, exec) }?;
+    let Recorder { mut given, mut rng, has_call, .. } = recorder;
     run(&kernel, &mut given)?;
     for given in &given {
         for (found, expected) in

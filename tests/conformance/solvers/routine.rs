@@ -5,6 +5,7 @@ use teamblas::{C64, Cause, Executor, Result};
 use super::case::Case;
 use super::lapack::Lapack;
 use super::matrix::Mat;
+use crate::evaluate::by_way_of_text;
 use crate::number::Number;
 use crate::placement::Layout;
 
@@ -424,7 +425,8 @@ fn run_in_chain<T: Number>(
         .iter()
         .map(|x| Argument::from(x.view()))
         .chain(outputs.iter_mut().map(|x| x.view_mut().into()));
-    let failures = chain.compile(exec)?.run_with_status(Vec::from_iter(arguments))?.failures()?;
+    let failures =
+        by_way_of_text(&chain, exec)?.run_with_status(Vec::from_iter(arguments))?.failures()?;
     let outputs = Vec::from_iter(outputs.iter().map(|output| output.items()));
     let mut outcomes = Vec::from_iter(
         case.items().map(|item| Ok(outputs.iter().map(|all| all[item].clone()).collect())),

@@ -181,10 +181,8 @@ impl Block<'_> {
                     let codes = std::slice::from_raw_parts(room, self.count).iter().zip(0..);
                     let failed = codes.filter(|(code, _)| !code.is_zero());
                     failed.for_each(|(code, lane)| {
-                        log.record(
-                            self.item(lane),
-                            code.to_u32().expect("a code is a whole number"),
-                        )
+                        // A saved chain can give any number.
+                        log.record(self.item(lane), code.to_u32().unwrap_or(u32::MAX))
                     });
                 }
                 Place::Reduced(rows) => {

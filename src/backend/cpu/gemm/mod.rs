@@ -7,6 +7,7 @@ mod cache;
 mod generated;
 pub(super) mod kernel;
 mod large;
+pub(super) mod listed;
 #[cfg(target_arch = "x86_64")]
 mod permuted;
 pub(crate) mod plain;

@@ -192,10 +192,13 @@ impl CpuGemmPlan {
 
     /// If the problem is one item that is not worth sharing between threads: code for it, and whether A and B must
     /// change places.
-    pub(super) fn as_generated(&self, operands: &Operands) -> Option<(Generated, bool)> {
+    pub(super) fn as_generated(
+        &self,
+        make: impl FnOnce(&Tiling) -> Option<Generated>,
+    ) -> Option<(Generated, bool)> {
         let Method::Small(tiling) = &self.method else { return None };
         let is_one = self.problem.count() == 1 && self.rest.is_none() && !tiling.copies();
-        Some((is_one.then(|| tiling.generated(self.isa, operands))??, self.transposed))
+        Some((is_one.then(|| make(tiling))??, self.transposed))
     }
 
     /// Makes a plan for one item prefetch as if others followed at these steps, in bytes. Returns how

@@ -67,7 +67,7 @@ impl Repeated {
         self.calls_to_generate = self.calls_to_generate.wrapping_sub(1);
         let mut operands = Operands::of(call);
         if self.calls_to_generate == 0 {
-            self.generated = self.plan.as_generated(&operands);
+            self.generated = self.plan.as_generated(|tiling| tiling.generated(cpu.isa, &operands));
         }
         // SAFETY: passed on from the caller.
         unsafe {

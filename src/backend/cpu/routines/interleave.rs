@@ -78,7 +78,7 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
         let is_regular = job.counts[1] == 1
             || slot.steps[0] == slot.steps[1].wrapping_mul(job.counts[1] as isize);
         let step = slot.steps[usize::from(job.counts[1] > 1)] * slot.bytes(job.scalar) as isize;
-        let step = (is_regular && batch.members.is_none()).then_some(step);
+        let step = (is_regular && batch.has_steps(slot)).then_some(step);
         Self {
             batch,
             slot,

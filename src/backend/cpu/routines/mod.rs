@@ -45,8 +45,18 @@ impl<'a> Batch<'a> {
         self.members.map_or(self.job.count(), <[_]>::len)
     }
 
+    /// Whether the steps of a slot lead from item to item.
+    fn has_steps(&self, slot: &Slot) -> bool {
+        self.members.is_none() && !slot.is_listed
+    }
+
     #[inline(always)]
     fn first(&self, slot: &Slot, index: usize) -> *mut u8 {
+        if slot.is_listed {
+            let table = self.starts.of(slot).cast::<*mut u8>();
+            // SAFETY: a batch is only made of a listed slot whose table is live, and that has an address for each item.
+            return unsafe { *table.add(index.min(self.count() - 1)) };
+        }
         let offset = match self.members {
             Some(members) => members[index].offsets.get(slot.operand).map_or(0, |&x| x as isize),
             None => self.job.offset(slot, index),
@@ -58,7 +68,7 @@ impl<'a> Batch<'a> {
     #[inline(never)]
     fn firsts(&self, slot: &Slot, range: Range<usize>) -> [*mut u8; GRAIN] {
         let mut firsts = [std::ptr::null_mut(); GRAIN];
-        if self.members.is_none() && self.job.counts[1] == 1 && range.len() >= GRAIN {
+        if self.has_steps(slot) && self.job.counts[1] == 1 && range.len() >= GRAIN {
             let (first, step) = (
                 self.first(slot, range.start),
                 slot.steps[0] * slot.bytes(self.job.scalar) as isize,
@@ -146,7 +156,7 @@ impl<'a> Batch<'a> {
 /// `starts` must be those of live operands with the job's layout, and nothing else may be using those
 /// that it writes.
 pub(super) unsafe fn run(cpu: &Cpu, job: &Job, starts: Starts) -> Result<Status> {
-    if job.routine.is_entrywise() {
+    if job.is_one_array() {
         // SAFETY: passed on from the caller, and `T` is the job's scalar type.
         with_scalar!(job.scalar, T => unsafe { vectors::update::<T>(cpu, job, starts) });
         return Ok(Status::FINE);

@@ -38,7 +38,7 @@ pub(super) fn suits(batch: &Batch) -> bool {
     let job = batch.job;
     matches!(job.routine, Routine::Invert | Routine::Determinant)
         && job.slots[0].rows() <= 3
-        && batch.members.is_none()
+        && job.slots.iter().all(|slot| batch.has_steps(slot))
         && job.counts[1] == 1
 }
 

@@ -117,6 +117,15 @@ impl fmt::Display for CudaGemmPlan {
 /// The best of our kernels, the problem as that kernel must be given it, and whether that is the
 /// transpose of `original`.
 fn choose(original: &Gemm, card: Card) -> (bool, Gemm, Choice) {
+    let (transposed, problem, choice) = choose_family(original, card);
+    (
+        transposed,
+        problem,
+        Choice { source: choice.source.with("LISTED", problem.is_listed), ..choice },
+    )
+}
+
+fn choose_family(original: &Gemm, card: Card) -> (bool, Gemm, Choice) {
     let by_rows = original.is_by_rows();
     let oriented = |transposed| if transposed { original.transposed() } else { *original };
     let problem = oriented(by_rows);
@@ -164,5 +173,5 @@ fn is_column_major(problem: &Gemm, operand: usize) -> bool {
 fn is_batch_fastest(problem: &Gemm, operand: usize) -> bool {
     let step = problem.items.steps[operand].unsigned_abs();
     let wider = |side: &Loop| side.len == 1 || side.steps[operand].unsigned_abs() > step;
-    step > 0 && problem.sides(operand).iter().all(wider)
+    step > 0 && !problem.is_listed && problem.sides(operand).iter().all(wider)
 }

@@ -30,14 +30,15 @@ impl Stage {
         let shared = is_shared(problem, operand);
 
         let mut run = 1;
-        let packed = [along, lines, problem.items, problem.outer]
-            .iter()
-            .take(if shared { 2 } else { 4 })
-            .all(|side| {
-                let follows = side.len == 1 || side.steps[operand] == run;
-                run *= side.len as isize;
-                follows
-            });
+        let packed = !problem.is_listed
+            && [along, lines, problem.items, problem.outer]
+                .iter()
+                .take(if shared { 2 } else { 4 })
+                .all(|side| {
+                    let follows = side.len == 1 || side.steps[operand] == run;
+                    run *= side.len as isize;
+                    follows
+                });
 
         // Strides that are multiples of 64 bytes crowd into a few banks. But gaps slow the copy of a
         // packed run by up to a quarter, so there they pay only if each entry is read many times.

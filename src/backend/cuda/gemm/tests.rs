@@ -22,6 +22,7 @@ enum Layout {
     BatchFastest,
     /// Padded, with two batch loops.
     Nested,
+    Listed,
 }
 
 fn problem(scalar: ScalarKind, [m, n, k]: [usize; 3], layout: Layout, count: usize) -> Gemm {
@@ -51,11 +52,12 @@ fn problem(scalar: ScalarKind, [m, n, k]: [usize; 3], layout: Layout, count: usi
         },
         conjugated: [scalar.is_complex(), false],
         shared: [matches!(layout, Layout::SharedA), false],
+        is_listed: matches!(layout, Layout::Listed),
     }
 }
 
 /// Problems that between them reach every family and every branch within one.
-const FAMILIES: [([usize; 3], Layout); 10] = [
+const FAMILIES: [([usize; 3], Layout); 12] = [
     ([3, 4, 5], Layout::Packed),
     ([24, 20, 18], Layout::Packed),
     ([27, 1, 27], Layout::Packed),
@@ -66,6 +68,8 @@ const FAMILIES: [([usize; 3], Layout); 10] = [
     ([200, 150, 100], Layout::Packed),
     ([900, 1, 900], Layout::Nested),
     ([3, 4, 0], Layout::Packed),
+    ([8, 7, 6], Layout::Listed),
+    ([200, 150, 100], Layout::Listed),
 ];
 
 #[test]

@@ -76,7 +76,8 @@ pub(in crate::backend::cuda) fn call(
             if is_absent(5) { "detail::absent<T>()" } else { "x5" },
             number(4, 0),
         ),
-        Routine::Axpy | Routine::Scale | Routine::Copy | Routine::Fill | Routine::Times => {
+        Routine::Copy => "copy(team, x0, x1)".into(),
+        Routine::Axpy | Routine::Scale | Routine::Fill | Routine::Times => {
             unreachable!("these have a kernel of their own")
         }
     };

@@ -117,9 +117,13 @@ extern "C" __global__ void __launch_bounds__({threads}) {NAME}(const __grid_cons
 }
 
 fn operand(shape: &Shape, slot: usize) -> String {
-    let Form { content, extents: [rows, cols, third], conjugated, operand, .. } = shape.forms[slot];
+    let Form { content, extents: [rows, cols, third], conjugated, operand, is_listed, .. } =
+        shape.forms[slot];
     let find = match shape.batch {
         Batch::Mixed => format!("of_group<{}>({slot}, {operand}, {conjugated})", element(content)),
+        _ if is_listed => {
+            format!("of_list<{}>({slot}, {rows}, {cols}, {conjugated})", element(content))
+        }
         batch => format!(
             "of_batch<{}, {}>({slot}, {rows}, {cols}, {third}, {conjugated})",
             element(content),

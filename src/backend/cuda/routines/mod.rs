@@ -193,7 +193,7 @@ unsafe fn in_order(
 pub(super) unsafe fn run(cuda: &Cuda, job: &Job, bound: &Bound<Device>) -> Result<Status> {
     // SAFETY: passed on from the caller, and each kernel is made for this job.
     unsafe {
-        if job.routine.is_entrywise() {
+        if job.is_one_array() {
             return in_order(cuda, job, 0, bound, &[], |arguments| {
                 scaling::launch(cuda, job, &arguments.slots)
             });

@@ -20,8 +20,9 @@ pub(super) struct Form {
     pub(super) extents: [usize; 3],
     pub(super) conjugated: bool,
     pub(super) fastest: Fastest,
-    /// Whether all entries of the batch follow each other in memory.
+    /// Whether all entries of the batch follow each other in memory, or if it is listed, all of an item.
     pub(super) is_packed: bool,
+    pub(super) is_listed: bool,
     /// Whether all items are the same.
     pub(super) is_shared: bool,
     /// In a mixed batch, which of the offsets of an item it has.
@@ -77,6 +78,7 @@ impl Form {
             fastest,
             is_packed: step.is_some()
                 && order.and_then(|axes| axes.into_iter().try_fold(1, follows)) == step,
+            is_listed: slot.is_listed,
             is_shared: false,
             operand: if step.is_none() { slot.operand } else { 0 },
         }
@@ -92,7 +94,7 @@ impl Shape {
         let batch = if job.slots.iter().all(lines_up) { Batch::OneAxis } else { Batch::TwoAxes };
         let forms = job.slots.each_ref().map(|slot| {
             // A lone item takes the kernel of a packed batch.
-            let step = if job.count() == 1 {
+            let step = if job.count() == 1 || slot.is_listed {
                 slot.len() as isize
             } else {
                 slot.steps[usize::from(job.counts[1] > 1)]

@@ -80,6 +80,7 @@ fn every_routine(scalar: ScalarKind, n: usize) -> Vec<Job> {
         lowered(Norm, [read, slot(Reals, Write, 1, 1)]),
         lowered(Axpy, [read, update, number]),
         lowered(Copy, [read, write]),
+        lowered(Copy, [read, Slot { is_listed: true, ..write }]),
         lowered(Fill, [write, number]),
         lowered(Times, [read, read, write]),
         lowered(
@@ -104,7 +105,7 @@ fn nvrtc_compiles_every_routine() {
             compile(card, &generate::source(&shape, &Arrangement::new(&shape, card)))
         };
         match job.routine {
-            routine if routine.is_entrywise() => compile(card, &scaling::source(job)),
+            _ if job.is_one_array() => compile(card, &scaling::source(job)),
             Routine::Lu => of(Shape::class(job)),
             Routine::Dot => {
                 [true, false]

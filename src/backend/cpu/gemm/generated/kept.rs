@@ -54,6 +54,7 @@ fn a_full_table_keeps_its_code_and_takes_no_more() {
         cols: [0, 800, 40],
         depth: [40, 8, 0],
         items: [4000, 2400, 120],
+        is_listed: false,
         fetched: [(0, 0); 3],
         update: super::Update { scales: true, adds: true },
     };

@@ -56,8 +56,14 @@ impl<'a> Emitter<'a> {
             is_straight: instructions <= STRAIGHT,
         };
         let start = emitter.x86.enter();
+        if product.is_listed {
+            let is_used = |&pointer: &usize| pointer < 3 || product.fetched[pointer - 3].1 > 0;
+            (0..POINTERS).filter(is_used).for_each(|pointer| emitter.x86.take_from_table(pointer));
+        }
         item(&mut emitter);
-        emitter.advance(join(product.items, product.fetched.map(|(step, _)| step)));
+        if !product.is_listed {
+            emitter.advance(join(product.items, product.fetched.map(|(step, _)| step)));
+        }
         emitter.x86.leave(start)
     }
 

@@ -37,6 +37,8 @@ pub(super) struct Product {
     pub(super) cols: Steps,
     pub(super) depth: Steps,
     pub(super) items: Steps,
+    /// Whether the pointers and the cursors of each item are read from tables instead.
+    pub(super) is_listed: bool,
     /// For each item: how far a cursor moves, and the bytes that are prefetched from it.
     pub(super) fetched: [(isize, usize); 3],
     pub(super) update: Update,
@@ -125,13 +127,33 @@ impl Generated {
     /// The processor must have the product's vectors, and the items must be valid for its steps.
     #[inline]
     pub(super) unsafe fn run(&self, operands: &Operands, a: *mut u8, count: usize) {
-        let Operands { first, alpha, beta } = *operands;
+        let first = operands.first;
+        // SAFETY: passed on from the caller.
+        unsafe {
+            self.call(operands, [[a, first[B], first[C]], advance(first, self.look_ahead)], count)
+        }
+    }
+
+    /// The same for code that is listed, whose operands start as tables. It prefetches the items so many `ahead`.
+    ///
+    /// # Safety
+    /// As for [`run`](Self::run), and the tables must have the addresses of those items too.
+    pub(super) unsafe fn run_listed(&self, operands: &Operands, count: usize, ahead: usize) {
+        let cursors = advance(operands.first, [(ahead * size_of::<usize>()) as isize; 3]);
+        // SAFETY: passed on from the caller.
+        unsafe { self.call(operands, [operands.first, cursors], count) }
+    }
+
+    /// # Safety
+    /// As for the two that call it.
+    #[inline]
+    unsafe fn call(&self, operands: &Operands, [first, cursors]: [[*mut u8; 3]; 2], count: usize) {
+        let Operands { alpha, beta, .. } = *operands;
         let [alpha, beta] = [alpha.re, beta.re].map(|x| match self.product.element {
             4 => (x as f32).to_bits().into(),
             _ => x.to_bits(),
         });
-        let cursors = advance(first, self.look_ahead);
-        let mut call = Call { first: [a, first[B], first[C]], cursors, count, alpha, beta };
+        let mut call = Call { first, cursors, count, alpha, beta };
         if count > 0 {
             // SAFETY: the code takes a `Call` and nothing else, and the caller vouches for the items.
             unsafe { self.code.call(0, (&raw mut call).cast(), std::ptr::null()) }

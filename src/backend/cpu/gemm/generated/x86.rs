@@ -56,6 +56,8 @@ struct Opcode {
     options: u8,
 }
 
+const LOAD: u8 = 0x8b;
+
 const MASKED: u8 = 0x01;
 const CLEARING: u8 = 0x80;
 const REPEATING: u8 = 0x10;
@@ -144,7 +146,6 @@ impl<'a> X86<'a> {
     /// Starts the function and its loop over items.
     pub(super) fn enter(&mut self) -> usize {
         const PUSH: u8 = 0x50;
-        const LOAD: u8 = 0x8b;
         const MASK_FROM_EAX: [u8; 4] = [0xc5, 0xf8, 0x92, 0xc8];
         self.push(&[PUSH | COUNTS[1], PUSH | COUNTS[2]]);
         if self.product.has_masks() {
@@ -157,6 +158,16 @@ impl<'a> X86<'a> {
             self.integer(LOAD, register, Self::field(8 * word));
         }
         self.len
+    }
+
+    /// Sets a pointer to the next address in the table that its word of the [`Call`] points into, and moves that on.
+    pub(super) fn take_from_table(&mut self, pointer: usize) {
+        const ADD_BYTE: u8 = 0x83;
+        let word = Self::field(8 * pointer);
+        self.integer(LOAD, BASES[pointer], word);
+        self.integer(ADD_BYTE, 0, word);
+        self.push(&[8]);
+        self.integer(LOAD, BASES[pointer], Place { pointer, offset: 0 });
     }
 
     /// Ends both, and says whether the code had room.

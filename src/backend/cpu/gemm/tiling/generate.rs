@@ -44,8 +44,7 @@ impl Tiling {
         if !self.can_be_generated(isa) {
             return None;
         }
-        let Geometry { depth: k, row_steps, col_steps, depth_steps, .. } = self.geometry;
-        let (m, n, element) = (self.rows, self.cols, self.scalar.bytes());
+        let (m, n, k, element) = (self.rows, self.cols, self.geometry.depth, self.scalar.bytes());
         // A GEMV may read its matrices as one stream.
         let is_stream =
             n == 1 && self.copy.is_none() && self.item_steps[A] == (m * k * element) as isize;
@@ -58,23 +57,44 @@ impl Tiling {
         // The gaps in an item are prefetched too, unless they are most of it.
         let fetched = [(A, m * k), (B, k * n), (C, m * n)]
             .map(|(x, len)| (steps[x], steps[x].unsigned_abs().min(2 * len * element)));
-        let product = Product {
-            vector_bytes: isa.vector_bytes(),
-            element,
-            sizes: [m, n, k],
-            dot_lanes: self.dot_lanes(isa),
-            rows: row_steps,
-            cols: col_steps,
-            depth: depth_steps,
-            items: self.steps_of_tiles(),
-            fetched,
-            update: Update::of(operands),
-        };
         let chunk = if self.copy.is_some() && self.item_steps[A] != 0 { self.chunk } else { 1 };
         let mut ahead = look_ahead(steps, chunk);
         if is_stream {
             ahead[A] = limits::GEMV_PREFETCH_BYTES as isize;
         }
-        Generated::of(&product, ahead)
+        Generated::of(&Product { fetched, ..self.product(isa, operands) }, ahead)
+    }
+
+    /// The same for items like its one, which are found through tables.
+    pub(in crate::backend::cpu::gemm) fn listed(
+        &self,
+        isa: Isa,
+        operands: &Operands,
+        is_prefetched: bool,
+    ) -> Option<Generated> {
+        let plain = self.can_be_generated(isa).then(|| self.product(isa, operands))?;
+        let [m, n, k] = plain.sizes;
+        // An item may start anywhere in a cache line.
+        let bytes = |len: usize| if is_prefetched { (len - 1) * plain.element + 64 } else { 0 };
+        let fetched = [m * k, k * n, m * n].map(|len| (0, bytes(len)));
+        Generated::of(&Product { fetched, is_listed: true, ..plain }, [0; 3])
+    }
+
+    /// It prefetches nothing.
+    fn product(&self, isa: Isa, operands: &Operands) -> Product {
+        let Geometry { depth, row_steps, col_steps, depth_steps, .. } = self.geometry;
+        Product {
+            vector_bytes: isa.vector_bytes(),
+            element: self.scalar.bytes(),
+            sizes: [self.rows, self.cols, depth],
+            dot_lanes: self.dot_lanes(isa),
+            rows: row_steps,
+            cols: col_steps,
+            depth: depth_steps,
+            items: self.steps_of_tiles(),
+            is_listed: false,
+            fetched: [(0, 0); 3],
+            update: Update::of(operands),
+        }
     }
 }

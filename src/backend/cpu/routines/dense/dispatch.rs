@@ -124,7 +124,11 @@ pub(in crate::backend::cpu::routines) unsafe fn run<V: Arithmetic, const P: usiz
         Routine::Product => multiply(cx, a, at!(1), at!(2)),
         Routine::Dot => give!(2, sums::dot(cx.kernels, a, at!(1))),
         Routine::Norm => give!(1, sums::norm(cx, a)),
-        Routine::Axpy | Routine::Scale | Routine::Copy | Routine::Fill | Routine::Times => {
+        Routine::Copy => compiled!(V, {
+            let b: Matrix<V, P> = at!(1);
+            each_entry!(b, |i, j| b.set(i, j, a.get(i, j)))
+        }),
+        Routine::Axpy | Routine::Scale | Routine::Fill | Routine::Times => {
             unreachable!("these never go by lanes")
         }
     }

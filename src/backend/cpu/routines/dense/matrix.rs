@@ -175,6 +175,7 @@ impl<'a, V: Arithmetic, const P: usize> Matrix<'a, V, P> {
                 outer: Loop::ONCE,
                 conjugated: [a.conjugated, b.conjugated],
                 shared: [false; 2],
+                is_listed: false,
             };
             let operands = Operands {
                 first: [a.first.cast(), b.first.cast(), self.first.cast()],

@@ -1,9 +1,4 @@
-/* Each routine against Netlib's, on the same arguments. conformance.c includes this once for each type, with T,
- * NAME(routine), SCALAR(x) and TOLERANCE defined. */
-
-#define OURS(routine) JOIN(JOIN(teamblas_, NAME(routine)), _batch_strided)
-#define CBLAS(routine) JOIN(cblas_, NAME(routine))
-#define LAPACK(routine) JOIN(NAME(routine), _)
+/* The most used routines against Netlib's, with random sizes and each choice of options in turn. */
 
 void CBLAS(gemm)(int, int, int, int, int, int, SCALAR_TYPE, const void *, int, const void *, int, SCALAR_TYPE, void *, int);
 void CBLAS(gemv)(int, int, int, int, SCALAR_TYPE, const void *, int, const void *, int, SCALAR_TYPE, void *, int);
@@ -22,14 +17,7 @@ static void NAME(fill)(T *a, T *b, T *c, T *expected, double shift) {
   }
 }
 
-static int NAME(agree)(teamblas_context *ctx, const T *found, const T *expected, int len) {
-  CHECK(teamblas_synchronize(ctx) == 0);
-  for (int i = 0; i < len; i++)
-    if (!(magnitude(found[i] - expected[i]) <= TOLERANCE * (1 + magnitude(expected[i])))) return 0;
-  return 1;
-}
-
-static void NAME(blas)(teamblas_context *ctx, T *a, T *b, T *c, int turn) {
+static void NAME(random_blas)(T *a, T *b, T *c, int turn) {
   static T expected[LENGTH];
   const T alpha = (T)(0.5 + I), beta = (T)(-2 + I);
   const int layout = 101 + turn % 2, first = 111 + turn / 2 % 3, second = 111 + turn / 6 % 3;
@@ -39,29 +27,29 @@ static void NAME(blas)(teamblas_context *ctx, T *a, T *b, T *c, int turn) {
   CHECK(OURS(gemm)(ctx, layout, first, second, m, n, k, SCALAR(alpha), a, LD, shared, b, LD, STRIDE, SCALAR(beta), c, LD, STRIDE, BATCH) == 0);
   for (int i = 0; i < BATCH; i++)
     CBLAS(gemm)(layout, first, second, m, n, k, SCALAR(alpha), a + i * shared, LD, b + i * STRIDE, LD, SCALAR(beta), expected + i * STRIDE, LD);
-  CHECK(NAME(agree)(ctx, c, expected, LENGTH));
+  CHECK(NAME(agree)(c, expected, LENGTH));
 
   const int incx = turn % 4 < 2 ? -2 : 1, incy = turn % 3 == 0 ? 2 : -1;
   CHECK(OURS(gemv)(ctx, layout, first, m, n, SCALAR(alpha), a, LD, STRIDE, b, incx, shared, SCALAR(beta), c, incy, STRIDE, BATCH) == 0);
   for (int i = 0; i < BATCH; i++)
     CBLAS(gemv)(layout, first, m, n, SCALAR(alpha), a + i * STRIDE, LD, b + i * shared, incx, SCALAR(beta), expected + i * STRIDE, incy);
-  CHECK(NAME(agree)(ctx, c, expected, LENGTH));
+  CHECK(NAME(agree)(c, expected, LENGTH));
 
   const int side = 141 + turn / 6 % 2, uplo = 121 + turn / 12 % 2, diag = 131 + turn / 24 % 2;
   NAME(fill)(a, b, c, expected, 9);
   CHECK(OURS(trsm)(ctx, layout, side, uplo, first, diag, m, n, SCALAR(alpha), a, LD, shared, c, LD, STRIDE, BATCH) == 0);
   for (int i = 0; i < BATCH; i++)
     CBLAS(trsm)(layout, side, uplo, first, diag, m, n, SCALAR(alpha), a + i * shared, LD, expected + i * STRIDE, LD);
-  CHECK(NAME(agree)(ctx, c, expected, LENGTH));
+  CHECK(NAME(agree)(c, expected, LENGTH));
 }
 
 /* The last item of each factorisation fails. */
-static void NAME(lapack)(teamblas_context *ctx, T *a, T *b, T *c, int32_t *ipiv, int32_t *info, int turn) {
+static void NAME(random_lapack)(T *a, T *b, T *c, int turn) {
   static T factors[LENGTH], expected[LENGTH];
-  const int n = turn == 1 ? 0 : 1 + pick(7), m = turn % 4 == 3 ? 1 + pick(7) : n, steps = m < n ? m : n, nrhs = 1 + pick(3), ld = LD;
+  const int n = turn == 1 ? 0 : 1 + pick(7), m = turn % 4 == 3 ? 1 + pick(7) : n, steps = m < n ? m : n, nrhs = 1 + pick(3);
   const int last = (BATCH - 1) * STRIDE, faulty = steps / 2;
   const char trans = "NTC"[turn % 3], uplo = "UL"[turn / 2 % 2];
-  int pivots[BATCH][LD], code;
+  int their_pivots[BATCH][LD];
 
   NAME(fill)(a, b, c, expected, 0);
   for (int i = 0; i < BATCH * n; i++) a[i / n * STRIDE + i % n * LD + (i + 1) % n] += 9;
@@ -70,17 +58,17 @@ static void NAME(lapack)(teamblas_context *ctx, T *a, T *b, T *c, int32_t *ipiv,
   memset(info, 7, BATCH * sizeof *info);
   CHECK(OURS(getrf)(ctx, m, n, a, LD, STRIDE, ipiv, LD, BATCH, info) == 0 && teamblas_synchronize(ctx) == 0);
   for (int i = 0; i < BATCH; i++) {
-    LAPACK(getrf)(&m, &n, factors + i * STRIDE, &ld, pivots[i], &code);
+    LAPACK(getrf)(&m, &n, factors + i * STRIDE, &ld, their_pivots[i], &code);
     CHECK(info[i] == code && code == (i == BATCH - 1 && steps > 0 ? faulty + 1 : 0));
-    CHECK(memcmp(ipiv + i * LD, pivots[i], (size_t)steps * sizeof *ipiv) == 0);
+    CHECK(memcmp(ipiv + i * LD, their_pivots[i], (size_t)steps * sizeof *ipiv) == 0);
   }
-  CHECK(NAME(agree)(ctx, a, factors, LENGTH));
+  CHECK(NAME(agree)(a, factors, LENGTH));
   if (m != n) return;
 
   memset(info, 7, BATCH * sizeof *info);
   CHECK(OURS(getrs)(ctx, turn % 2 ? trans : 111 + turn % 3, n, nrhs, a, LD, STRIDE, ipiv, LD, c, LD, STRIDE, BATCH, info) == 0);
-  for (int i = 0; i < BATCH; i++) LAPACK(getrs)(&trans, &n, &nrhs, factors + i * STRIDE, &ld, pivots[i], expected + i * STRIDE, &ld, &code, 1);
-  CHECK(NAME(agree)(ctx, c, expected, last) && info[0] == 0 && info[BATCH - 1] == 0);
+  for (int i = 0; i < BATCH; i++) LAPACK(getrs)(&trans, &n, &nrhs, factors + i * STRIDE, &ld, their_pivots[i], expected + i * STRIDE, &ld, &code, 1);
+  CHECK(NAME(agree)(c, expected, last) && info[0] == 0 && info[BATCH - 1] == 0);
   CHECK(n == 0 || !isfinite(magnitude(c[last + faulty])) || !isfinite(magnitude(c[last])) || !isfinite(magnitude(c[last + n - 1])));
 
   NAME(fill)(a, b, c, expected, 9);
@@ -92,16 +80,10 @@ static void NAME(lapack)(teamblas_context *ctx, T *a, T *b, T *c, int32_t *ipiv,
     LAPACK(potrf)(&uplo, &n, factors + i * STRIDE, &ld, &code, 1);
     CHECK(info[i] == code && code == (i == BATCH - 1 && n > 0 ? faulty + 1 : 0));
   }
-  CHECK(NAME(agree)(ctx, a, factors, last));
+  CHECK(NAME(agree)(a, factors, last));
 
   memset(info, 7, BATCH * sizeof *info);
   CHECK(OURS(potrs)(ctx, uplo, n, nrhs, a, LD, 0, c, LD, STRIDE, BATCH, info) == 0);
   for (int i = 0; i < BATCH; i++) LAPACK(potrs)(&uplo, &n, &nrhs, factors, &ld, expected + i * STRIDE, &ld, &code, 1);
-  CHECK(NAME(agree)(ctx, c, expected, LENGTH) && info[0] == 0 && info[BATCH - 1] == 0);
+  CHECK(NAME(agree)(c, expected, LENGTH) && info[0] == 0 && info[BATCH - 1] == 0);
 }
-
-#undef T
-#undef NAME
-#undef SCALAR
-#undef SCALAR_TYPE
-#undef TOLERANCE
