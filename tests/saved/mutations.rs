@@ -75,7 +75,10 @@ pub fn stay_within_their_arguments<T: Scalar>(
             {
                 Err(error)
             }
-            outcome => Ok(refusals += usize::from(outcome.is_err())),
+            outcome => {
+                refusals += usize::from(outcome.is_err());
+                Ok(())
+            }
         };
         let outcome = std::panic::catch_unwind(std::panic::AssertUnwindSafe(attempt));
         assert!(matches!(outcome, Ok(Ok(()))), "seed {seed} gives {outcome:?} for {saved}");

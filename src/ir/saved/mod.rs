@@ -4,6 +4,7 @@
 //! what has been read to the rules that recording keeps.
 
 mod format;
+mod json;
 mod read;
 mod verify;
 mod write;
@@ -11,7 +12,7 @@ mod write;
 use self::format::{Chain, File, Heading};
 pub(crate) use self::read::Solvers;
 use super::ChainGraph;
-use crate::error::{Error, Result, ensure, error};
+use crate::error::{Result, ensure};
 
 const FORMAT: &str = "teamblas chain";
 const VERSION: u64 = 1;
@@ -24,7 +25,7 @@ pub(crate) fn save(graph: &ChainGraph, messages: Vec<String>, solvers: Solvers) 
     read::graph(&chain, solvers)?;
     let file =
         File { format: FORMAT.into(), version: VERSION, checksum: Some(checksum(&chain)), chain };
-    let text = serde_json::to_string(&file).expect("it has no maps") + "\n";
+    let text = json::compact(&file) + "\n";
     check_length(text.len()).map(|()| text)
 }
 
@@ -32,7 +33,7 @@ pub(crate) fn load(text: &[u8], solvers: Solvers) -> Result<(ChainGraph, Vec<Str
     check_length(text.len())?;
     // An editor may have added a byte order mark.
     let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
-    let Heading { format, version } = serde_json::from_slice(text).map_err(unreadable)?;
+    let Heading { format, version } = json::parse(text)?;
     ensure!(format == FORMAT, Format, "expected the format {FORMAT:?}, found {format:.40?}");
     ensure!(
         version <= VERSION,
@@ -40,21 +41,13 @@ pub(crate) fn load(text: &[u8], solvers: Solvers) -> Result<(ChainGraph, Vec<Str
         "expected version {VERSION}, found version {version}, which needs a newer release of teamblas"
     );
     ensure!(version == VERSION, Format, "expected version {VERSION}, found version {version}");
-    let File { checksum: stored, chain, .. } = serde_json::from_slice(text).map_err(unreadable)?;
+    let File { checksum: stored, chain, .. } = json::parse(text)?;
     ensure!(
         stored.is_none_or(|stored| stored == checksum(&chain)),
         Format,
         "it is damaged: its checksum is not that of its contents"
     );
     Ok((read::graph(&chain, solvers)?, chain.messages))
-}
-
-fn unreadable(why: serde_json::Error) -> Error {
-    // The parser's own limit on nesting is above what the deepest loops need.
-    match why.to_string() {
-        text if text.starts_with("recursion limit") => read::too_deep(),
-        text => error!(Format, "it is damaged, or is no saved chain: {text:.200}"),
-    }
 }
 
 fn check_length(bytes: usize) -> Result<()> {
@@ -69,7 +62,7 @@ fn check_length(bytes: usize) -> Result<()> {
 
 /// That of the compact text, so that spacing and the order of keys do not count.
 fn checksum(chain: &Chain) -> u32 {
-    crc32fast::hash(&serde_json::to_vec(chain).expect("it has no maps"))
+    crc32fast::hash(json::compact(chain).as_bytes())
 }
 
 /// The texts that `tests/saved` keeps, end to end.
