@@ -96,8 +96,8 @@ struct Stage {
     unsigned until_wrap = NESTED ? min(args.items.len - first % args.items.len, i64(GROUP)) : 0;
     unsigned period = min(args.items.len, i64(GROUP));
     i64 wrap_step = args.outer.steps[X] - args.items.len * args.items.steps[X];
-    // Lines of whole chunks move in those, wherever they turn out to be contiguous and aligned.
-    constexpr unsigned UNIT = !BY_ITEM && LEN % WIDTH == 0 && LINE % WIDTH == 0 && ITEM % WIDTH == 0 ? WIDTH : 1;
+    // Listed items move in chunks, wherever their lines turn out to be contiguous and aligned. For padded items, that is slower.
+    constexpr unsigned UNIT = LISTED && !BY_ITEM && LEN % WIDTH == 0 && LINE % WIDTH == 0 && ITEM % WIDTH == 0 ? WIDTH : 1;
 #pragma unroll (LISTED ? 4 : 2)
     for (unsigned i = threadIdx.x * UNIT; i < (BY_ITEM ? GROUP : count) * SIZE; i += THREADS * UNIT) {
       unsigned item = BY_ITEM ? i % GROUP : i / SIZE, within = BY_ITEM ? i / GROUP : i % SIZE;
