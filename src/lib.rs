@@ -45,6 +45,9 @@ pub use fused::{
     Term, gather, gradient, jacobian, root, scatter_add, tangent,
 };
 pub use interop::FixedItem;
+#[cfg(feature = "bindings")]
+#[doc(hidden)]
+pub use interop::bindings;
 #[cfg(feature = "cuda")]
 pub use interop::{Borrowed, Overwrite, Streamed};
 #[cfg(feature = "mpi")]

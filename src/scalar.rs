@@ -197,6 +197,7 @@ pub(crate) fn quotient<T: Scalar>(x: T, y: T) -> T {
 
 /// A scalar type as a value, so that planning code is compiled once for all four.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[allow(missing_docs)]
 pub enum ScalarKind {
     F32,
     F64,

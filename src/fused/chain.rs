@@ -43,6 +43,8 @@ pub struct Chain<T: Scalar> {
     /// After a fault, only that is kept.
     pub(super) recorder: RefCell<Result<Recorder>>,
     pub(super) caller: Cell<Option<Caller>>,
+    /// The user's file and line, if those are of another language.
+    pub(super) foreign_place: RefCell<Option<String>>,
     /// The constants that have been marked as mirror-symmetric.
     pub(super) mirrored: RefCell<HashSet<usize>>,
     /// The numbers of the open closures whose items must not outlive them, and the last number that one was given.
@@ -54,10 +56,11 @@ pub struct Chain<T: Scalar> {
 impl<T: Scalar> Chain<T> {
     /// A chain of no steps.
     pub fn new() -> Self {
-        let (caller, mirrored, regions, last_region, scalar) = Default::default();
+        let (caller, foreign_place, mirrored, regions, last_region, scalar) = Default::default();
         Self {
             recorder: RefCell::new(Ok(Recorder::new(T::KIND))),
             caller,
+            foreign_place,
             mirrored,
             regions,
             last_region,

@@ -12,8 +12,9 @@ use crate::sealed::Sealed;
 pub trait Bundle<'c, T: Scalar>: Sealed + Copy {
     #[doc(hidden)]
     fn items(&self) -> &[Item<'c, T>];
+    /// Only a bundle whose type does not fix its length takes `len`.
     #[doc(hidden)]
-    fn from_fn(item: impl FnMut(usize) -> Item<'c, T>) -> Self;
+    fn from_fn(len: usize, item: impl FnMut(usize) -> Item<'c, T>) -> Self;
 }
 
 impl<'c, T: Scalar> Bundle<'c, T> for Item<'c, T> {
@@ -21,7 +22,7 @@ impl<'c, T: Scalar> Bundle<'c, T> for Item<'c, T> {
         std::slice::from_ref(self)
     }
 
-    fn from_fn(mut item: impl FnMut(usize) -> Self) -> Self {
+    fn from_fn(_: usize, mut item: impl FnMut(usize) -> Self) -> Self {
         item(0)
     }
 }
@@ -33,7 +34,7 @@ impl<'c, T: Scalar, const N: usize> Bundle<'c, T> for [Item<'c, T>; N] {
         self
     }
 
-    fn from_fn(item: impl FnMut(usize) -> Item<'c, T>) -> Self {
+    fn from_fn(_: usize, item: impl FnMut(usize) -> Item<'c, T>) -> Self {
         std::array::from_fn(item)
     }
 }
@@ -45,12 +46,14 @@ pub(super) fn each<'c, T: Scalar, B: Bundle<'c, T>>(
 ) -> Result<B> {
     let items: Vec<_> =
         bundle.items().iter().enumerate().map(|(k, &item)| new(k, item)).collect::<Result<_>>()?;
-    Ok(B::from_fn(|k| items[k]))
+    Ok(B::from_fn(items.len(), |k| items[k]))
 }
 
 /// Refuses bundles whose items differ in shape.
 pub(super) fn check_alike<'c, T: Scalar, B: Bundle<'c, T>>(what: &str, both: [B; 2]) -> Result<()> {
     let [first, second] = both.map(|bundle| Vec::from_iter(bundle.items().iter().map(Item::shape)));
+    let lens = [first.len(), second.len()];
+    ensure!(lens[0] == lens[1], Shape, "expected {what} of equally many items, found {lens:?}");
     let differing = first.iter().zip(&second).find(|(a, b)| a != b);
     differing.map_or(Ok(()), |(a, b)| {
         Err(crate::error::error!(Shape, "expected {what} of one shape, found {a:?} and {b:?}"))
@@ -94,7 +97,7 @@ impl<T: Scalar> Chain<T> {
         step: &'static str,
         record: impl FnOnce() -> Result<B>,
     ) -> B {
-        self.try_step(step, record).unwrap_or_else(|| B::from_fn(|_| self.stand_in()))
+        self.try_step(step, record).unwrap_or_else(|| B::from_fn(1, |_| self.stand_in()))
     }
 
     /// As [`map`](Self::map), where item k has its own number of `leading` axes.

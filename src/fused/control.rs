@@ -173,5 +173,5 @@ pub(super) fn variables<'c, T: Scalar, B: Bundle<'c, T>>(
 ) -> Result<(Vec<crate::ir::Variable>, B)> {
     let (variables, items): (Vec<_>, Vec<_>) =
         bundle.items().iter().map(|item| item.variable(false)).collect::<Result<_>>()?;
-    Ok((variables, B::from_fn(|k| items[k])))
+    Ok((variables, B::from_fn(items.len(), |k| items[k])))
 }

@@ -10,6 +10,8 @@ mod control;
 #[cfg(feature = "cuda")]
 mod cuda_usage;
 mod derivatives;
+#[cfg(feature = "bindings")]
+pub(crate) mod foreign;
 mod index_map;
 mod item;
 mod kernel;

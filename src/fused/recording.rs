@@ -24,12 +24,13 @@ impl<T: Scalar> Chain<T> {
     ) -> Option<R> {
         self.edit(|_| ()).ok()?;
         let outer = self.caller.get();
-        let caller @ (place, step) = outer.unwrap_or((Location::caller(), step));
+        let caller @ (location, step) = outer.unwrap_or((Location::caller(), step));
         self.caller.set(Some(caller));
         let outcome = record().and_then(|result| self.edit(Recorder::check_size)?.map(|()| result));
         self.caller.set(outer);
         let keep = |error: Error| {
             if self.recorder.borrow().is_ok() {
+                let place = self.place_of(location);
                 _ = self.recorder.replace(Err(error.within(format_args!("{place}: {step}"))));
             }
         };
@@ -61,7 +62,11 @@ impl<T: Scalar> Chain<T> {
 
     /// The place of the user's call that is being recorded.
     pub(super) fn place(&self) -> String {
-        self.caller.get().map_or(String::new(), |(place, _)| place.to_string())
+        self.caller.get().map_or(String::new(), |(location, _)| self.place_of(location))
+    }
+
+    fn place_of(&self, location: &Location) -> String {
+        self.foreign_place.borrow().clone().unwrap_or_else(|| location.to_string())
     }
 
     pub(super) fn edit<R>(&self, edit: impl FnOnce(&mut Recorder) -> R) -> Result<R> {

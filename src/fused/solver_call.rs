@@ -89,7 +89,7 @@ impl Part {
 }
 
 /// Holds a slot to a size, or gives it that size.
-type Fit<'a> = &'a mut dyn FnMut(Slot, Size) -> Result<Slot>;
+pub(crate) type Fit<'a> = &'a mut dyn FnMut(Slot, Size) -> Result<Slot>;
 
 /// A step whose value is its operands end to end. It is not yet known whether it is inline.
 pub(crate) struct Plan<const N: usize> {
@@ -168,7 +168,8 @@ impl<const N: usize> Plan<N> {
             Shape,
             "expected sides of at most {side} within a loop, found a matrix of shape {found:?}"
         );
-        let (place, name) = chain.caller.get().expect("a step is being recorded");
+        let (_, name) = chain.caller.get().expect("a step is being recorded");
+        let place = chain.place();
         let action = Action::Call(Box::new(Call { is_inline, ..call.clone() }));
         let whole = chain.edit(|recorder| {
             let whole = recorder.record(&[&points[..], &[len + 1]].concat(), action, operands)?;

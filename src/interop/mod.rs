@@ -1,5 +1,7 @@
 //! Working with what an application already has: its arrays, its GPU buffers, its language and its ranks.
 
+#[cfg(feature = "bindings")]
+pub mod bindings;
 #[cfg(feature = "cuda")]
 mod borrowed;
 #[cfg(feature = "capi")]

@@ -44,8 +44,8 @@ impl<'a, M: Memory> Given<'a, M> {
         }
     }
 
-    /// An operand from C, whose rank has been checked.
-    #[cfg(feature = "capi")]
+    /// An operand from another language, whose rank has been checked.
+    #[cfg(feature = "bindings")]
     pub(crate) fn foreign(
         slot: Slot,
         first: *mut u8,

@@ -16,7 +16,7 @@ mod product;
 mod size;
 mod vectors;
 
-#[cfg(feature = "capi")]
+#[cfg(feature = "bindings")]
 pub(crate) use call::{prepare, run_prepared};
 pub use coefficient::Coefficient;
 pub use gemm::{GemmPlan, gemm};

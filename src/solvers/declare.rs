@@ -12,7 +12,7 @@ pub(super) mod terms {
 
 /// Declares solvers. Each gives a batch function, a method of `Team`, a method of `Item`, and a module of the same name
 /// whose `lower` has the checks that all three make. Saved chains name a solver, its options and its inputs as its step
-/// has them.
+/// has them, and so does the Python package.
 ///
 /// ```text
 /// /// The documentation of the batch function.
@@ -93,7 +93,7 @@ macro_rules! declare {
             use super::*;
 
             /// How it uses each operand, and then each matrix of its workspace.
-            #[cfg(feature = "capi")]
+            #[cfg(feature = "bindings")]
             pub(crate) const OPERANDS: [($crate::descriptor::Usage, $crate::descriptor::Content); [$($label,)+ $($(stringify!($work)),+)?].len()] = [
                 $((declare!(@usage $usage), declare!(@content $content)),)+
                 $($(($crate::descriptor::Usage::Work, declare!(@content $work_content)),)+)?
@@ -132,6 +132,35 @@ macro_rules! declare {
             $(let $option = super::by_name::Saved::parse($option)?;)*
             Some($name::plan(scalar, $($option,)* inputs.to_vec().try_into().ok()?).map(|plan| plan.call))
         })),+];
+
+        #[cfg(feature = "bindings")]
+        pub(super) const DECLARED: &[super::at_run_time::Declared] = &[$(super::at_run_time::Declared {
+            name: stringify!($name),
+            operands: &[$((stringify!($operand), $label)),+],
+            uses: &$name::OPERANDS,
+            inputs: &[stringify!($first), $(stringify!($input)),*],
+            with_options: |options| {
+                let [$($option),*] = options else { return None };
+                $(let $option = super::by_name::Saved::parse($option)?;)*
+                Some(Box::new(move |slots, fit| $name::lower($($option,)* std::array::from_fn(|k| slots[k]), fit)))
+            },
+        }),+];
+
+        /// Records the step of this name, if it is one of these and those are its options and inputs.
+        #[cfg(feature = "bindings")]
+        pub(super) fn record<'c, T: $crate::Scalar>(
+            name: &str,
+            options: &[String],
+            inputs: &[$crate::Item<'c, T>],
+        ) -> Option<Vec<$crate::Item<'c, T>>> {
+            match (name, options, inputs) {
+                $((stringify!($name), [$($option),*], &[$first, $($input),*]) => {
+                    $(let $option = super::by_name::Saved::parse($option)?;)*
+                    Some(super::at_run_time::Results::into_vec($first.$name($($option,)* $($input),*)))
+                })+
+                _ => None,
+            }
+        }
     };
 
     (@content scalars) => { $crate::descriptor::Content::Scalars };

@@ -1,6 +1,8 @@
 //! The solvers. Each is [declared](declare) once, and its checks, its batch function, its team method and its step of
 //! a chain follow from that.
 
+#[cfg(feature = "bindings")]
+pub(crate) mod at_run_time;
 mod banded;
 #[cfg(feature = "serde")]
 mod by_name;

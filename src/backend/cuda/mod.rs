@@ -200,7 +200,7 @@ impl Cuda {
     /// # Safety
     /// `stream` must be of this executor's context, and live during each operation. It may be gone by the time that
     /// the executor is dropped, so no array or status may outlast the operation that it was made for.
-    #[cfg(feature = "capi")]
+    #[cfg(feature = "bindings")]
     pub(crate) unsafe fn moved_to(&self, stream: cudarc::driver::sys::CUstream) -> Result<Self> {
         let Queue { gpu, stream: now, cublas, .. } = &*self.0;
         if now.is_lent() && now.raw() == stream {

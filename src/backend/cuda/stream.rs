@@ -21,8 +21,8 @@ pub(super) struct Stream {
 enum Owner {
     /// cudarc, once nothing refers to it. It has a private stream [`aside`](Stream::aside).
     Cudarc(Arc<Stream>),
-    /// A caller from C, at any time after the call that used it.
-    #[cfg(feature = "capi")]
+    /// A caller from another language, at any time after the call that used it.
+    #[cfg(feature = "bindings")]
     Caller(Arc<Stream>),
     /// This value. The application never sees it.
     Private,
@@ -35,7 +35,7 @@ impl Stream {
 
     /// # Safety
     /// `stream` must be of the context of `aside`, and live during each call that is given it.
-    #[cfg(feature = "capi")]
+    #[cfg(feature = "bindings")]
     pub(super) unsafe fn lent(stream: CUstream, aside: &Arc<Self>) -> Arc<Self> {
         // SAFETY: cudarc does not touch a borrowed stream when it is dropped, and the caller vouches for the rest.
         let stream = unsafe { aside.context().wrap_borrowed_stream(stream) };
@@ -80,7 +80,7 @@ impl Stream {
     pub(super) fn aside(self: &Arc<Self>) -> &Arc<Self> {
         match &self.owner {
             Owner::Cudarc(aside) => aside,
-            #[cfg(feature = "capi")]
+            #[cfg(feature = "bindings")]
             Owner::Caller(aside) => aside,
             Owner::Private => self,
         }
