@@ -8,10 +8,12 @@ best time of each counts.
 """
 
 import argparse
+import itertools
 import os
 import statistics
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
@@ -31,7 +33,7 @@ import numpy as np  # noqa: E402
 
 import teamblas as tb  # noqa: E402
 
-ROUNDS = 7
+ROUNDS, GOES = 2, 4
 Job = Callable[[], Any]
 
 
@@ -40,11 +42,13 @@ def race(jobs: Sequence[Job], finish: Callable[[], Any] = lambda: None, repeats:
     best = [float("inf")] * len(jobs)
     for _ in range(ROUNDS):
         for number, job in enumerate(jobs):
-            start = time.perf_counter()
-            for _ in range(repeats):
-                job()
-            finish()
-            best[number] = min(best[number], (time.perf_counter() - start) / repeats)
+            # Each has several goes in a row, since the first may pay for the memory that the last contestant freed.
+            for _ in range(GOES):
+                start = time.perf_counter()
+                for _ in range(repeats):
+                    job()
+                finish()
+                best[number] = min(best[number], (time.perf_counter() - start) / repeats)
     return best
 
 
@@ -58,8 +62,8 @@ def linalg(peer: Any, array: Callable[[Any], Any], finish: Callable[[], Any], me
         given = {"solve": (general, columns), "cholesky": (definite,), "matmul": (general, definite)}
         print(f"{n:3}", end="")
         for name in names:
-            arguments, functions = given.get(name, (general,)), [getattr(own, name) for own in (tb.linalg, peer)]
-            jobs = [lambda function=function, arguments=arguments: function(*arguments) for function in functions]
+            arguments, functions = (given.get(name, (general,)), [getattr(own, name) for own in (tb.linalg, peer)])
+            jobs = [partial(function, *arguments) for function in functions]
             found, expected = (job() for job in jobs)
             assert abs(found - expected).max() <= 1e-6 * abs(expected).max()
             del found, expected
@@ -68,11 +72,13 @@ def linalg(peer: Any, array: Callable[[Any], Any], finish: Callable[[], Any], me
             print(f"{theirs / ours:8.2f} {1e9 * ours / len(general):7.2f}", end="", flush=True)
         print()
     weakest = min(ratios, key=ratios.__getitem__)
-    print(f"Geometric mean {statistics.geometric_mean(ratios.values()):.2f}; least {ratios[weakest]:.2f}, for {weakest}")
+    print(
+        f"Geometric mean {statistics.geometric_mean(ratios.values()):.2f}; least {ratios[weakest]:.2f}, for {weakest}"
+    )
 
 
-def energy(f: Any, xp: Any) -> Any:
-    log = xp.log(xp.linalg.det(f))
+def energy(f: Any, xp: Any, by_cofactors: bool = False) -> Any:
+    log = xp.log(xp.sum(f[0] * xp.cross(f[1], f[2])) if by_cofactors else xp.linalg.det(f))
     return 0.5 * (xp.sum(f * f) - 3) - log + log**2
 
 
@@ -84,21 +90,25 @@ def material(tensors: dict[str, Callable[[Any], Any]], finish: Callable[[], Any]
         stress = tb.gradient(energy)
         return stress(f, np), tb.jacobian(stress)(f, np)
 
+    def finished(function: Callable[[Any], Any], given: Any) -> Any:
+        return jax.block_until_ready(function(given))
+
     f = np.eye(3) + np.random.default_rng(0).standard_normal((1_000_000, 3, 3)) / 20
-    stress, on_jax = jax.grad(lambda f: energy(f, jax.numpy)), jax.numpy.asarray(f)
+    on_jax = jax.numpy.asarray(f)
     jobs: dict[str, Job] = {}
-    for mode in (jax.jacfwd, jax.jacrev):
-        theirs = jax.jit(jax.vmap(lambda f, mode=mode: (stress(f), mode(stress)(f))))
-        jobs[f"jax.jit, {mode.__name__}"] = lambda theirs=theirs: jax.block_until_ready(theirs(on_jax))
+    for mode, by_cofactors in itertools.product((jax.jacfwd, jax.jacrev), (False, True)):
+        stress = jax.grad(partial(energy, xp=jax.numpy, by_cofactors=by_cofactors))
+        theirs = jax.jit(jax.vmap(partial(lambda stress, mode, f: (stress(f), mode(stress)(f)), stress, mode)))
+        jobs[f"jax.jit, {mode.__name__}, {'cofactors' if by_cofactors else 'det'}"] = partial(finished, theirs, on_jax)
     for name, array in (tensors | {"JAX": jax.numpy.asarray}).items():
-        jobs[f"teamblas on {name} arrays"] = lambda given=array(f): jax.block_until_ready(ours(given))
+        jobs[f"teamblas on {name} arrays"] = partial(finished, ours, array(f))
     samples = [np.array(job()[1][:100].tolist()) for job in jobs.values()]
     assert all(np.allclose(own, samples[0], 1e-10, 1e-10) for own in samples)
 
-    print("Neo-Hookean stress and tangent at a million points: milliseconds, and speed over JAX's better")
+    print("Neo-Hookean stress and tangent at a million points: milliseconds, and speed over JAX's best")
     times = race(list(jobs.values()), finish)
     for name, seconds in zip(jobs, times, strict=True):
-        print(f"{name:>28} {1e3 * seconds:9.3f} {min(times[:2]) / seconds:6.2f}")
+        print(f"{name:>28} {1e3 * seconds:9.3f} {min(times[:4]) / seconds:6.2f}")
 
 
 def overhead(peer: Any, array: Callable[[Any], Any], finish: Callable[[], Any]) -> None:
@@ -106,13 +116,14 @@ def overhead(peer: Any, array: Callable[[Any], Any], finish: Callable[[], Any]) 
     print(f"Microseconds for a call on one 3 x 3 item: ours, and that of {peer.__name__}")
     for name, arguments in {"solve": (a, a), "inv": (a,), "det": (a,), "cholesky": (a,), "matmul": (a, a)}.items():
         functions = [getattr(own, name) for own in (tb.linalg, peer)]
-        jobs = [lambda function=function, arguments=arguments: function(*arguments) for function in functions]
+        jobs = [partial(function, *arguments) for function in functions]
         print(f"{name:>9}", *(f"{1e6 * own:7.2f}" for own in race(jobs, finish, 2000)))
     print(f"{'kernel':>9} {1e6 * race([lambda: square(a)], finish, 2000)[0]:7.2f}")
 
 
 def main() -> None:
     peer: Any = np.linalg
+    array: Callable[[Any], Any]
     name, array, finish, mebibytes = "NumPy", np.asarray, lambda: None, 16
     if OPTIONS.backend == "cuda":
         import torch

@@ -9,7 +9,7 @@ pub struct Axis {
     pub stride: isize,
 }
 
-pub type Axes = SmallVec<[Axis; 6]>;
+pub type Axes = SmallVec<[Axis; 4]>;
 
 #[derive(Default)]
 pub struct Memory {

@@ -2,17 +2,28 @@
 
 use smallvec::SmallVec;
 
-use crate::array::{Axes, Memory};
+use crate::array::{Axis, Memory};
 
 /// One entry for each argument, in bytes, and then one for the number of an item in row-major order.
-type PerArgument = SmallVec<[isize; 8]>;
+type PerArgument = SmallVec<[isize; 5]>;
 
 /// An argument, with its axes parted into those that count items and those of an item.
-#[derive(Default)]
-pub struct Stack {
+pub struct Stack<'a> {
     pub memory: Memory,
-    pub batch: Axes,
-    pub item: Axes,
+    pub batch_axes: &'a [usize],
+    pub item_axes: &'a [usize],
+}
+
+impl Stack<'_> {
+    pub fn item(&self) -> impl Iterator<Item = Axis> {
+        self.item_axes.iter().map(|&axis| self.memory.axes[axis])
+    }
+
+    /// Its stride along an axis of the batch, which is counted from the last. That is 0 if it is broadcast.
+    fn step(&self, from_last: usize) -> isize {
+        let axis = self.batch_axes.iter().rev().nth(from_last).map(|&axis| self.memory.axes[axis]);
+        axis.filter(|axis| axis.len > 1).map_or(0, |axis| axis.stride)
+    }
 }
 
 #[derive(Clone)]
@@ -43,15 +54,8 @@ impl Batch {
             return Self { outer: Vec::new(), inner: [still(0), still(1)] };
         }
         for (from_last, &len) in shape.iter().rev().enumerate().filter(|(_, len)| **len > 1) {
-            let stride = |own: &Stack| {
-                own.batch
-                    .iter()
-                    .rev()
-                    .nth(from_last)
-                    .filter(|axis| axis.len > 1)
-                    .map_or(0, |axis| axis.stride)
-            };
-            let strides: PerArgument = arguments.iter().map(stride).chain([items]).collect();
+            let strides: PerArgument =
+                arguments.iter().map(|own| own.step(from_last)).chain([items]).collect();
             items *= len as isize;
             let lines_up = |inner: &Loop| {
                 inner
@@ -79,7 +83,7 @@ impl Batch {
 
     /// The extents of a sheet, and so of the largest tile.
     pub fn counts(&self) -> [usize; 2] {
-        [0, 1].map(|axis| self.inner[axis].len)
+        [self.inner[0].len, self.inner[1].len]
     }
 
     /// The extents of tiles that have at most so many items.
@@ -96,7 +100,7 @@ impl Batch {
 
     /// One of those.
     pub fn tile(&self, extents: [usize; 2], mut number: usize) -> Tile {
-        let mut offsets: PerArgument = self.inner[0].strides.iter().map(|_| 0).collect();
+        let mut offsets: PerArgument = smallvec::smallvec![0; self.inner[0].strides.len()];
         let mut advance = |own: &Loop, extent: usize| {
             let tiles = own.len.div_ceil(extent.max(1)).max(1);
             let start = number % tiles * extent;
@@ -107,12 +111,13 @@ impl Batch {
                 .for_each(|(offset, stride)| *offset += start as isize * stride);
             extent.min(own.len - start)
         };
-        let [cols, rows] = [1, 0].map(|axis| advance(&self.inner[axis], extents[axis]));
+        let (cols, rows) =
+            (advance(&self.inner[1], extents[1]), advance(&self.inner[0], extents[0]));
         self.outer.iter().for_each(|own| _ = advance(own, 1));
         // The library is fastest where the second axis is the idle one.
-        let order = if rows == 1 { [1, 0] } else { [0, 1] };
-        let steps = order.map(|axis| self.inner[axis].strides.clone());
-        Tile { counts: order.map(|axis| [rows, cols][axis]), offsets, steps }
+        let (counts, first) = if rows == 1 { ([cols, 1], 1) } else { ([rows, cols], 0) };
+        let steps = |axis: usize| PerArgument::from_slice(&self.inner[axis].strides);
+        Tile { counts, offsets, steps: [steps(first), steps(1 - first)] }
     }
 }
 

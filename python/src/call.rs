@@ -2,6 +2,7 @@
 
 use pyo3::exceptions::PyException;
 use pyo3::prelude::*;
+use pyo3::types::PyList;
 use smallvec::SmallVec;
 
 use crate::array::Memory;
@@ -100,13 +101,15 @@ impl Call {
     }
 
     /// Arrays are buffers on the CPU, and DLPack capsules on a GPU. It gives `None` if it is known that no item failed.
-    #[pyo3(signature = (arguments, extras = Vec::new()))]
+    #[pyo3(signature = (arguments, extras = None))]
     fn run(
         &self,
         py: Python<'_>,
-        arguments: Vec<Bound<'_, PyAny>>,
-        extras: Vec<Extra>,
+        arguments: &Bound<'_, PyList>,
+        extras: Option<Vec<Extra>>,
     ) -> PyResult<Option<Report>> {
+        // Another thread may change the list, but these references keep the capsules.
+        let arguments: SmallVec<[_; 4]> = arguments.iter().collect();
         require!(
             arguments.len() == self.arguments.len(),
             "expected {} arguments",
@@ -133,7 +136,9 @@ impl Call {
         let report = py.detach(|| unsafe {
             match &self.work {
                 Work::Recipe(recipe) => recipe.get().run(&self.place, &batch, &stacks),
-                Work::Chain(chain) => chain.get().run(&batch, &stacks, &extras),
+                Work::Chain(chain) => {
+                    chain.get().run(&batch, &stacks, extras.as_deref().unwrap_or_default())
+                }
             }
         })?;
         Ok(Some(report).filter(|report| !report.0.is_empty()))
@@ -142,7 +147,7 @@ impl Call {
 
 impl Call {
     /// Checks one argument by itself, and parts its axes.
-    fn part(&self, number: usize, memory: Memory) -> PyResult<Stack> {
+    fn part(&self, number: usize, memory: Memory) -> PyResult<Stack<'_>> {
         let Expected { need, shape, item_axes, batch_axes } = &self.arguments[number];
         let has_shape = memory.axes.iter().map(|axis| &axis.len).eq(shape);
         require!(
@@ -154,9 +159,7 @@ impl Call {
         if !memory.is_aligned(alignment) || need.is_written && !memory.nests() {
             return Err(Awkward::new_err(number));
         }
-        let [batch, item] =
-            [batch_axes, item_axes].map(|own| own.iter().map(|&axis| memory.axes[axis]).collect());
-        Ok(Stack { memory, batch, item })
+        Ok(Stack { memory, batch_axes, item_axes })
     }
 
     /// An input that an output would overwrite is to be copied first, as NumPy does.

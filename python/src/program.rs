@@ -1,6 +1,7 @@
 //! A finished chain, and its kernel for one place.
 
 use pyo3::prelude::*;
+use smallvec::SmallVec;
 use teamblas::bindings::{self, Role};
 use teamblas::{Argument, C64, Element, Executor, FusedKernel, Scalar, View, ViewMut};
 
@@ -151,7 +152,8 @@ impl<T: Scalar, E: Executor> Kernel for (E, FusedKernel<T, E>) {
     ) -> PyResult<()> {
         let ((exec, kernel), tile) = (self, batch.tile(batch.counts(), sheet));
         let convert = |(number, (&(role, element), stack)): (usize, (&(Role, &str), &Stack))| {
-            let is_batch = matches!(role, Role::Output | Role::Updated) || !stack.batch.is_empty();
+            let is_batch =
+                matches!(role, Role::Output | Role::Updated) || !stack.batch_axes.is_empty();
             let raw = Raw { exec, stack, tile: is_batch.then_some((&tile, number)) };
             // SAFETY: by the needs, the argument has elements of this size, and is writable if its role is.
             unsafe {
@@ -183,9 +185,11 @@ impl<T: Scalar, E: Executor> Kernel for (E, FusedKernel<T, E>) {
                 })
             }
         };
-        let all: PyResult<Vec<Argument<E::Memory>>> =
-            parameters.iter().zip(arguments).enumerate().map(convert).collect();
-        report.note(exec, (batch, batch.counts(), sheet), kernel.run_with_status(all?).or_raise()?);
+        let mut all: Vec<Argument<E::Memory>> = Vec::with_capacity(arguments.len());
+        for argument in parameters.iter().zip(arguments).enumerate() {
+            all.push(convert(argument)?);
+        }
+        report.note(exec, (batch, batch.counts(), sheet), kernel.run_with_status(all).or_raise()?);
         Ok(())
     }
 }
@@ -193,7 +197,7 @@ impl<T: Scalar, E: Executor> Kernel for (E, FusedKernel<T, E>) {
 /// An argument on its way to being a view.
 struct Raw<'a, 'b, E> {
     exec: &'a E,
-    stack: &'b Stack,
+    stack: &'b Stack<'b>,
     /// The items that it is a batch of, and its number among the arguments.
     tile: Option<(&'b Tile, usize)>,
 }
@@ -206,8 +210,8 @@ macro_rules! viewing {
         unsafe fn $method<S: Element>(
             &self,
         ) -> PyResult<$View<'a, S, teamblas::Dynamic, E::Memory>> {
-            let Stack { memory, item, .. } = self.stack;
-            let extents = &Vec::from_iter(item.iter().map(|axis| axis.len))[..];
+            let (memory, item) = (&self.stack.memory, || self.stack.item());
+            let extents = &SmallVec::<[_; 8]>::from_iter(item().map(|axis| axis.len))[..];
             let (offset, steps, counts) = match self.tile {
                 Some((tile, k)) => {
                     (tile.offsets[k], [tile.steps[0][k], tile.steps[1][k]], &tile.counts[..])
@@ -215,11 +219,10 @@ macro_rules! viewing {
                 None => (0, [0; 2], &[][..]),
             };
             let batch_rank = if let [_, 1] = counts { 1 } else { counts.len() };
-            let strides =
-                steps.into_iter().take(batch_rank).chain(item.iter().map(|axis| axis.stride));
+            let strides = steps.into_iter().take(batch_rank).chain(item().map(|axis| axis.stride));
             let (first, strides) = (
                 memory.address(offset).cast::<S>(),
-                Vec::from_iter(strides.map(|own| memory.in_elements(own))),
+                SmallVec::<[_; 8]>::from_iter(strides.map(|own| memory.in_elements(own))),
             );
             // SAFETY: passed on from the caller.
             let view = unsafe {

@@ -17,18 +17,7 @@ have their type. docs/python.md in the repository is the manual.
 
 from . import _native, _numpy_names, linalg
 from ._chain import Chain, CudaUsage
-from ._closures import (
-    frozen,
-    gradient,
-    iterate,
-    jacobian,
-    map,
-    map_eigenvalues,
-    require,
-    root,
-    tangent,
-    when,
-)
+from ._closures import frozen, gradient, iterate, jacobian, map, map_eigenvalues, require, root, tangent, when
 from ._decorator import BatchFunction, kernel
 from ._item import Item
 from ._kernel import Kernel, load
@@ -72,5 +61,5 @@ __all__ = [
     "when",
 ]
 
-for _class in (BatchFunction, Chain, CudaUsage, FailedItems, Failure, IndexMap, Item, Kernel, SparsityPattern, Status):
-    _class.__module__ = __name__
+# Tracebacks name it as users do.
+FailedItems.__module__ = __name__

@@ -21,7 +21,7 @@ def as_key(axes: Axes) -> Named:
     if isinstance(axes, list) and axes:
         return tuple(map(integers, axes))
     if isinstance(axes, tuple) and len(axes) == 2 and not any(isinstance(own, Iterable) for own in axes):
-        return integers(axes)
+        return integers(axes[0]) + integers(axes[1])
     raise ValueError(f'axes must be "first", a pair of axes, or a list with a tuple for each array; found {axes!r}')
 
 

@@ -10,14 +10,18 @@ from functools import lru_cache
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
+from numpy import empty, ndarray
 
-from . import _axes, _native
+from . import _axes, _native, _places
 from ._gpus import library_of
 from ._item import chain_among
 from ._libraries import NUMBERS, NUMPY, Library
 from ._running import run
 from ._status import Failure, Status, error_for, mask_of
 from ._types import Array, DType, Shape
+
+_PLAIN = frozenset([ndarray, float, int])
+"""Arguments of these types are NumPy's as they are."""
 
 
 class Common(TypedDict, total=False):
@@ -57,7 +61,8 @@ class Work:
     temporaries: Sequence[Result] = ()
 
 
-class Plan(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Plan:
     call: _native.Call
     batch: Shape
     conversions: Sequence[tuple[int, DType | None]]
@@ -66,6 +71,8 @@ class Plan(NamedTuple):
     result_axes: Sequence[Shape]
     temporaries: Sequence[tuple[Shape, DType]]
     pack: Callable[[Sequence[Any]], Any]
+    is_direct: bool
+    """Whether its arrays are all that it needs on the CPU, and its results have axes."""
 
 
 class Batched:
@@ -93,39 +100,67 @@ class Batched:
         """Whether the results of such an item mean nothing."""
         return True
 
-    def _apply(
+    def _apply(self, operands: Sequence[Any], options: Hashable, common: Common) -> Any:
+        if common:
+            return self._on_any(operands, options, **common)
+        key = []
+        for x in operands:
+            if type(x) is not ndarray:
+                return self._on_any(operands, options)
+            key.append((x.shape, x.dtype))
+
+        # The rest is `_on_any` for the commonest call, whose overhead it halves.
+        plan = _plan(self, options, None, _places.cpu, *key)
+        if not plan.is_direct:
+            return self._run(NUMPY, plan, list(operands), (), False)
+        results = []
+        for shape, dtype in plan.results:
+            results.append(empty(shape, dtype))
+        try:
+            report = plan.call.run([*operands, *results])
+        except _native.Awkward:
+            return self._run(NUMPY, plan, list(operands), (), False)
+        if report is not None:
+            self._settle(NUMPY, plan, results, Status(report, plan.batch).failures, raises=True)
+        return plan.pack(results)
+
+    def _on_any(
         self,
         operands: Sequence[Any],
-        options: Hashable = (),
+        options: Hashable,
         /,
         out: Any = None,
         axes: _axes.Axes = None,
         status: bool = False,
     ) -> Any:
-        library, arrays, key = NUMPY, list(operands), []
-        for x in operands:
-            if type(x) is not np.ndarray:
-                if chain_among(operands):
-                    if out is not None or axes is not None or status:
-                        raise TypeError("out, axes and status are for arrays, and not for the items of a chain")
-                    return self._on_items(operands, options)
-                library, arrays, key = _adopt(operands, out)
-                break
-            key.append((x.shape, x.dtype))
+        given = () if out is None else out if isinstance(out, tuple) else (out,)
+        library, arrays = NUMPY, list(operands)
+        if not _PLAIN.issuperset(map(type, (*operands, *given))):
+            if chain_among(operands):
+                if out is not None or axes is not None or status:
+                    raise TypeError("out, axes and status are for arrays, and not for the items of a chain")
+                return self._on_items(operands, options)
+            library = library_of([*operands, *(x for x in given if x is not None)])
+            arrays = [x if isinstance(x, NUMBERS) else library.adopt(x) for x in operands]
+        key: list[Any] = []
+        for x in arrays:
+            key.append(((), type(x)) if type(x) is not ndarray and isinstance(x, NUMBERS) else library.describe(x))
         plan = _plan(self, options, None if axes is None else _axes.as_key(axes), library.place, *key)
+        return self._run(library, plan, arrays, given, status)
 
-        extras = _convert(library, plan, arrays) if plan.conversions else ()
-        results, given = [], ()
-        if out is None:
+    def _run(self, library: Library, plan: Plan, arrays: list[Array], given: Sequence[Any], status: bool) -> Any:
+        inputs = len(arrays)
+        results: list[Array] = []
+        extras = _convert(library, plan, arrays) if plan.conversions else None
+        if given:
+            targets, results = _outputs(library, plan, given)
+        else:
             for shape, dtype in plan.results:
                 results.append(library.empty(shape, dtype))
-        else:
-            given = out if isinstance(out, tuple) else (out,)
-            targets, results = _outputs(library, plan, given, operands)
         arrays += results
         for shape, dtype in plan.temporaries:
             arrays.append(library.empty(shape, dtype))
-        report = run(library, plan.call, arrays, extras, range(len(operands), len(arrays)))
+        report = run(library, plan.call, arrays, extras, range(inputs, len(arrays)))
 
         if report is not None or status:
             outcome = Status(report, plan.batch)
@@ -156,14 +191,6 @@ class Batched:
         return results
 
 
-def _adopt(operands: Sequence[Any], out: Any) -> tuple[Library, list[Array], list[Any]]:
-    """Gives the library of any operands, their arrays, and their shapes and types."""
-    outputs = [x for x in (out if isinstance(out, tuple) else (out,)) if x is not None]
-    library = library_of([*operands, *outputs])
-    arrays = [x if isinstance(x, NUMBERS) else library.adopt(x) for x in operands]
-    return library, arrays, [((), type(x)) if isinstance(x, NUMBERS) else library.describe(x) for x in arrays]
-
-
 def _convert(library: Library, plan: Plan, arrays: list[Array]) -> list[complex | None]:
     """Casts the arrays that need it. It moves the numbers to a list of their own, which it gives."""
     numbers: list[complex | None] = [None] * len(arrays)
@@ -179,21 +206,19 @@ def _convert(library: Library, plan: Plan, arrays: list[Array]) -> list[complex 
     return numbers
 
 
-def _outputs(
-    library: Library, plan: Plan, given: Sequence[Any], operands: Sequence[Any]
-) -> tuple[list[Array | None], list[Array]]:
+def _outputs(library: Library, plan: Plan, given: Sequence[Any]) -> tuple[list[Array | None], list[Array]]:
     """Checks `out`. It gives those arrays, and the ones to write, which differ where their types do."""
     if len(given) != len(plan.results):
         raise ValueError(f"out: expected a tuple with an entry for each of {len(plan.results)} results")
-    if library is NUMPY and any(type(x) is not np.ndarray for x in given):
-        library_of([*operands, *(x for x in given if x is not None)])  # It refuses an array on a GPU.
     targets, results = [None if x is None else library.adopt_output(x) for x in given], []
     for target, (shape, dtype) in zip(targets, plan.results, strict=True):
         own_shape, own_type = (shape, dtype) if target is None else library.describe(target)
         if own_shape != shape:
             raise ValueError(f"non-broadcastable output: expected an array of shape {shape}, found {own_shape}")
         if own_type != dtype and not np.can_cast(dtype, own_type, "same_kind"):
-            raise TypeError(f"Cannot cast ufunc result to output: from {dtype} to {own_type} breaks the rule 'same_kind'")
+            raise TypeError(
+                f"Cannot cast ufunc result to output: from {dtype} to {own_type} breaks the rule 'same_kind'"
+            )
         results.append(target if target is not None and own_type == dtype else library.empty(shape, dtype))
     return targets, results
 
@@ -235,4 +260,5 @@ def _plan(
         if wanted is None or wanted != dtype
     ]
     call = _native.Call(place, work.native, batch, arguments)
-    return Plan(call, batch, conversions, results, result_axes, temporaries, work.pack)
+    is_direct = not conversions and all(shape for shape, _ in results)
+    return Plan(call, batch, conversions, results, result_axes, temporaries, work.pack, is_direct)

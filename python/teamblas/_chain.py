@@ -133,7 +133,9 @@ class Chain:
             raise TypeError("key and keys must be given together")
         if reducer.startswith("arg"):
             self._claim(f"{name}.at")
-        self._declare(f"reduce_{reducer}", name, [value] if key is None else [value, key], () if keys is None else [keys])
+        self._declare(
+            f"reduce_{reducer}", name, [value] if key is None else [value, key], () if keys is None else [keys]
+        )
 
     def compile(self) -> Kernel:
         """Gives the kernel of the steps so far."""

@@ -100,13 +100,15 @@ def _pair(left: Term, right: Term, needed: str) -> Term:
     common = [c for c in own if c in theirs]
     stack, depth = [c for c in common if c in needed], [c for c in common if c not in needed]
     rows, cols = [c for c in own if c not in common], [c for c in theirs if c not in common]
-    extents = {c: max(z.shape[labels.index(c)] for z, labels in ((x, own), (y, theirs)) if c in labels) for c in own + theirs}
+    extents = {
+        c: max(z.shape[labels.index(c)] for z, labels in ((x, own), (y, theirs)) if c in labels) for c in own + theirs
+    }
 
     def matrices(z: Item, labels: str, *groups: list[str]) -> Item:
         order = [c for group in (stack, *groups) for c in group]
-        whole = np.broadcast_to(z.transpose([labels.index(c) for c in order]), [extents[c] for c in order])
+        whole: Any = np.broadcast_to(z.transpose([labels.index(c) for c in order]), [extents[c] for c in order])
         sides = [math.prod(extents[c] for c in group) for group in groups]
-        return whole.reshape([-1] * bool(stack) + sides)  # type: ignore[return-value]
+        return whole.reshape([-1] * bool(stack) + sides)  # type: ignore[no-any-return]
 
     a, b = matrices(x, own, rows, depth), matrices(y, theirs, depth, cols)
     product, labels = a._make("matmul" if depth else "multiply", b), stack + rows + cols
@@ -121,7 +123,9 @@ def along_axes(one_axis: Callable[[Item, int], Item]) -> Callable[..., Item]:
         axes = tuple(range(x.ndim)) if axis is None else normalize_axis_tuple(integers(axis), x.ndim)
         kept = [own for own in range(x.ndim) if own not in axes]
         if len(axes) > 1:
-            result = one_axis(x.transpose([*kept, *sorted(axes)]).reshape([x.shape[own] for own in kept] + [-1]), len(kept))
+            result = one_axis(
+                x.transpose([*kept, *sorted(axes)]).reshape([x.shape[own] for own in kept] + [-1]), len(kept)
+            )
         else:
             result = one_axis(x, axes[0]) if axes else x
         return result.reshape([n if own in kept else 1 for own, n in enumerate(x.shape)]) if keepdims else result
@@ -133,9 +137,12 @@ def folded(name: str) -> Callable[[Item, int], Item]:
     return lambda x, axis: x._make(name, integers=[axis])
 
 
+def _euclidean(x: Any, axis: int) -> Any:
+    return np.moveaxis(x, axis, -1)[..., None]._make("norm")
+
+
 def norm(x: Item, ord: Any = None, axis: ShapeLike | None = None, keepdims: bool = False) -> Item:
     is_vector = (x.ndim if axis is None else len(integers(axis))) == 1
     if ord is not None and ord != (2 if is_vector else "fro"):
         raise ValueError(f"only the Euclidean and the Frobenius norm are steps of a chain, found ord={ord!r}")
-    euclidean = along_axes(lambda z, own: np.moveaxis(z, own, -1)[..., None]._make("norm"))  # type: ignore[attr-defined]
-    return euclidean(x, axis, keepdims=keepdims) if x.ndim else abs(x)
+    return along_axes(_euclidean)(x, axis, keepdims=keepdims) if x.ndim else abs(x)

@@ -54,7 +54,7 @@ class BatchFunction(Batched):
 
     def __call__(self, *arguments: Any, **keywords: Any) -> Any:
         if not keywords:
-            return self._apply(arguments)
+            return self._apply(arguments, (), {})
         common = {name: keywords.pop(name) for name in Common.__annotations__ if name in keywords}
         if keywords:
             bound = self._signature.bind(*arguments, **keywords)
@@ -62,7 +62,7 @@ class BatchFunction(Batched):
             if bound.kwargs.keys() & keywords.keys():
                 raise TypeError("a kernel takes no arguments that can only be given by keyword")
             arguments = bound.args
-        return self._apply(arguments, (), **common)
+        return self._on_any(arguments, (), **common)
 
     def chain(self, *shapes: ShapeLike, dtype: DTypeLike = np.float64) -> Chain:
         """Records the function for items of these shapes, to be saved. It needs none that `kernel` was given.

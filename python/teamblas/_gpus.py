@@ -52,7 +52,7 @@ class OnGpu(Library):
         """Gives a DLPack capsule."""
         raise NotImplementedError
 
-    def run(self, call: _native.Call, arrays: list[Array], extras: Sequence[Any]) -> _native.Report | None:
+    def run(self, call: _native.Call, arrays: list[Array], extras: Sequence[Any] | None) -> _native.Report | None:
         return call.run([None if x is None else self.export(x) for x in arrays], extras)
 
     def deliver(self, x: Array) -> Array:
@@ -159,7 +159,7 @@ class Jax(OnGpu):
     def export(self, x: Array) -> Any:
         return x.__dlpack__(stream=self._DEFAULT_STREAM_IN_DLPACK)
 
-    def run(self, call: _native.Call, arrays: list[Array], extras: Sequence[Any]) -> _native.Report | None:
+    def run(self, call: _native.Call, arrays: list[Array], extras: Sequence[Any] | None) -> _native.Report | None:
         try:
             return super().run(call, arrays, extras)
         finally:

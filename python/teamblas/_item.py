@@ -178,6 +178,10 @@ class Item(NDArrayOperatorsMixin):
     def __repr__(self) -> str:
         return f"Item(shape={self.shape}, dtype={self.dtype})"
 
+    if TYPE_CHECKING:
+        # With this, a type checker lets NumPy's functions take an item, as they do.
+        def __array__(self) -> np.ndarray[Any, Any]: ...
+
     def __array_ufunc__(self, ufunc: np.ufunc, method: str, /, *inputs: Any, **keywords: Any) -> Any:
         # `x += y` comes with x as its output, and binds the name to the result.
         if isinstance(inputs[0], Item) and keywords.get("out", (None,))[0] is inputs[0]:
@@ -211,7 +215,7 @@ class Item(NDArrayOperatorsMixin):
         return self._chain.constant(np.eye(rows, cols))
 
     def _triangle(self, upper: bool, strict: bool = False) -> "Item":
-        return (FUNCTIONS[np.triu](self, int(strict)) if upper else FUNCTIONS[np.tril](self, -int(strict)))  # type: ignore[no-any-return]
+        return FUNCTIONS[np.triu](self, int(strict)) if upper else FUNCTIONS[np.tril](self, -int(strict))  # type: ignore[no-any-return]
 
     def _beside(self, other: "Item") -> "Item":
         return self._make("concat", other, integers=[1])

@@ -83,8 +83,10 @@ class Kernel:
         call, batch, missing = self._plan(library.place, axes, shapes, counts)
         for number, shape in missing:
             arrays[number] = library.empty(shape, self._parameters[number].dtype)
-        extras = [x.link if isinstance(x, Linked) else complex(x) if own.role == "Scalar" else None
-                  for own, x in zip(self._parameters, given, strict=True)]
+        extras = [
+            x.link if isinstance(x, Linked) else complex(x) if own.role == "Scalar" else None
+            for own, x in zip(self._parameters, given, strict=True)
+        ]
         outcome = Status(run(library, call, arrays, extras, self._written), batch)
 
         results = {
@@ -125,7 +127,8 @@ class Kernel:
                 own, item = _axes.split(shape, own_axes(parameter, len(shape)))
                 if item != parameter.shape:
                     raise ValueError(
-                        f"argument {parameter.name!r}: expected items of shape {parameter.shape}, found an array of shape {shape}"
+                        f"argument {parameter.name!r}: expected items of shape {parameter.shape}, "
+                        f"found an array of shape {shape}"
                     )
                 batches.append(own)
         batch = _axes.broadcast(batches, axes)

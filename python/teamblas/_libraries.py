@@ -32,6 +32,8 @@ class Library:
 
     def adopt_output(self, x: Any) -> Array:
         """The same for an array that is to be written."""
+        if type(x) is np.ndarray and x.flags.writeable:
+            return x
         if is_tensor(x):
             note_writing(x)
         elif not hasattr(x, "__dlpack__"):
@@ -65,7 +67,7 @@ class Library:
     def to_numpy(self, x: Array) -> NDArray[Any]:
         return np.asarray(x)
 
-    def run(self, call: _native.Call, arrays: list[Array], extras: Sequence[Any]) -> _native.Report | None:
+    def run(self, call: _native.Call, arrays: list[Array], extras: Sequence[Any] | None) -> _native.Report | None:
         return call.run(arrays, extras)
 
     def deliver(self, x: Array) -> Array:

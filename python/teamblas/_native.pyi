@@ -53,12 +53,7 @@ class Routine:
 
 @final
 class Recipe:
-    def __new__(
-        cls,
-        scalar: str,
-        buffers: Sequence[tuple[_Sizes, int, bool]],
-        steps: Sequence[tuple[Routine, Sequence[object]]],
-    ) -> Self: ...
+    def __new__(cls, scalar: str, buffers: Sequence[tuple[_Sizes, int, bool]], steps: Sequence[object]) -> Self: ...
 
 @final
 class Compiled:
@@ -106,4 +101,4 @@ class Call:
     def __new__(
         cls, place: Place, work: Recipe | Compiled, batch: _Sizes, arguments: Sequence[tuple[_Sizes, _Sizes]]
     ) -> Self: ...
-    def run(self, arguments: Sequence[Any], extras: Sequence[Any] = ...) -> Report | None: ...
+    def run(self, arguments: list[Any], extras: Sequence[Any] | None = None) -> Report | None: ...

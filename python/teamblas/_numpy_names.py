@@ -46,7 +46,8 @@ def _broadcast_to(array: Item, shape: ShapeLike) -> Item:
 
 
 def _stack(arrays: Sequence[Any], axis: int = 0) -> Any:
-    return np.moveaxis(lift_all(list(arrays))[0], 0, axis)
+    stacked: Any = lift_all(list(arrays))[0]
+    return np.moveaxis(stacked, 0, axis)
 
 
 def _concatenate(arrays: Sequence[Any], /, axis: int | None = 0) -> Item:
@@ -80,7 +81,7 @@ def _flip(m: Item, axis: ShapeLike | None = None) -> Item:
     return m[tuple(slice(None, None, -1 if own in axes else 1) for own in range(m.ndim))]
 
 
-def _diagonal(a: Item, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Item:
+def _diagonal(a: Any, offset: int = 0, axis1: int = 0, axis2: int = 1) -> Item:
     last: Any = np.moveaxis(a, (axis1, axis2), (-2, -1))
     return last[..., max(-offset, 0) :, max(offset, 0) :]._make("diagonal")  # type: ignore[no-any-return]
 
@@ -103,7 +104,7 @@ def _filled(a: Item, fill_value: Any) -> Item:
     return _broadcast_to(a._chain._lift(fill_value), a.shape)
 
 
-def _product(x: Item, axis: int) -> Any:
+def _product(x: Any, axis: int) -> Any:
     return functools.reduce(operator.mul, np.moveaxis(x, axis, 0))
 
 
@@ -138,8 +139,8 @@ _FUNCTIONS: dict[Callable[..., Any], Callable[..., Any]] = {
     np.flip: _flip,
     np.diagonal: _diagonal,
     np.diag: _diag,
-    np.tril: lambda m, k=0: _pointwise.where(np.tri(*m.shape[-2:], k=k), m, 0),
-    np.triu: lambda m, k=0: _pointwise.where(np.tri(*m.shape[-2:], k=k - 1), 0, m),
+    np.tril: lambda m, k=0: _pointwise.where(np.tril(np.ones(m.shape[-2:]), k), m, 0),
+    np.triu: lambda m, k=0: _pointwise.where(np.triu(np.ones(m.shape[-2:]), k), m, 0),
     np.zeros_like: lambda a: _filled(a, 0),
     np.ones_like: lambda a: _filled(a, 1),
     np.full_like: _filled,
@@ -158,7 +159,7 @@ _FUNCTIONS: dict[Callable[..., Any], Callable[..., Any]] = {
     np.dot: products.dot,
     np.inner: products.inner,
     np.vdot: lambda a, b, /: products.inner(np.ravel(a).conj(), np.ravel(b)),
-    np.outer: lambda a, b: products.tensordot(*(x.ravel() for x in lift_all(a, b)), 0),
+    np.outer: lambda a, b: np.ravel(a)[:, None] * np.ravel(b),
     np.cross: lambda a, b: _pointwise.step("cross")(a, b),
     np.tensordot: products.tensordot,
     np.einsum: products.einsum,

@@ -42,7 +42,7 @@ def take(table: Any, index: Any, axis: int = 0) -> Item:
 
 def _power(x: Any, exponent: Any) -> Item:
     if isinstance(x, Item) and isinstance(exponent, int | float | np.integer | np.floating):
-        is_repeated = abs(exponent) <= _LARGEST_REPEATED_POWER or x.dtype.kind == "c"
+        is_repeated = abs(float(exponent)) <= _LARGEST_REPEATED_POWER or x.dtype.kind == "c"
         if is_repeated and float(exponent).is_integer():
             return x._make("powi", integers=[int(exponent)])
         if exponent == 0.5:

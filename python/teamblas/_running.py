@@ -9,11 +9,7 @@ from ._types import Array
 
 
 def run(
-    library: Library,
-    call: _native.Call,
-    arrays: list[Array],
-    extras: Sequence[Any],
-    written: Container[int],
+    library: Library, call: _native.Call, arrays: list[Array], extras: Sequence[Any] | None, written: Container[int]
 ) -> _native.Report | None:
     """Runs a call. An array that is misaligned, or an input that an output overlaps, goes through a copy."""
     originals: dict[int, Array] = {}

@@ -52,7 +52,7 @@ def load(name: str) -> Library | None:
     try:
         with warnings.catch_warnings(action="ignore"):
             module = importlib.import_module(package)
-            if package == "numpy":
+            if package in ("numpy", "felupe"):
                 return Library(name, module, np.array, np.array)
             if package == "cupy":
                 module.cuda.runtime.getDeviceCount()

@@ -76,7 +76,12 @@ def test_reductions(xp, random):
         chain.reduce(reducer, reducer, value)
     chain.reduce("by_key", "sum", value[0], key=chain.input("material", (), np.uint8), keys=3)
     found, flat = chain.compile()(x=xp.array(x), material=xp.array(material)), x.reshape(-1, 2)
-    for name, expected in [("sum", flat.sum(0)), ("min", flat.min(0)), ("argmax", flat.max(0)), ("argmin.at", flat.argmin(0))]:
+    for name, expected in [
+        ("sum", flat.sum(0)),
+        ("min", flat.min(0)),
+        ("argmax", flat.max(0)),
+        ("argmin.at", flat.argmin(0)),
+    ]:
         xp.check(found[name], expected)
     xp.check(found["by_key"], np.bincount(material, x[..., 0].sum(0)))
 
@@ -95,7 +100,9 @@ def test_updates_of_the_columns_of_one_table(writable):
 def test_options_and_names_that_are_no_identifiers():
     chain = tb.Chain(np.float32)
     chain.output("status", np.linalg.inv(chain.input('"; a*/', (2, 2))))
-    found, status = chain.compile().run({'"; a*/': np.float32(np.eye(2)[..., None] * [2, 0, 4])}, axes="first", status=True)
+    found, status = chain.compile().run(
+        {'"; a*/': np.float32(np.eye(2)[..., None] * [2, 0, 4])}, axes="first", status=True
+    )
     assert (found["status"][0, 0, ::2].tolist(), status.failed.tolist()) == ([0.5, 0.25], [False, True, False])
 
 

@@ -86,7 +86,7 @@ def test_it_looks_like_its_function_and_can_be_a_step(f):
 
 def test_a_failed_condition_names_its_item(backend, f):
     f[5] *= -1
-    with pytest.raises(tb.FailedItems, match="^item 5 does not meet a condition: the cell is inverted$"):
+    with pytest.raises(tb.FailedItems, match=r"^item 5 does not meet a condition: the cell is inverted$"):
         response(backend.array(f), 1.0)
     with pytest.raises(ValueError, match="the cell is inverted"):
         energy(f[5], 1.0)

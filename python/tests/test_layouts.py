@@ -67,7 +67,9 @@ def test_no_copies_are_made(random):
         assert peak < 10_000
 
 
-@pytest.mark.parametrize(("axes", "places"), [("first", (0, 1)), ((1, 0), (1, 0)), ((1, 3), (1, 3)), ((-3, -1), (-3, -1))])
+@pytest.mark.parametrize(
+    ("axes", "places"), [("first", (0, 1)), ((1, 0), (1, 0)), ((1, 3), (1, 3)), ((-3, -1), (-3, -1))]
+)
 def test_named_axes(backend, random, axes, places):
     a = random(5, 6, 3, 3)
     a = a @ a.mT + np.triu(a)

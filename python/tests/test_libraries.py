@@ -44,7 +44,7 @@ def test_jax_arrays_are_never_changed_or_traced(need, name):
     a = jax.array(np.eye(2))
     with pytest.raises(ValueError, match="read-only"):
         linalg.inv(a, out=a + 1)
-    with pytest.raises(TypeError, match="outside jax.jit"):
+    with pytest.raises(TypeError, match=r"outside jax.jit"):
         jax.module.jit(linalg.inv)(a)
     with jax.module.enable_x64(False), pytest.raises(TypeError, match="jax_enable_x64"):
         linalg.inv(jax.array(np.eye(2, dtype=np.int32)))

@@ -95,6 +95,15 @@ def test_empty_items_and_batches(backend):
     backend.check(linalg.matmul(backend.array(np.ones((4, 2, 0))), backend.array(np.ones((0, 3)))), np.zeros((4, 2, 3)))
 
 
+@pytest.mark.parametrize("n", [3, 6])
+@pytest.mark.parametrize("dtype", [np.float32, np.complex64])
+def test_single_precision_is_computed_in_double_as_in_numpy(random, n, dtype):
+    a = (1 / (1 + np.add.outer(np.arange(n), np.arange(n))) + random(50, n, n, dtype=dtype) / 1e6).astype(dtype)
+    for given in (a, np.asfortranarray(a), a[::-1, ::-1]):
+        for name in ("inv", "det", "svdvals"):
+            np.testing.assert_allclose(getattr(linalg, name)(given), getattr(np.linalg, name)(given), 1e-6, strict=True)
+
+
 def test_a_large_matrix(random):
     a = random(1100, 1100) / 100 + np.eye(1100)
     assert np.allclose(linalg.inv(a) @ a, np.eye(1100), 0, 1e-12)
@@ -128,9 +137,9 @@ def test_failed_items_are_named_and_spare_the_rest(xp):
 
 
 def test_errors_have_numpys_words():
-    with pytest.raises(linalg.LinAlgError, match="^Matrix is not positive definite: the item is not"):
+    with pytest.raises(linalg.LinAlgError, match=r"^Matrix is not positive definite: the item is not"):
         linalg.cholesky(-np.eye(2))
-    with pytest.raises(linalg.LinAlgError, match="^SVD did not converge: item 0 .*; 9 of 9 items failed in all$"):
+    with pytest.raises(linalg.LinAlgError, match=r"^SVD did not converge: item 0 .*; 9 of 9 items failed in all$"):
         linalg.svd(np.full((9, 2, 2), np.nan))
 
 

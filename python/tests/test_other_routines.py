@@ -48,10 +48,18 @@ def cases(a, b):
         "apply_q": (by_pivoted_qr, (a, b), b),
         "tall": (linalg.least_squares, (a[..., :3], b), np.linalg.pinv(a[..., :3]) @ b),
         "wide": (linalg.least_squares, (a[:, :3], b[:, :3]), np.linalg.pinv(a[:, :3]) @ b[:, :3]),
-        "least_norm": (lambda a, b: linalg.least_norm(a, b, 1e-9).solution, (b @ b.mT, b), np.linalg.pinv(b @ b.mT, 1e-9) @ b),
+        "least_norm": (
+            lambda a, b: linalg.least_norm(a, b, 1e-9).solution,
+            (b @ b.mT, b),
+            np.linalg.pinv(b @ b.mT, 1e-9) @ b,
+        ),
         "polar": (lambda a: linalg.polar(a).H, (-a,), a),
         "band_lu": (lambda a, b: linalg.band_lu_solve(*linalg.band_lu(a, 1, 1), b, 1, 1), (band_of(a, 2, 4), b), x),
-        "band_cholesky": (lambda a, b: linalg.band_cholesky_solve(linalg.band_cholesky(a), b), (band_of(a, 0, 2), b), x),
+        "band_cholesky": (
+            lambda a, b: linalg.band_cholesky_solve(linalg.band_cholesky(a), b),
+            (band_of(a, 0, 2), b),
+            x,
+        ),
         "tridiagonal": (linalg.tridiagonal_solve, (*diagonals, b), x),
         "blocks": (by_blocks, (*blocks, b), x),
         "integrate": (

@@ -36,7 +36,7 @@ def band_lu(band: Array, below: int, above: int, **common: Unpack[Common]) -> An
     As in LAPACK, a matrix of order n is stored as `2 * below + above + 1` rows of n entries, with `a[i, j]` at
     `band[below + above + i - j, j]`. The other entries may hold anything.
     """
-    return _BAND_LU((band,), _widths(below, above), **common)
+    return _BAND_LU.apply((band,), _widths(below, above), common)
 
 
 def band_lu_solve(
@@ -49,7 +49,7 @@ def band_lu_solve(
     **common: Unpack[Common],
 ) -> Array:
     """Is `lu_solve` for what `band_lu` gave."""
-    return _BAND_LU_SOLVE((factors, pivots, b), (form(transpose), *_widths(below, above)), **common)
+    return _BAND_LU_SOLVE.apply((factors, pivots, b), (form(transpose), *_widths(below, above)), common)
 
 
 def band_cholesky(band: Array, *, upper: bool = False, **common: Unpack[Common]) -> Array:
@@ -58,17 +58,17 @@ def band_cholesky(band: Array, *, upper: bool = False, **common: Unpack[Common])
     The lower triangle has `a[i, j]` at `band[i - j, j]`. With w diagonals above the main one, the upper has it at
     `band[w + i - j, j]`.
     """
-    return _BAND_CHOLESKY((band,), (triangle(upper),), **common)
+    return _BAND_CHOLESKY.apply((band,), (triangle(upper),), common)
 
 
 def band_cholesky_solve(factor: Array, b: Array, *, upper: bool = False, **common: Unpack[Common]) -> Array:
     """Is `cholesky_solve` for what `band_cholesky` gave."""
-    return _BAND_CHOLESKY_SOLVE((factor, b), (triangle(upper),), **common)
+    return _BAND_CHOLESKY_SOLVE.apply((factor, b), (triangle(upper),), common)
 
 
 def tridiagonal_solve(lower: Array, diagonal: Array, upper: Array, b: Array, **common: Unpack[Common]) -> Array:
     """Solves `a @ x = b`, where row i of `a` holds `lower[i - 1]`, `diagonal[i]` and `upper[i]`."""
-    return _TRIDIAGONAL_SOLVE((lower, diagonal, upper, b), (), **common)
+    return _TRIDIAGONAL_SOLVE.apply((lower, diagonal, upper, b), (), common)
 
 
 def block_tridiagonal_lu(lower: Array, diagonal: Array, upper: Array, **common: Unpack[Common]) -> Any:
@@ -77,7 +77,7 @@ def block_tridiagonal_lu(lower: Array, diagonal: Array, upper: Array, **common: 
     Each argument holds its square blocks one above the other, so k blocks of order m have the shape (k * m, m).
     It is accurate for matrices that are positive definite, or whose diagonal blocks dominate.
     """
-    return _BLOCK_LU((lower, diagonal, upper), (), **common)
+    return _BLOCK_LU.apply((lower, diagonal, upper), (), common)
 
 
 def block_tridiagonal_lu_solve(
@@ -90,4 +90,4 @@ def block_tridiagonal_lu_solve(
     **common: Unpack[Common],
 ) -> Array:
     """Solves `a @ x = b`, given the lower blocks of `a` and what `block_tridiagonal_lu` gave."""
-    return _BLOCK_LU_SOLVE((lower, diagonal, upper, pivots, b), (form(transpose),), **common)
+    return _BLOCK_LU_SOLVE.apply((lower, diagonal, upper, pivots, b), (form(transpose),), common)

@@ -80,32 +80,32 @@ def lu(a: Array, **common: Unpack[Common]) -> Any:
     L is below the diagonal of the factors, without its ones. Step k exchanged row k with row `pivots[k]`. A
     singular item raises `LinAlgError`, but with `status` its factors are complete.
     """
-    return _LU((a,), (), **common)
+    return _LU.apply((a,), (), common)
 
 
 def lu_solve(factors: Array, pivots: Array, b: Array, transpose: Transpose = "N", **common: Unpack[Common]) -> Array:
     """Solves `a @ x = b`, given what `lu` made of `a`. "T" and "C" solve with its transpose and its adjoint."""
-    return _LU_SOLVE((factors, pivots, b), (form(transpose),), **common)
+    return _LU_SOLVE.apply((factors, pivots, b), (form(transpose),), common)
 
 
 def lu_no_pivoting(a: Array, **common: Unpack[Common]) -> Array:
     """Gives the factors of `lu` with no rows exchanged, which is accurate only for matrices that need none."""
-    return _LU_NO_PIVOTING((a,), (), **common)
+    return _LU_NO_PIVOTING.apply((a,), (), common)
 
 
 def lu_solve_no_pivoting(factors: Array, b: Array, transpose: Transpose = "N", **common: Unpack[Common]) -> Array:
     """Is `lu_solve` for the factors of `lu_no_pivoting`."""
-    return _LU_SOLVE_NO_PIVOTING((factors, b), (form(transpose),), **common)
+    return _LU_SOLVE_NO_PIVOTING.apply((factors, b), (form(transpose),), common)
 
 
 def lu_rcond(factors: Array, **common: Unpack[Common]) -> Array:
     """Estimates the reciprocal of each matrix's condition number in the 1-norm, from the factors of `lu`."""
-    return _LU_RCOND((factors,), (), **common)
+    return _LU_RCOND.apply((factors,), (), common)
 
 
 def invert_with_determinant(a: Array, **common: Unpack[Common]) -> Any:
     """Gives the inverse and the determinant of each matrix, in one pass."""
-    return _INVERT((a,), (), **common)
+    return _INVERT.apply((a,), (), common)
 
 
 _CHOLESKY_SOLVE = step("cholesky_solve", SQUARE, COLUMNS)
@@ -114,12 +114,12 @@ _CHOLESKY_RCOND = step("cholesky_rcond", SQUARE)
 
 def cholesky_solve(factor: Array, b: Array, *, upper: bool = False, **common: Unpack[Common]) -> Array:
     """Solves `a @ x = b`, given what `cholesky` made of `a`."""
-    return _CHOLESKY_SOLVE((factor, b), (triangle(upper),), **common)
+    return _CHOLESKY_SOLVE.apply((factor, b), (triangle(upper),), common)
 
 
 def cholesky_rcond(factor: Array, *, upper: bool = False, **common: Unpack[Common]) -> Array:
     """Is `lu_rcond` for the factor of `cholesky`."""
-    return _CHOLESKY_RCOND((factor,), (triangle(upper),), **common)
+    return _CHOLESKY_RCOND.apply((factor,), (triangle(upper),), common)
 
 
 _TRSM = step("trsm", SQUARE, COLUMNS)
@@ -131,19 +131,19 @@ def trsm(
     a: Array, b: Array, *, upper: bool = False, side: Side = "left", unit: bool = False, **common: Unpack[Common]
 ) -> Array:
     """Solves `a @ x = b`, or on the right `x @ a = b`, for a triangular `a`. A `unit` one has ones on its diagonal."""
-    return _TRSM((a, b), (_side(side), triangle(upper), "Unit" if unit else "Stored"), **common)
+    return _TRSM.apply((a, b), (_side(side), triangle(upper), "Unit" if unit else "Stored"), common)
 
 
 def trmm(
     a: Array, b: Array, *, upper: bool = False, side: Side = "left", unit: bool = False, **common: Unpack[Common]
 ) -> Array:
     """Gives `a @ b`, or on the right `b @ a`, for a triangular `a` that is given as for `trsm`."""
-    return _TRMM((a, b), (_side(side), triangle(upper), "Unit" if unit else "Stored"), **common)
+    return _TRMM.apply((a, b), (_side(side), triangle(upper), "Unit" if unit else "Stored"), common)
 
 
 def syrk(a: Array, c: Array, *, upper: bool = False, hermitian: bool = False, **common: Unpack[Common]) -> Array:
     """Gives `c` with `a @ a.T`, or the `hermitian` product `a @ a.H`, added to one of its triangles."""
-    return _SYRK((a, c), _symmetric(hermitian, upper), **common)
+    return _SYRK.apply((a, c), _symmetric(hermitian, upper), common)
 
 
 _LDL = step("ldl", SQUARE, results=Factors, keeps=["Singular"])
@@ -156,14 +156,14 @@ def ldl(a: Array, *, upper: bool = False, hermitian: bool = True, **common: Unpa
     For order n, step k exchanged row and column k with number `pivots[k] % n`, and a block of order 2 starts at k
     if `pivots[k] >= n`.
     """
-    return _LDL((a,), _symmetric(hermitian, upper), **common)
+    return _LDL.apply((a,), _symmetric(hermitian, upper), common)
 
 
 def ldl_solve(
     factors: Array, pivots: Array, b: Array, *, upper: bool = False, hermitian: bool = True, **common: Unpack[Common]
 ) -> Array:
     """Solves `a @ x = b`, given what `ldl` made of `a` with the same options."""
-    return _LDL_SOLVE((factors, pivots, b), _symmetric(hermitian, upper), **common)
+    return _LDL_SOLVE.apply((factors, pivots, b), _symmetric(hermitian, upper), common)
 
 
 _PIVOTED_QR = Routine(lambda a, tolerance: PivotedQRResult(*a._step("pivoted_qr", tolerance)), MATRIX)
@@ -178,7 +178,7 @@ def pivoted_qr(a: Array, tolerance: float = 0.0, **common: Unpack[Common]) -> An
     R is the upper triangle of the factors, and `apply_q` applies Q. The rank counts the entries on R's diagonal
     that exceed `tolerance` times the first. A tolerance of 0 stands for 4 max(m, n) times the precision.
     """
-    return _PIVOTED_QR((a,), (float(tolerance),), **common)
+    return _PIVOTED_QR.apply((a,), (float(tolerance),), common)
 
 
 def apply_q(
@@ -188,7 +188,7 @@ def apply_q(
 
     For the Q of `qr(a, "raw")`, pass the transposes of its first result as the factors.
     """
-    return _APPLY_Q((factors, tau, c), (_side(side), form(transpose)), **common)
+    return _APPLY_Q.apply((factors, tau, c), (_side(side), form(transpose)), common)
 
 
 def least_squares(a: Array, b: Array, **common: Unpack[Common]) -> Array:
@@ -196,12 +196,12 @@ def least_squares(a: Array, b: Array, **common: Unpack[Common]) -> Array:
 
     An item whose rank is not full to within rounding raises `LinAlgError`.
     """
-    return _LEAST_SQUARES((a, b), (), **common)
+    return _LEAST_SQUARES.apply((a, b), (), common)
 
 
 def least_norm(a: Array, b: Array, tolerance: float = 0.0, **common: Unpack[Common]) -> Any:
     """Is `least_squares` for items of any rank, which it finds as `pivoted_qr` does and gives too."""
-    return _LEAST_NORM((a, b), (float(tolerance),), **common)
+    return _LEAST_NORM.apply((a, b), (float(tolerance),), common)
 
 
 _GENERALISED_EIGH = step("generalised_eigh", SQUARE, SQUARE, results=EighResult, headline=NO_EIGENVALUES)
@@ -214,12 +214,12 @@ def generalised_eigh(a: Array, b: Array, UPLO: str = "L", **common: Unpack[Commo
 
     The values are in ascending order, and the vectors are the columns of a V with `V.H @ b @ V = I`.
     """
-    return _GENERALISED_EIGH((a, b), (uplo(UPLO),), **common)
+    return _GENERALISED_EIGH.apply((a, b), (uplo(UPLO),), common)
 
 
 def polar(a: Array, **common: Unpack[Common]) -> Any:
     """Factorises each matrix as `Q @ H`, such as a deformation gradient into a rotation and a stretch."""
-    return _POLAR((a,), (), **common)
+    return _POLAR.apply((a,), (), common)
 
 
 def integrate(a: Array, weights: Array, b: Array, **common: Unpack[Common]) -> Array:
@@ -227,4 +227,4 @@ def integrate(a: Array, weights: Array, b: Array, **common: Unpack[Common]) -> A
 
     The axes of `a` and `b` are function, point and dimension.
     """
-    return _INTEGRATE((a, weights, b), (), **common)
+    return _INTEGRATE.apply((a, weights, b), (), common)

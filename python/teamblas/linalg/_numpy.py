@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Unpack
 import numpy as np
 
 from .._batched import Common
-from .._types import SCALARS, Array, DType, unpack
+from .._types import SCALARS, Array, DType
 from ._routine import Kind, Routine, step, triangle
 
 MATRIX, SQUARE, VECTOR, COLUMNS = Kind.MATRIX, Kind.SQUARE, Kind.VECTOR, Kind.COLUMNS
@@ -60,7 +60,7 @@ _VECDOT = Routine(lambda x, y: x.conj()._step("dot", y)[0], VECTOR, VECTOR, prom
 
 def _product(routine: Routine, ufunc: str, x1: Array, x2: Array, common: Common) -> Array:
     try:
-        return routine((x1, x2), (), **common)
+        return routine.apply((x1, x2), (), common)
     except _NotInexact:
         # Such a product is exact, or of a precision that we lack, and NumPy's own gives it.
         is_plain = not common.get("status") and not isinstance(common.get("axes"), str | tuple)
@@ -96,10 +96,10 @@ _MATRIX_NORM = step("norm", MATRIX)
 
 def matrix_norm(x: Array, /, **common: Unpack[Common]) -> Array:
     """Gives the Frobenius norm of each matrix."""
-    return _MATRIX_NORM((x,), (), **common)
+    return _MATRIX_NORM.apply((x,), (), common)
 
 
-_SOLVE = step("solve", SQUARE, COLUMNS)
+_SOLVE = step("solve", SQUARE, COLUMNS, widens=True)
 
 
 def solve(a: Array, b: Array, **common: Unpack[Common]) -> Array:
@@ -108,34 +108,36 @@ def solve(a: Array, b: Array, **common: Unpack[Common]) -> Array:
     As in NumPy, `b` is one vector if it has one axis, and otherwise a stack of matrices. A singular item raises
     `LinAlgError`.
     """
-    return _SOLVE((a, b), (), **common)
+    return _SOLVE.apply((a, b), (), common)
 
 
-_INV = step("invert", SQUARE)
+_INV = step("invert", SQUARE, has_cofactors=True, widens=True)
 
 
 def inv(a: Array, **common: Unpack[Common]) -> Array:
     """Gives the inverse of each matrix. A singular item raises `LinAlgError`."""
-    return _INV((a,), (), **common)
+    return _INV.apply((a,), (), common)
 
 
-_DET = step("determinant", SQUARE, keeps=["NonFinite"])
+_DET = step("determinant", SQUARE, has_cofactors=True, keeps=["NonFinite"], widens=True)
 
 
 def det(a: Array, **common: Unpack[Common]) -> Array:
     """Gives the determinant of each matrix."""
-    return _DET((a,), (), **common)
+    return _DET.apply((a,), (), common)
 
 
-_SLOGDET = step("log_determinant", SQUARE, results=SlogdetResult)
+_SLOGDET = step("log_determinant", SQUARE, results=SlogdetResult, widens=True)
 
 
 def slogdet(a: Array, **common: Unpack[Common]) -> Any:
     """Gives the sign of each determinant and the logarithm of its size. A singular item has 0 and -inf."""
-    return _SLOGDET((a,), (), **common)
+    return _SLOGDET.apply((a,), (), common)
 
 
-_CHOLESKY = Routine(lambda a, upper: a._triangle(upper)._step("cholesky", options=[triangle(upper)])[0], SQUARE)
+_CHOLESKY = Routine(
+    lambda a, upper: a._triangle(upper)._step("cholesky", options=[triangle(upper)])[0], SQUARE, widens=True
+)
 
 
 def cholesky(a: Array, /, *, upper: bool = False, **common: Unpack[Common]) -> Array:
@@ -143,7 +145,7 @@ def cholesky(a: Array, /, *, upper: bool = False, **common: Unpack[Common]) -> A
 
     It reads only that triangle of `a`. An item that is not positive definite raises `LinAlgError`.
     """
-    return _CHOLESKY((a,), (bool(upper),), **common)
+    return _CHOLESKY.apply((a,), (bool(upper),), common)
 
 
 def _first_columns_of_q(reflectors: Any, tau: Any, columns: int) -> Any:
@@ -160,7 +162,7 @@ def _qr(a: Any, mode: str) -> Any:
     return r if mode == "r" else QRResult(_first_columns_of_q(factors, tau, rows), r)
 
 
-_QR = Routine(_qr, MATRIX)
+_QR = Routine(_qr, MATRIX, widens=True)
 _DEPRECATED_MODES = {"f": "reduced", "full": "reduced", "e": "economic", "economic": "economic"}
 
 
@@ -168,32 +170,18 @@ def qr(a: Array, mode: str = "reduced", **common: Unpack[Common]) -> Any:
     """Factorises each m x n matrix as `Q @ R`, where Q has orthonormal columns and R is upper triangular.
 
     Q has min(m, n) columns, or m if `mode` is "complete". The mode "r" gives R alone. The mode "raw" gives the
-    transpose of LAPACK's factors, and its tau. A NumPy array of single precision is factorised in double, and the
-    results are rounded, since NumPy holds their product to the last digits.
+    transpose of LAPACK's factors, and its tau.
     """
     if mode in _DEPRECATED_MODES:
         warnings.warn(f"The {mode!r} option is deprecated.", DeprecationWarning, stacklevel=2)
     elif mode not in ("reduced", "complete", "r", "raw"):
         raise ValueError(f"Unrecognized mode '{mode}'")
-    options = (_DEPRECATED_MODES.get(mode, mode),)
-    if not (isinstance(a, np.ndarray) and a.dtype.char in "fF"):
-        return _QR((a,), options, **common)
-    found = _QR((a.astype(np.result_type(a, np.float64)),), options, **common)
-    return _rounded(found, np.dtype(a.dtype.char), unpack(common.get("out"))[0])
-
-
-def _rounded(found: Any, dtype: DType, given: Sequence[Any]) -> Any:
-    """Rounds the arrays among some results, but for those that the caller gave."""
-    if isinstance(found, tuple):
-        parts, pack = unpack(found)
-        return pack([_rounded(own, dtype, given) for own in parts])
-    is_new = isinstance(found, np.ndarray) and not any(found is own for own in given)
-    return found.astype(dtype) if is_new else found
+    return _QR.apply((a,), (_DEPRECATED_MODES.get(mode, mode),), common)
 
 
 NO_EIGENVALUES = "Eigenvalues did not converge"
-_EIGH = step("eigh", SQUARE, results=EighResult, headline=NO_EIGENVALUES)
-_EIGVALSH = step("eigenvalues", SQUARE, headline=NO_EIGENVALUES)
+_EIGH = step("eigh", SQUARE, results=EighResult, headline=NO_EIGENVALUES, widens=True)
+_EIGVALSH = step("eigenvalues", SQUARE, headline=NO_EIGENVALUES, widens=True)
 
 
 def uplo(letter: str) -> str:
@@ -208,12 +196,12 @@ def eigh(a: Array, UPLO: str = "L", **common: Unpack[Common]) -> Any:
     It reads the lower triangle, or with "U" the upper. The vectors are the columns of an orthonormal matrix.
     An item with a NaN or an infinity raises `LinAlgError`.
     """
-    return _EIGH((a,), (uplo(UPLO),), **common)
+    return _EIGH.apply((a,), (uplo(UPLO),), common)
 
 
 def eigvalsh(a: Array, UPLO: str = "L", **common: Unpack[Common]) -> Array:
     """Gives the eigenvalues alone. See `eigh`."""
-    return _EIGVALSH((a,), (uplo(UPLO),), **common)
+    return _EIGVALSH.apply((a,), (uplo(UPLO),), common)
 
 
 def _completed(vectors: Any) -> Any:
@@ -221,7 +209,8 @@ def _completed(vectors: Any) -> Any:
     rows, cols = vectors.shape
     if rows == cols:
         return vectors
-    return vectors._beside(_first_columns_of_q(*vectors._step("qr"), rows)[:, cols:])
+    factors, tau = vectors._step("qr")
+    return vectors._beside(_first_columns_of_q(factors, tau, rows)[:, cols:])
 
 
 def _svd(a: Any, full_matrices: bool, compute_uv: bool, hermitian: bool) -> Any:
@@ -238,15 +227,11 @@ def _svd(a: Any, full_matrices: bool, compute_uv: bool, hermitian: bool) -> Any:
 
 
 NO_SVD = "SVD did not converge"
-_SVD = Routine(_svd, MATRIX, headline=NO_SVD)
+_SVD = Routine(_svd, MATRIX, headline=NO_SVD, widens=True)
 
 
 def svd(
-    a: Array,
-    full_matrices: bool = True,
-    compute_uv: bool = True,
-    hermitian: bool = False,
-    **common: Unpack[Common],
+    a: Array, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False, **common: Unpack[Common]
 ) -> Any:
     """Factorises each m x n matrix as `U @ diag(S) @ Vh`, with the singular values S in descending order.
 
@@ -254,9 +239,9 @@ def svd(
     alone. With `hermitian` it reads only the lower triangle. An item with a NaN or an infinity raises
     `LinAlgError`.
     """
-    return _SVD((a,), (bool(full_matrices), bool(compute_uv), bool(hermitian)), **common)
+    return _SVD.apply((a,), (bool(full_matrices), bool(compute_uv), bool(hermitian)), common)
 
 
 def svdvals(x: Array, /, **common: Unpack[Common]) -> Array:
     """Gives the singular values alone. See `svd`."""
-    return _SVD((x,), (False, False, False), **common)
+    return _SVD.apply((x,), (False, False, False), common)

@@ -1,5 +1,6 @@
 """A function of `teamblas.linalg`, for arrays and for the items of a chain."""
 
+import functools
 from collections.abc import Callable, Collection, Sequence
 from enum import Enum
 from typing import Any
@@ -7,11 +8,15 @@ from typing import Any
 import numpy as np
 
 from .. import _closures, _native
-from .._batched import Batched, Operand, Work
+from .._batched import Batched, Operand, Result, Work
+from .._chain import Chain
 from .._item import chain_of
 from .._status import Failure
-from .._types import DType, Shape
+from .._types import DType, Shape, unpack
 from ._stack import PIVOTS, Recipe
+
+_LARGEST_FUSED = 4
+"""Up to this side a chain's solver is plain arithmetic, which needs no copies and is several times faster."""
 
 
 class Kind(Enum):
@@ -29,7 +34,9 @@ class Routine(Batched):
     """Its body takes one item of each operand and then the options, and gives an item or a tuple of them.
 
     A NaN or an infinity is no error, as in NumPy, unless there is a `headline` for one. Items that fail for
-    the causes in `keeps` have results that are still of use.
+    the causes in `keeps` have results that are still of use. If it `widens`, it computes in double precision on the
+    CPU, as NumPy's solvers do whatever they are given. If it `has_cofactors`, the CPU's batch routine is the
+    faster for real matrices up to side 3.
     """
 
     _shape_error = np.linalg.LinAlgError
@@ -40,12 +47,16 @@ class Routine(Batched):
         *kinds: Kind,
         headline: str | None = None,
         keeps: Collection[str] = (),
+        widens: bool = False,
+        has_cofactors: bool = False,
         promote: Callable[[Sequence[DType]], DType] | None = None,
     ) -> None:
         self._body, self._kinds, self._headline, self._keeps = body, kinds, headline, keeps
-        self._promote = promote or _common_type
+        self._widens, self._promote = widens, promote or _common_type
+        self._has_cofactors = has_cofactors
+        self._prepared = functools.lru_cache(maxsize=64)(self._prepare)
 
-    __call__ = Batched._apply
+    apply = Batched._apply
 
     def _rank(self, number: int, ndim: int, listed: Shape | None) -> int:
         kind = self._kinds[number]
@@ -59,13 +70,35 @@ class Routine(Batched):
                 raise np.linalg.LinAlgError(f"Last 2 dimensions of the array must be square, found {shape}")
 
     def _work(self, place: _native.Place, operands: tuple[Operand, ...], options: Any) -> Work:
+        return self._prepared(place, operands, options)
+
+    def _prepare(self, place: _native.Place, operands: tuple[Operand, ...], options: Any) -> Work:
         self._check_squares([own.shape for own in operands])
-        described = [(own.shape, np.dtype(own.dtype), kind is Kind.PIVOTS) for own, kind in zip(operands, self._kinds, strict=True)]
+        described = [
+            (own.shape, np.dtype(own.dtype), kind is Kind.PIVOTS)
+            for own, kind in zip(operands, self._kinds, strict=True)
+        ]
         if any(is_pivots and dtype.kind not in "iu" for _, dtype, is_pivots in described):
             raise TypeError("pivots must be integers")
-        recipe = Recipe(self._promote([dtype for _, dtype, is_pivots in described if not is_pivots]))
-        inputs = [recipe.buffer(shape, PIVOTS if is_pivots else None) for shape, _, is_pivots in described]
-        return recipe.finish(len(inputs), self._body(*inputs, *options))
+        precision = self._promote([dtype for _, dtype, is_pivots in described if not is_pivots])
+        is_widened = self._widens and not place.is_gpu
+        recipe = Recipe(np.result_type(precision, np.float64) if is_widened else precision, place.is_gpu)
+        inputs = [recipe.buffer(shape, PIVOTS if is_pivots else precision) for shape, _, is_pivots in described]
+        if precision != recipe.dtype:
+            inputs = [x.copy() for x in inputs]
+        work = recipe.finish(len(inputs), self._body(*inputs, *options), precision)
+        is_small = all(1 <= side <= _LARGEST_FUSED for own in operands for side in own.shape)
+        is_of_one_type = {*work.dtypes, *(own.dtype for own in work.results)} == {precision}
+        is_fast = self._has_cofactors and not place.is_gpu and precision == np.float64 and operands[0].shape[0] <= 3
+        if is_fast or not (recipe.solves and is_small and is_of_one_type):
+            return work
+
+        chain = Chain(recipe.dtype)
+        items = [chain.input(f"input{number}", own.shape, precision) for number, own in enumerate(operands)]
+        for number, result in enumerate(unpack(self._body(*items, *options))[0]):
+            chain.output(f"result{number}", result, precision)
+        results = [Result(own.shape, precision) for own in work.results]
+        return Work(chain._recorder.finish().compile(place), work.dtypes, results, work.pack)
 
     def _on_items(self, operands: Sequence[Any], options: Any) -> Any:
         items = list(map(chain_of(operands)._lift, operands))

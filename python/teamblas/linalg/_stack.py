@@ -20,28 +20,35 @@ _STEPS: tuple[Index, ...] = ((1, 0, 0), (0, 1, 0), (0, 0, 1))
 class Recipe:
     """Buffers, each with an item for each of the batch, and the routines that run on them."""
 
-    def __init__(self, dtype: DType) -> None:
-        self.dtype = dtype
+    def __init__(self, dtype: DType, is_gpu: bool) -> None:
+        self.dtype, self.is_gpu = dtype, is_gpu
+        self.solves = False
+        """Whether it has a solver, and not only products and copies."""
         self._buffers: list[Result] = []
-        self._steps: list[tuple[_native.Routine, list[Stack | float]]] = []
+        self.steps: list[Any] = []
+        """They are as `Step` in python/src/recipe/mod.rs has them."""
 
     def buffer(self, shape: Sequence[int], dtype: DType | None = None) -> "Stack":
-        self._buffers.append(Result(tuple(shape), dtype or self.dtype))
-        return Stack(self, len(self._buffers) - 1, tuple(zip(shape, _STEPS, strict=False)))
+        dtype = self.dtype if dtype is None else dtype
+        self._buffers.append(Result(tuple(shape), dtype))
+        return Stack(self, len(self._buffers) - 1, dtype, tuple(zip(shape, _STEPS, strict=False)))
 
     def run(self, name: str, *options: str, **operands: "Stack | float") -> None:
         """Adds a routine, which works in place."""
         routine = _native.Routine(name, options)
         given = [operands[own] for own, _, _ in routine.operands]
         routine.fit([x.shape if isinstance(x, Stack) else () for x in given])
-        self.add(routine, given)
+        self.steps.append((routine, given))
 
-    def add(self, routine: _native.Routine, operands: "list[Stack | float]") -> None:
-        """The same for operands whose shapes have been checked."""
-        self._steps.append((routine, operands))
+    def copy(self, source: "Stack", target: "Stack") -> None:
+        """Adds a copy, which on the CPU may be to another precision unless it conjugates."""
+        if self.is_gpu or source.conjugated:
+            self.run("copy", x=source, y=target)
+        else:
+            self.steps.append((source, target))
 
-    def finish(self, inputs: int, returned: Any) -> Work:
-        """Gives the work, for which so many buffers are inputs, and these stacks are the results."""
+    def finish(self, inputs: int, returned: Any, precision: DType) -> Work:
+        """Gives the work, for which so many buffers are inputs, and these stacks are results of this precision."""
         stacks, pack = unpack(returned)
         order, results = list(range(inputs)), []
         for x in stacks:
@@ -49,17 +56,22 @@ class Recipe:
             if x.buffer in order or x.conjugated or x.axes not in (whole, whole[::-1]):
                 x = x.copy()
                 whole = x.axes
+            if precision != self.dtype:
+                x = x.copy(precision if x.dtype.kind == "c" else np.finfo(precision).dtype)
+                whole = x.axes
             order.append(x.buffer)
-            results.append(Result(x.shape, self._buffers[x.buffer].dtype, x.axes != whole))
+            results.append(Result(x.shape, x.dtype, x.axes != whole))
         temporaries = [number for number in range(len(self._buffers)) if number not in order]
         order += temporaries
-        steps = [
-            (routine, [replace(x, buffer=order.index(x.buffer)) if isinstance(x, Stack) else x for x in given])
-            for routine, given in self._steps
-        ]
+
+        def renumbered(x: Any) -> Any:
+            if isinstance(x, tuple | list):
+                return tuple(map(renumbered, x))
+            return replace(x, buffer=order.index(x.buffer)) if isinstance(x, Stack) else x
+
         buffers = [self._buffers[number] for number in order]
         described = [(shape, dtype.itemsize, dtype.kind == "c") for shape, dtype, _ in buffers]
-        native = _native.Recipe(SCALARS[self.dtype], described, steps)
+        native = _native.Recipe(SCALARS[self.dtype], described, renumbered(self.steps))
         dtypes = [own.dtype for own in buffers[:inputs]]
         return Work(native, dtypes, results, pack, [self._buffers[number] for number in temporaries])
 
@@ -73,6 +85,7 @@ class Stack:
 
     recipe: Recipe
     buffer: int
+    dtype: DType
     axes: tuple[tuple[int, Index], ...]
     """The extent of each, and what a step along it adds to an index into the buffer's item."""
     start: Index = (0, 0, 0)
@@ -103,10 +116,11 @@ class Stack:
             axes.append((len(kept), step))
         return replace(self, axes=(*axes, *remaining), start=tuple(start.tolist()), is_spare=False)
 
-    def copy(self) -> "Stack":
-        copy = self.recipe.buffer(self.shape)
-        self.recipe.run("copy", x=self, y=copy)
-        return copy
+    def copy(self, dtype: DType | None = None) -> "Stack":
+        """Gives a spare copy, in the recipe's type unless another is named."""
+        copy = self.recipe.buffer(self.shape, dtype)
+        self.recipe.copy(self, copy)
+        return replace(copy, is_spare=True)
 
     def __add__(self, other: "Stack") -> "Stack":
         total = self if self.is_spare else self.copy()
@@ -137,14 +151,15 @@ class Stack:
         for (own, usage, content), x, shape in zip(routine.operands, given, shapes, strict=True):
             if usage == "Write":
                 x = recipe.buffer(shape, types[content])
-            elif usage == "Update" and isinstance(x, Stack) and not x.is_spare:
+            elif usage == "Update" and isinstance(x, Stack) and not (x.is_spare and x.shape == tuple(shape)):
                 x, original = recipe.buffer(shape), x
                 x[original.shape[0] :]._clear()
-                recipe.run("copy", x=original, y=x[: original.shape[0]])
+                recipe.copy(original, x[: original.shape[0]])
             operands[own] = x
             if usage in ("Write", "Update") and isinstance(x, Stack):
                 results.append(replace(x, is_spare=False))
-        recipe.add(routine, [operands[own] for own, _, _ in routine.operands])
+        recipe.solves |= name not in ("dot", "norm")
+        recipe.steps.append((routine, [operands[own] for own, _, _ in routine.operands]))
         if name in ("least_squares", "least_norm"):
             return [results[1][: self.shape[1]], *results[2:]]
         return results[2:] if name == "solve" else results
@@ -164,16 +179,18 @@ class Stack:
         copy = self.copy()
         unwanted = (copy if upper else copy.mT)[0 if strict else 1 :]
         side = min(unwanted.shape)
-        unwanted[side:]._clear()
-        if side:
+        if side and not self.recipe.is_gpu:
+            self.recipe.steps.append(unwanted)
+        elif side:
             # With no terms and beta = 0, a rank-k update clears a triangle, whatever that held.
             square = unwanted[:side, :side]
             self.recipe.run("syrk", "Symmetric", "Lower", alpha=0.0, a=square[:, :0], beta=0.0, c=square)
-        return replace(copy, is_spare=True)
+            unwanted[side:]._clear()
+        return copy
 
     def _beside(self, other: "Stack") -> "Stack":
         rows, cols = self.shape
         both = self.recipe.buffer((rows, cols + other.shape[1]))
-        self.recipe.run("copy", x=self, y=both[:, :cols])
-        self.recipe.run("copy", x=other, y=both[:, cols:])
+        self.recipe.copy(self, both[:, :cols])
+        self.recipe.copy(other, both[:, cols:])
         return both
