@@ -54,6 +54,8 @@ pub(crate) enum Data<'a, M: Memory> {
     },
     /// The values of a sparse matrix.
     Sparse(AnyView<'a, M>, Sparse<'a, M>),
+    /// The items that a chain takes. It is for no parameter, and follows the arguments that are.
+    Listed(&'a Subset<M>),
 }
 
 /// A view with its element type and rank erased.
@@ -88,6 +90,9 @@ impl<'a, M: Memory> Argument<'a, M> {
                 let ([a, b], [c, d]) = (pattern.rows.buffers(), pattern.columns.buffers());
                 (Some(values), [a, b, c, d, Some(&pattern.links), Some(row_starts), Some(columns)])
             }
+            &Data::Listed(subset) => {
+                (None, [subset.on_device.as_ref(), None, None, None, None, None, None])
+            }
             Data::Number(_) | Data::Scratch(_) => (None, [None; 7]),
         };
         let tables = tables.into_iter().flatten().map(|table| (M::parts::<u32>(table).1, false));
@@ -103,6 +108,7 @@ impl<'a, M: Memory> Argument<'a, M> {
     pub(crate) fn subset_of(arguments: &[Self]) -> Option<&'a Subset<M>> {
         arguments.iter().find_map(|argument| match argument.data {
             Data::Indexed { map, .. } => map.subset.as_ref(),
+            Data::Listed(subset) => Some(subset),
             _ => None,
         })
     }
@@ -198,6 +204,7 @@ impl<M: Memory> fmt::Debug for Argument<'_, M> {
             );
         match &self.data {
             Data::Number(_) => write!(f, "a number of type {element}"),
+            Data::Listed(subset) => write!(f, "a list of {} items", subset.items.len()),
             Data::Scratch(layout) => write!(f, "{element} scratch of {layout}"),
             Data::View(view) => write!(f, "a {} {element} view of {}", access(view), view.layout),
             Data::Span(view) => write!(f, "a {} {element} span of {}", access(view), view.layout),

@@ -44,6 +44,8 @@ pub(crate) struct Indices<M: Memory> {
 pub(crate) struct Subset<M: Memory> {
     /// They increase.
     pub(crate) items: Vec<u32>,
+    /// How many runs of consecutive items they make.
+    pub(crate) runs: usize,
     /// The same in the executor's memory, if that is not the host's and they are not consecutive.
     pub(crate) on_device: Option<M::Buffer<u32>>,
 }

@@ -41,8 +41,8 @@ pub use backend::{Cuda, CudaOptions, CudaUsage, Device, Graph};
 pub use descriptor::Cause;
 pub use error::{Error, ErrorKind, Result};
 pub use fused::{
-    BoundCall, Bundle, Chain, ChainReducer, FusedKernel, IndexMap, Item, MapIndex, SparsityPattern,
-    Term, gather, gradient, jacobian, root, scatter_add, tangent,
+    BoundCall, Bundle, Chain, ChainReducer, FusedKernel, IndexMap, Item, ItemList, MapIndex,
+    SparsityPattern, Term, gather, gradient, jacobian, root, scatter_add, tangent,
 };
 pub use interop::FixedItem;
 #[cfg(feature = "bindings")]

@@ -66,7 +66,8 @@ def solve(material: Any, cells: int) -> tuple[Any, float, float]:
     region = fem.RegionHexahedron(fem.Cube(n=cells + 1))
     field, timed = fem.FieldContainer([fem.Field(region, dim=3)]), Timed(material)
     start = time.perf_counter()
-    step = fem.Step([fem.SolidBody(timed, field)], boundaries=fem.dof.uniaxial(field, clamped=True, move=0.5))
+    boundaries = fem.dof.uniaxial(field, clamped=True, move=0.5, return_loadcase=False)
+    step = fem.Step([fem.SolidBody(timed, field)], boundaries=boundaries)
     fem.Job([step]).evaluate(verbose=False, tol=1e-10)
     return field[0].values, timed.seconds, time.perf_counter() - start
 

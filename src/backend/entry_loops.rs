@@ -19,9 +19,12 @@ pub(super) struct EntryLoops {
 
 impl EntryLoops {
     /// Follows one output through memory, and merges axes that line up in every argument. The arguments must have
-    /// been checked, and have items.
+    /// been checked, and have items. With a list, it is `None` unless each item is one turn of one loop.
     pub(super) fn new<M: Memory>(form: &Entrywise, arguments: &[Argument<M>]) -> Option<Self> {
         let layout = &Self::view_of(form.streams[0], arguments)?.layout;
+        if Argument::subset_of(arguments).is_some() && form.shape.iter().any(|&len| len > 1) {
+            return None;
+        }
         let own =
             |axis: usize| if axis < 2 { layout.batch[axis] } else { layout.item_axes()[axis - 2] };
         let mut all: [usize; 8] = std::array::from_fn(|axis| axis);

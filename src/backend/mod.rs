@@ -109,7 +109,7 @@ pub trait Executor: Sealed + Clone + Debug + Display + Send + Sync + 'static {
     /// # Safety
     /// `kernel` must be what this executor's [compiler](Self::chain_compiler) made of `graph`. The arguments must have
     /// been checked against its parameters for a batch of `count` items, of which some are taken unless it has a
-    /// reduction. Nothing else may be using those that are writable.
+    /// reduction. A list of the items may follow them. Nothing else may be using those that are writable.
     #[doc(hidden)]
     unsafe fn run_chain(
         &self,

@@ -4,8 +4,9 @@ use std::fmt;
 
 use super::FusedKernel;
 use super::check::Agreement;
+use crate::argument::Data;
 use crate::error::{Error, Result, error};
-use crate::{Argument, Executor, Scalar, Status};
+use crate::{Argument, Executor, ItemList, Scalar, Status};
 
 /// A [`FusedKernel`] with some or all of its arguments, which have been checked and are not checked again.
 ///
@@ -33,6 +34,7 @@ pub struct BoundCall<'a, T: Scalar, E: Executor> {
     kernel: &'a FusedKernel<T, E>,
     arguments: Places<'a, E::Memory>,
     agreement: Agreement<'a, E::Memory>,
+    list: Option<&'a ItemList<E::Memory>>,
     /// They are empty between runs, and are kept so that a run allocates nothing.
     spare: (Places<'a, E::Memory>, Vec<Argument<'a, E::Memory>>),
 }
@@ -63,7 +65,13 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
         let mut bound = Vec::from_iter(self.graph.parameters.iter().map(|_| None));
         let mut agreement = Agreement::NEW;
         self.place(&self.exec, arguments, &mut bound, &mut agreement)?;
-        Ok(BoundCall { kernel: self, arguments: bound, agreement, spare: Default::default() })
+        Ok(BoundCall {
+            kernel: self,
+            arguments: bound,
+            agreement,
+            list: None,
+            spare: Default::default(),
+        })
     }
 
     /// Checks each argument, and puts it in the place of its parameter.
@@ -135,7 +143,16 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
     }
 }
 
-impl<T: Scalar, E: Executor> BoundCall<'_, T, E> {
+impl<'a, T: Scalar, E: Executor> BoundCall<'a, T, E> {
+    /// Has each run take only the items of a list. [`ItemList`] has an example.
+    ///
+    /// # Errors
+    /// If the list is of another batch or device than the arguments, or an index map takes other items.
+    pub fn only(mut self, list: &'a ItemList<E::Memory>) -> Result<Self> {
+        self.agreement.admit_list(&self.kernel.exec, list)?;
+        Ok(Self { list: Some(list), ..self })
+    }
+
     /// As [`FusedKernel::run_named`], given the arguments that were not bound. If all were, pass `[]`.
     pub fn run<'b>(
         &mut self,
@@ -161,6 +178,10 @@ impl<T: Scalar, E: Executor> BoundCall<'_, T, E> {
         for (place, parameter) in places.drain(..).zip(&kernel.graph.parameters) {
             all.push(place.ok_or_else(|| kernel.bad_name(&parameter.name, "is missing"))?);
         }
+        all.extend(
+            self.list
+                .map(|list| Argument { element: T::ELEMENT, data: Data::Listed(&list.subset) }),
+        );
         // SAFETY: each argument has been admitted, and those that are writable are borrowed exclusively.
         let status = unsafe { kernel.launch(&kernel.exec, &agreement, &all) };
         self.spare = (emptied(places), emptied(all));

@@ -5,7 +5,7 @@ use crate::error::{Result, ensure, error};
 use crate::indices::Subset;
 use crate::ir::{Kind, Parameter};
 use crate::view::{Dynamic, Layout};
-use crate::{Argument, Executor, Memory, Scalar};
+use crate::{Argument, Executor, ItemList, Memory, Scalar};
 
 /// What the arguments that have been checked so far agree on. Each fact comes with the argument that set it.
 #[derive(Clone, Copy)]
@@ -45,6 +45,21 @@ impl<'a, M: Memory> Agreement<'a, M> {
             }
         };
         admit().map_err(|error| error.within(format_args!("chain: argument {name}")))
+    }
+
+    /// Checks a list of items against the arguments.
+    pub(super) fn admit_list(
+        &mut self,
+        exec: &impl Executor<Memory = M>,
+        list: &'a ItemList<M>,
+    ) -> Result<()> {
+        let (name, on_device) = ("the list of items", list.subset.on_device.as_ref());
+        on_device
+            .map_or(Ok(()), |items| exec.check_owner("run", "list", M::parts::<u32>(items).1))?;
+        let agreed = self
+            .agree_on_batch(name, &list.batch)
+            .and_then(|()| self.agree_on_subset(name, Some(&list.subset)));
+        agreed.map_err(|error| error.within(format_args!("chain: {name}")))
     }
 
     fn agree_on_batch(&mut self, name: &'a str, layout: &Layout<Dynamic>) -> Result<()> {

@@ -4,13 +4,14 @@ use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use super::item_list::sorted;
 use super::moves::Moves;
 use crate::argument::{AnyView, Data};
 use crate::backend::indexing::{narrowed, scatter_order};
 use crate::error::{Result, ensure, error};
-use crate::indices::{Indices, SKIP, Subset, Table, as_range};
+use crate::indices::{Indices, SKIP, Subset, Table};
 use crate::sealed::Sealed;
-use crate::view::{Layout, host_vec, host_zeros};
+use crate::view::{Layout, host_zeros};
 use crate::{Argument, Executor, Host, Memory, Rank, Scalar, Shape, View, ViewMut};
 
 /// An integer that an [`IndexMap`] can be made of: `u32`, `i32`, `u64`, `i64` or `usize`. Sealed.
@@ -225,51 +226,15 @@ impl<M: Memory> IndexMap<M> {
         items: impl IntoIterator<Item = usize>,
     ) -> Result<Self> {
         let table = self.table_on(exec, "subset")?.share();
-        let items = self.sorted(items)?;
+        let items = sorted(table.items(), self.0.subset.as_ref(), items)?;
         let order =
             scatter_order(exec, &table.indices_of(&items)?, &table.layout, table.targets, None)?
                 .into();
-        let is_listed = exec.host().is_none() && as_range(&items).is_none();
-        let on_device = is_listed.then(|| exec.copy_of(&items)).transpose()?;
-        let subset = Some(Subset { items, on_device });
+        let subset = Some(Subset::new(exec, items)?);
         Ok(Self(
             Indices { table, subset, order, chunked_orders: Default::default() },
             Moves::default(),
         ))
-    }
-
-    fn sorted(&self, items: impl IntoIterator<Item = usize>) -> Result<Vec<u32>> {
-        let count = self.0.table.items();
-        ensure!(
-            u32::try_from(count).is_ok(),
-            Overflow,
-            "subset: expected fewer than 2^32 items, found {count}"
-        );
-        let (mut chosen, mut len) = (host_zeros(count.div_ceil(32))?, 0);
-        let has = |bits: &[u32], item: usize| bits[item / 32] >> (item % 32) & 1 == 1;
-        for item in items {
-            ensure!(
-                item < count,
-                OutOfBounds,
-                "subset: expected items below {count}, found {item}"
-            );
-            let is_own = |own: &Subset<M>| own.items.binary_search(&(item as u32)).is_ok();
-            ensure!(
-                self.0.subset.as_ref().is_none_or(is_own),
-                OutOfBounds,
-                "subset: expected items of the subset that the map already has, found {item}"
-            );
-            ensure!(
-                !has(&chosen, item),
-                Argument,
-                "subset: expected each item once, found {item} twice"
-            );
-            chosen[item / 32] |= 1 << (item % 32);
-            len += 1;
-        }
-        let mut sorted = host_vec(len)?;
-        sorted.extend((0..count as u32).filter(|&item| has(&chosen, item as usize)));
-        Ok(sorted)
     }
 
     /// Refuses an executor of another device.

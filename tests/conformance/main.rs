@@ -29,6 +29,7 @@ mod guarded;
 #[path = "../common/harness.rs"]
 mod harness;
 mod index_maps;
+mod item_lists;
 mod long_chains;
 mod maths;
 mod mirrored;
@@ -107,6 +108,7 @@ fn every_backend<E: Executor>(mut group: Group<E>, most_cases: usize) {
     solvers::add(&mut group, most_cases < usize::MAX);
     chains::add(&mut group);
     index_maps::add(&mut group, is_reference, most_cases);
+    item_lists::add(&mut group);
     sparse::add(&mut group, most_cases);
     named::add(&mut group);
     mirrored::add(&mut group, is_reference);

@@ -217,7 +217,9 @@ fn place<T>(argument: &Argument<Host>, item: usize, entry: usize) -> Option<Plac
                 row.iter().position(|&own| own as usize == column).expect("the pattern has it");
             within(values, 0, start + at, rows.is_negated(i) != columns.is_negated(j))
         }
-        Data::Scratch(_) | Data::Span(_) => unreachable!("the arguments were checked"),
+        Data::Listed(_) | Data::Scratch(_) | Data::Span(_) => {
+            unreachable!("the arguments were checked")
+        }
     })
 }
 

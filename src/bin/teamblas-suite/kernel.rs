@@ -69,8 +69,8 @@ pub struct Counts {
     pub bytes_allocated: usize,
 }
 
-/// A kernel of one size. Its variants must be right for any real values in the arrays of `data`. They may rely on
-/// upstream's lists of real zones being those of the grid.
+/// A kernel of one size. Its variants must be right for any real values in the arrays of `data`, and for any list
+/// of different real zones.
 pub trait Kernel: Sync {
     fn counts(&self) -> Counts;
     /// Upstream's inputs, and its outputs as they start.

@@ -72,7 +72,13 @@ pub fn compare(entries: &[Entry], variant: &Variant) -> Result<()> {
                 .iter_mut()
                 .flat_map(|array| array.as_mut_slice())
                 .for_each(|x| *x = rng.i32(..));
-            data.longs.iter_mut().for_each(|keys| rng.shuffle(keys.as_mut_slice()));
+            if !data.longs.is_empty() {
+                // Only a list of zones may be shorter than its kernel's size says.
+                shuffle_and_thin(
+                    &mut data,
+                    if entry.name.starts_with("Apps") { 0.9 } else { 1.0 },
+                )?;
+            }
             variant.run(&*kernel, &mut data, 2)?;
             Result::Ok(Vec::from_iter(
                 data.reals
@@ -102,6 +108,15 @@ pub fn compare(entries: &[Entry], variant: &Variant) -> Result<()> {
         }
     }
     Ok(())
+}
+
+/// Puts the first list of indices in a random order, keeps this share of it, and returns that.
+pub fn shuffle_and_thin(data: &mut Data, kept: f64) -> Result<Vec<usize>> {
+    let mut list = data.longs[0].to_vec()?;
+    fastrand::Rng::with_seed(1).shuffle(&mut list);
+    list.truncate((kept * list.len() as f64).ceil() as usize);
+    data.longs[0] = crate::common::fill::collect(list.len(), list.iter().copied())?;
+    Ok(list.into_iter().map(|index| index as usize).collect())
 }
 
 /// The same values between -1 and 1 on every run.

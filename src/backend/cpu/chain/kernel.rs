@@ -129,7 +129,7 @@ impl BlockKernel {
             for direct in self.direct.iter().filter(|direct| direct.is_written) {
                 let (block, place, room) = running.parts(direct.transfer);
                 if block.contiguous::<R>(place).is_none() {
-                    block.write(room, place, worker.log);
+                    block.write(self.isa, room, place, worker.log);
                 }
             }
         }
@@ -248,7 +248,7 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
                     let (block, place, _) = self.parts(transfer);
                     assert!(transposes(transfer.port, Some(self.spare())));
                     block.each_item(self.spare(), |item, room| {
-                        item.write(room, place, self.worker.log)
+                        item.write(kernel.isa, room, place, self.worker.log)
                     });
                 }
                 Work::Compute(ref nests) if !self.call(number) => self.interpret(nests),
@@ -265,7 +265,7 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
                 Work::Write(transfer) => {
                     let (block, place, room) = self.parts(transfer);
                     if !transposes(transfer.port, block.whole_run(place)) {
-                        Block { ahead, ..block }.write(room, place, self.worker.log);
+                        Block { ahead, ..block }.write(kernel.isa, room, place, self.worker.log);
                     }
                 }
                 Work::Call { ref call, ref operands, buffer } => {

@@ -8,6 +8,7 @@ mod indexed;
 mod interpret;
 mod jit;
 mod kernel;
+mod lanes;
 mod layout;
 mod pairing;
 mod phases;
@@ -32,6 +33,7 @@ use crate::argument::Argument;
 use crate::backend::Status;
 use crate::backend::entry_loops::{EntryLoops, LOOPS};
 use crate::error::Result;
+use crate::indices::as_range;
 use crate::ir::{ChainGraph, Entrywise, Float, Port, passes};
 use crate::scalar::ScalarKind;
 use crate::view::Host;
@@ -77,8 +79,10 @@ impl CpuChain {
         arguments: &[Argument<Host>],
     ) -> Result<Status> {
         let is_single = graph.scalar.real() == ScalarKind::F32;
-        let is_long =
-            |loops: &EntryLoops| loops.lens[0] >= limits::ENTRYWISE_RUN || loops.lens[1] == 1;
+        let is_long = |loops: &EntryLoops| match Argument::subset_of(arguments) {
+            Some(subset) => subset.items.len() >= subset.runs * limits::ENTRYWISE_RUN,
+            None => loops.lens[0] >= limits::ENTRYWISE_RUN || loops.lens[1] == 1,
+        };
         if let Some((form, kernel)) = &self.by_entries
             && let Some(loops) = EntryLoops::new(form, arguments).filter(is_long)
         {
@@ -103,7 +107,7 @@ impl CpuChain {
     }
 }
 
-/// Threads take pieces of the innermost loop.
+/// Threads take pieces of the innermost loop, or of a list of its turns.
 ///
 /// # Safety
 /// The arguments must have been checked against the kernel's chain, whose real type is `R`, and the loops must
@@ -115,29 +119,44 @@ unsafe fn run_by_entries<R: Float>(
     loops: &EntryLoops,
     arguments: &[Argument<Host>],
 ) -> Result<Status> {
-    let (layout, lens) = (&kernel.layout, loops.lens);
+    let (layout, mut lens) = (&kernel.layout, loops.lens);
+    let listed = Argument::subset_of(arguments).map(|subset| &subset.items[..]);
+    lens[0] = listed.map_or(lens[0], <[u32]>::len);
     let (per_line, bytes) = (lens[0].div_ceil(layout.lanes), layout.loops.scalar.bytes() as isize);
+    let run = |worker: &mut Worker, streams: &mut [Stream], at: [usize; LOOPS], len: usize| {
+        for &port in ports {
+            let (number, view) = (layout.number_of(port), EntryLoops::view_of(port, arguments));
+            let strides = streams[number].get_or_insert_with(|| loops.strides(port, arguments));
+            let (offset, step) =
+                ((0..LOOPS).map(|axis| at[axis] as isize * strides[axis]).sum(), strides[0]);
+            worker.places[number] = match view {
+                Some(view) => Place::Even {
+                    first: view.first.wrapping_offset(offset * bytes),
+                    step,
+                    conjugated: view.conjugated,
+                },
+                None => Place::Counting { first: offset, step },
+            };
+        }
+        // SAFETY: the entries are within the loops, and go to one thread.
+        unsafe { kernel.run::<R>(worker, 0..len, None) };
+    };
     let work = |worker: &mut Worker, pieces: Range<usize>, streams: &mut [Stream]| {
+        if let Some(items) = listed {
+            let mut items =
+                &items[pieces.start * layout.lanes..lens[0].min(pieces.end * layout.lanes)];
+            while let Some(&first) = items.first() {
+                let len = consecutive(&items[..items.len().min(layout.lanes)]);
+                run(worker, streams, [first as usize, 0, 0, 0], len);
+                items = &items[len..];
+            }
+            return;
+        }
         let (mut at, mut line) =
             ([pieces.start % per_line * layout.lanes; LOOPS], pieces.start / per_line);
         (1..LOOPS).for_each(|axis| (at[axis], line) = (line % lens[axis], line / lens[axis]));
         for _ in pieces {
-            for &port in ports {
-                let (number, view) = (layout.number_of(port), EntryLoops::view_of(port, arguments));
-                let strides = streams[number].get_or_insert_with(|| loops.strides(port, arguments));
-                let (offset, step) =
-                    ((0..LOOPS).map(|axis| at[axis] as isize * strides[axis]).sum(), strides[0]);
-                worker.places[number] = match view {
-                    Some(view) => Place::Even {
-                        first: view.first.wrapping_offset(offset * bytes),
-                        step,
-                        conjugated: view.conjugated,
-                    },
-                    None => Place::Counting { first: offset, step },
-                };
-            }
-            // SAFETY: the piece is within the loops, and goes to one thread.
-            unsafe { kernel.run::<R>(worker, 0..layout.lanes.min(lens[0] - at[0]), None) };
+            run(worker, streams, at, layout.lanes.min(lens[0] - at[0]));
             at[0] += layout.lanes;
             for axis in 0..LOOPS - 1 {
                 if at[axis] >= lens[axis] {
@@ -162,6 +181,16 @@ unsafe fn run_by_entries<R: Float>(
         )
     }?;
     outcome.into_status()
+}
+
+/// How many of these increasing items follow the first with no gap. It halves the range, so most are never read.
+fn consecutive(items: &[u32]) -> usize {
+    let (mut known, mut most) = (1, items.len());
+    while known < most {
+        let len = (known + most).div_ceil(2);
+        if as_range(&items[..len]).is_some() { known = len } else { most = len - 1 }
+    }
+    known
 }
 
 /// The first line says how it runs. With `{:#}` its loop form follows.

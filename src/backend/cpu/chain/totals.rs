@@ -1,8 +1,9 @@
 //! The rows of partial results that the blocks of a run leave for its reductions.
 
 use super::block::Block;
-use crate::backend::cpu::Cpu;
-use crate::backend::totals::{Partial, Total, partial_of, reduce};
+use super::lanes;
+use crate::backend::cpu::{Cpu, Isa};
+use crate::backend::totals::{NOWHERE, Partial, Total, partial_of, reduce};
 use crate::ir::{Float, Reduction};
 use crate::view::Host;
 
@@ -20,16 +21,30 @@ impl Rows {
     ///
     /// # Safety
     /// The block must be one of the wave's, and `R` the real type of its [`Partials`].
-    pub(super) unsafe fn write<R: Float>(self, block: Block, room: &[R]) {
+    pub(super) unsafe fn write<R: Float>(self, isa: Isa, block: Block, room: &[R]) {
         let len = block.len / self.reduction.stored_per_entry();
         let row = self
             .first
             .cast::<Partial<R>>()
             .wrapping_add((block.rank - self.start) / block.lanes * len);
         for entry in 0..len {
-            let partial = reduce(self.reduction, block.count, |lane| {
-                partial_of(self.reduction, block.item(lane), entry, |real| {
-                    room[real * block.lanes + lane]
+            let lanes = |real: usize| &room[real * block.lanes..][..block.count];
+            let located = |reducer: fn(Isa, &[R]) -> Option<R>| {
+                let (values, is_counted) = (lanes(2 * entry), lanes(2 * entry + 1));
+                let all_count = is_counted.iter().fold(true, |all, own| all & !own.is_zero());
+                let best = reducer(isa, values).filter(|_| all_count)?;
+                Some((best, block.item(values.iter().position(|&own| own == best)?)))
+            };
+            let partial = match self.reduction {
+                Reduction::Sum => lanes::sum(isa, lanes(entry)).map(|sum| (sum, NOWHERE)),
+                Reduction::Min => lanes::least(isa, lanes(entry)).map(|least| (least, NOWHERE)),
+                Reduction::Max => lanes::greatest(isa, lanes(entry)).map(|most| (most, NOWHERE)),
+                Reduction::MinLoc => located(lanes::least),
+                Reduction::MaxLoc => located(lanes::greatest),
+            };
+            let partial = partial.unwrap_or_else(|| {
+                reduce(self.reduction, block.count, |lane| {
+                    partial_of(self.reduction, block.item(lane), entry, |real| lanes(real)[lane])
                 })
             });
             // SAFETY: each block of the wave has a row of its own.

@@ -173,7 +173,13 @@ impl Block<'_> {
     /// # Safety
     /// As for [`read`](Self::read), and no other thread may have the items. A scatter also needs what
     /// [`Indexed::scatter`] does.
-    pub(super) unsafe fn write<R: Float>(self, room: *mut R, place: Place, log: &FailureLog) {
+    pub(super) unsafe fn write<R: Float>(
+        self,
+        isa: Isa,
+        room: *mut R,
+        place: Place,
+        log: &FailureLog,
+    ) {
         // SAFETY: each run is within the argument, and within the room.
         unsafe {
             match place {
@@ -186,7 +192,7 @@ impl Block<'_> {
                     });
                 }
                 Place::Reduced(rows) => {
-                    rows.write(self, std::slice::from_raw_parts(room, self.len * self.lanes))
+                    rows.write(isa, self, std::slice::from_raw_parts(room, self.len * self.lanes))
                 }
                 Place::Converted(view, element) => {
                     with_stored!(element, S => self.each_run(Place::of_view(view), |run: Run<S>| {

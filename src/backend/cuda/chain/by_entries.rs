@@ -7,6 +7,7 @@ use std::sync::Arc;
 use super::NAME;
 use super::layout::POLICY;
 use super::print::{Buffers, Printer, emit};
+use super::room::address_of;
 use crate::argument::{Argument, Data};
 use crate::backend::cuda::kernel::Cache;
 use crate::backend::cuda::launch::Kernel;
@@ -15,6 +16,7 @@ use crate::backend::cuda::source::Source;
 use crate::backend::cuda::{Cuda, Device};
 use crate::backend::entry_loops::{EntryLoops, LOOPS};
 use crate::error::Result;
+use crate::indices::Subset;
 use crate::ir::loops::{Address, Home, Loops};
 use crate::ir::{Entrywise, Kind, Port, passes};
 
@@ -35,6 +37,8 @@ pub(super) struct EntryKernels {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Variant {
     pub(super) loops: usize,
+    /// Whether it takes some of the turns of its one loop: those of a list, or if there is none a range.
+    pub(super) is_listed: bool,
     /// For each stream, its group and whether it is conjugated. The streams of a group have the same strides.
     pub(super) streams: Vec<(usize, bool)>,
     /// For each group, those of its strides that are 0 or 1.
@@ -57,7 +61,12 @@ impl EntryKernels {
     /// That of contiguous arguments.
     pub(super) fn usual(&self) -> Variant {
         let known = vec![std::array::from_fn(|axis| Some((axis == 0).into()))];
-        Variant { loops: 1, streams: vec![(0, false); self.form.streams.len()], known }
+        Variant {
+            loops: 1,
+            is_listed: false,
+            streams: vec![(0, false); self.form.streams.len()],
+            known,
+        }
     }
 
     fn kernel(&self, cuda: &Cuda, variant: &Variant) -> Result<Arc<Kernel>> {
@@ -80,8 +89,9 @@ impl EntryKernels {
         arguments: &[Argument<Device>],
     ) -> Result<bool> {
         let Some(nest) = EntryLoops::new(&self.form, arguments) else { return Ok(false) };
+        let subset = Argument::subset_of(arguments);
         let (total, loops) = (
-            nest.lens.iter().product::<usize>(),
+            subset.map_or(nest.lens.iter().product(), |subset| subset.items.len()),
             nest.lens.iter().filter(|&&len| len > 1).count().max(1),
         );
         if loops > 1 && u32::try_from(total).is_err() {
@@ -90,6 +100,9 @@ impl EntryKernels {
 
         // The words are in the order in which `source` declares them.
         let (mut words, mut groups, mut streams) = (vec![0, total as u64], Vec::new(), Vec::new());
+        if let Some(Subset { items, on_device, .. }) = subset {
+            words.extend([address_of(on_device.as_ref()), items[0].into()]);
+        }
         words.extend(
             nest.lens[..loops - 1].iter().flat_map(|&len| [len as u64, u64::MAX / len as u64 + 1]),
         );
@@ -110,14 +123,15 @@ impl EntryKernels {
         }
         // A lone entry takes the kernel for contiguous ones.
         let constant = |axis: usize, stride: isize| match (total, axis) {
-            (1, 0) => Some(1),
+            (1, 0) if subset.is_none() => Some(1),
             _ => u8::try_from(stride).ok().filter(|&stride| stride < 2),
         };
         let known = groups
             .iter()
             .map(|strides| std::array::from_fn(|axis| constant(axis, strides[axis])))
             .collect();
-        let kernel = self.kernel(cuda, &Variant { loops, streams, known })?;
+        let kernel =
+            self.kernel(cuda, &Variant { loops, is_listed: subset.is_some(), streams, known })?;
         // SAFETY: the words are the kernel's, which stays within the loops of arguments that have been checked.
         unsafe {
             cuda.launch_words(
@@ -140,6 +154,15 @@ impl EntryKernels {
             "{} rest = min(e, total - 1);",
             if variant.loops > 1 { "u32" } else { "const i64" }
         )];
+        if variant.is_listed {
+            let (list, first) = (
+                signature.add("const u32*", "list".into(), 0),
+                signature.integer("first".into(), 0),
+            );
+            places[0] = format!(
+                "const i64 rank = min(e, total - 1), rest = {list} ? {list}[rank] : {first} + rank;"
+            );
+        }
         for axis in 0..variant.loops - 1 {
             let [len, inverse] =
                 ["len", "inverse"].map(|name| signature.add("u64", format!("{name}{axis}"), 0));

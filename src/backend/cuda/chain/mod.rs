@@ -165,7 +165,7 @@ impl CudaChain {
                     own.on_device.as_ref().map_or(own.items[0].into(), Allocation::address)
                 }),
                 codes: codes.as_ref().map_or([0; 2], Codes::words),
-                workspace: room(arguments.len()).address,
+                workspace: room(graph.parameters.len()).address,
             };
             let mut words = Vec::from_iter([0].into_iter().chain(start.words()));
             for (((parameter, argument), &form), own) in pairs().zip(&forms.arguments).zip(&passes)

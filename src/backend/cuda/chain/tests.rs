@@ -87,12 +87,13 @@ fn nvrtc_compiles_entrywise_chains() -> Result<()> {
         y * chain.scalar("a") + chain.input("x", []) / chain.position() - C32::I
     });
     let kernels = EntryKernels::new(Entrywise::of(&chain.finished()?.0).expect("it is entrywise"))?;
-    for loops in [1, 4] {
+    for (loops, is_listed) in [(1, false), (1, true), (4, false)] {
         let known = vec![[Some(1), None, None, Some(0)], [None; 4], [Some(0); 4]];
         compile(
             CARDS[1],
             &kernels.source(&Variant {
                 loops,
+                is_listed,
                 streams: vec![(0, false), (2, false), (1, true)],
                 known,
             }),

@@ -5,21 +5,21 @@
 
 use teamblas::{Cuda, TeamKernel};
 
-use super::lanes;
+use super::point;
 
-pub type Point = lanes::Point<f64>;
+pub type Point = point::Point<f64>;
 
 /// The integrals of 1, and of x, y and z.
 #[derive(Clone, Copy, Debug)]
 pub struct Moments(pub f64, pub Point);
 
 impl From<Moments> for [f64; 4] {
-    fn from(Moments(volume, lanes::Point([x, y, z])): Moments) -> Self {
+    fn from(Moments(volume, point::Point([x, y, z])): Moments) -> Self {
         [volume, x, y, z]
     }
 }
 
-pub const ORIGIN: Point = lanes::Point([0.0; 3]);
+pub const ORIGIN: Point = point::Point([0.0; 3]);
 
 /// The points where `normal · point + offset` is not negative.
 #[derive(Clone, Copy)]
@@ -28,7 +28,7 @@ struct Side([f64; 3], f64);
 impl Side {
     #[inline]
     fn depth(self, point: Point) -> f64 {
-        lanes::Point(self.0).dot(point) + self.1
+        point::Point(self.0).dot(point) + self.1
     }
 }
 
@@ -85,7 +85,7 @@ impl Polygon {
         let column = |i: usize| {
             (
                 base.depth(self.0[i]),
-                self.0[i] - lanes::Point([0.0, 0.0, 0.5 * base.depth(self.0[i])]),
+                self.0[i] - point::Point([0.0, 0.0, 0.5 * base.depth(self.0[i])]),
             )
         };
         for i in 2..self.1 {
@@ -154,8 +154,8 @@ pub fn kernel(gpu: &Cuda, source: &str, function: &str) -> TeamKernel {
 /// The oracle: the moments of the overlap of two boxes, each given by its least and greatest corner.
 #[cfg(test)]
 pub fn overlap([one, other]: [[Point; 2]; 2]) -> Moments {
-    let low = lanes::Point([0, 1, 2].map(|r| one[0].0[r].max(other[0].0[r])));
-    let high = lanes::Point([0, 1, 2].map(|r| one[1].0[r].min(other[1].0[r])));
+    let low = point::Point([0, 1, 2].map(|r| one[0].0[r].max(other[0].0[r])));
+    let high = point::Point([0, 1, 2].map(|r| one[1].0[r].min(other[1].0[r])));
     let volume = (high - low).0.iter().map(|side| side.max(0.0)).product();
     Moments(volume, (low + high).times(0.5 * volume))
 }

@@ -1,12 +1,10 @@
-//! Upstream's padded grid of hexahedra. `grid.cuh` is the same on a GPU.
+//! Upstream's padded grid of hexahedra.
 
 use std::ops::Range;
 
-use teamblas::{Cuda, Result, TeamKernel};
-
-use super::lanes::{Number, Point};
-use super::{Data, Vector, fill, side};
-use crate::kernel::Counts;
+use super::point::Point;
+use super::prelude::*;
+use super::side;
 
 /// `n` real zones and `m` nodes along each axis, with x fastest. A zone has the index of its first corner.
 #[derive(Clone, Copy)]
@@ -40,11 +38,9 @@ impl Grid {
         self.corner(7)..(self.n + 2) * self.corner(7) + 1
     }
 
-    /// The long range in pieces that are worth a task.
-    pub fn long_runs(self) -> impl Iterator<Item = Range<usize>> {
-        const RUN: usize = 1024;
-        let all = self.long_range();
-        all.clone().step_by(RUN).map(move |start| start..all.end.min(start + RUN))
+    /// From the first real zone to the last.
+    pub fn real_range(self) -> Range<usize> {
+        2 * self.corner(7)..(self.n + 1) * self.corner(7) + 1
     }
 
     /// The rows of real zones.
@@ -53,49 +49,48 @@ impl Grid {
         (0..n * n).map(move |row| 2 + m * (2 + row % n + m * (2 + row / n))).map(move |z| z..z + n)
     }
 
-    pub fn real_zones(self) -> Result<Vector<i64>> {
-        fill::collect(self.zones(), self.rows().flatten().map(|zone| zone as i64))
+    /// Gives a recipe the list of real zones.
+    pub fn list_zones(self, k: &mut Recipe) {
+        k.list(self.zones(), move || {
+            fill::collect(self.zones(), self.rows().flatten().map(|zone| zone as i64))
+        });
     }
 
-    /// The nodes' x, y and z, and an output.
-    pub fn mesh(self) -> Result<Data> {
-        let axis = |step: f64, stride| {
-            fill::from_fn(self.nodes(), |i| step * (i / stride % self.m) as f64)
-        };
-        Data::new([
-            axis(0.3, 1),
-            axis(0.2, self.m),
-            axis(0.1, self.m * self.m),
-            fill::constant(self.nodes(), 0.0),
-        ])
-    }
-
-    /// For a kernel on that mesh which does `flops` for each zone of the long range.
-    pub fn mesh_counts(self, flops: usize) -> Counts {
+    /// The kernel that gives each zone of the long range a function of its corners, for which upstream counts so many
+    /// flops. `fused` is that function for a chain, and `plain` for plain loops.
+    pub fn on_corners(
+        self,
+        flops: usize,
+        fused: impl for<'c> Fn([Point<Value<'c>>; 8]) -> Value<'c> + Sync + 'static,
+        plain: impl Fn([Point<f64>; 8]) -> f64 + Sync + 'static,
+    ) -> Box<dyn Kernel> {
         let zones = self.long_range().len();
-        Counts {
-            size: self.zones(),
-            flops: flops * zones,
-            bytes_moved: 32 * zones + 24 * self.corner(7),
-            bytes_allocated: 32 * self.nodes(),
-        }
+        let mut k = Recipe::new(self.zones(), flops * zones, 32 * zones + 24 * self.corner(7));
+        let axes = [(0.3, 1), (0.2, self.m), (0.1, self.m * self.m)].map(|(step, stride)| {
+            k.array(self.nodes(), move |len, _| {
+                fill::from_fn(len, |i| step * (i / stride % self.m) as f64)
+            })
+        });
+        let [out] = k.zeros(self.nodes());
+        k.pass(self.long_range(), move |p| {
+            p.write(
+                out,
+                fused(std::array::from_fn(|c| {
+                    Point(axes.map(|axis| p.at(axis, self.corner(c) as isize)))
+                })),
+            )
+        });
+        k.check([out]);
+        k.plain(move |[x, y, z, out], []| {
+            self.long_range().for_each(|zone| out[zone] = plain(self.corners([x, y, z], zone)))
+        })
     }
 
     #[inline(always)]
-    pub fn corners<V: Number>(self, [x, y, z]: [&[f64]; 3], zone: usize) -> [Point<V>; 8] {
-        let mut corners = [Point([V::of(0.0); 3]); 8];
-        for (c, corner) in corners.iter_mut().enumerate() {
-            let node = zone + self.corner(c);
-            *corner = Point([V::load(x, node), V::load(y, node), V::load(z, node)]);
-        }
-        corners
+    pub fn corners(self, [x, y, z]: [&[f64]; 3], zone: usize) -> [Point<f64>; 8] {
+        std::array::from_fn(|c| zone + self.corner(c))
+            .map(|node| Point([x[node], y[node], z[node]]))
     }
-}
-
-/// A function of `source`, which may use `point.cuh` and `grid.cuh`.
-pub fn kernel(gpu: &Cuda, source: &str, function: &str) -> TeamKernel {
-    let headers = concat!(include_str!("point.cuh"), include_str!("grid.cuh"));
-    TeamKernel::new(gpu, format!("{headers}\n#line 1\n{source}"), function)
 }
 
 /// The two linear functions on [0, 1], at each of the two Gauss points.

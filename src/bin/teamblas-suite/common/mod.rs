@@ -7,11 +7,12 @@ mod data;
 pub mod device;
 pub mod fill;
 pub mod grid;
-pub mod lanes;
+pub mod point;
 mod pointwise;
 mod recipe;
 pub mod sweep_mesh;
 pub mod tensor;
+pub mod totals;
 
 pub use checksum::Checksum;
 pub use data::{Data, Vector, arrays, slices};

@@ -2,7 +2,7 @@
 
 use teamblas::Result;
 
-use super::lanes::Point;
+use super::point::Point;
 use super::{Vector, fill};
 
 pub type Place = [usize; 3];

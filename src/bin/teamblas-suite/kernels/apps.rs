@@ -62,13 +62,13 @@ fn pressure(n: usize) -> Box<dyn Kernel> {
     })
 }
 
-/// The mean of each real zone's corners.
-fn zonal_mean(grid @ Grid { n, m }: Grid) -> Box<dyn Kernel> {
+/// The mean of each listed zone's corners.
+fn zonal_mean(grid @ Grid { n, .. }: Grid) -> Box<dyn Kernel> {
     let (size, zones) = (grid.zones(), grid.long_range().end);
     let mut k = Recipe::new(size, 8 * size, 16 * size + 8 * (n + 1).pow(3));
     let (nodal, [zonal]) = (k.constant(grid.nodes(), 1.0), k.zeros(zones));
-    k.upstream_allocates(8 * (grid.nodes() + zones + size));
-    k.pass(Domain::grid(m, [2..n + 2, 2..n + 2, 2..n + 2]), move |p| {
+    grid.list_zones(&mut k);
+    k.pass(Domain::listed(grid.real_range()), move |p| {
         p.write(
             zonal,
             0.125
@@ -76,8 +76,8 @@ fn zonal_mean(grid @ Grid { n, m }: Grid) -> Box<dyn Kernel> {
         )
     });
     k.check([zonal]);
-    k.plain(move |[nodal, zonal], []| {
-        grid.rows().flatten().for_each(|zone| {
+    k.plain_listed(move |[nodal, zonal], zones| {
+        zones.iter().map(|&zone| zone as usize).for_each(|zone| {
             zonal[zone] = 0.125 * (0..8).map(|c| nodal[zone + grid.corner(c)]).sum::<f64>()
         })
     })

@@ -5,21 +5,45 @@
 
 #![allow(clippy::needless_range_loop)] // These are the indices of the formulas.
 
-use crate::common::device::{input, number, output, threads};
+use std::array::from_fn;
+
 use crate::common::grid::{self, Grid, HATS};
-use crate::common::lanes::{Formula, Number, Point, evaluate};
+use crate::common::point::Point;
 use crate::common::prelude::*;
 
 pub const ENTRIES: &[Entry] =
-    &[Entry::new("Apps_EDGE3D", MILLION, 10, |size| Box::new(Edges(Grid::new(size))))];
+    &[Entry::new("Apps_EDGE3D", MILLION, 10, |size| edges(Grid::new(size)))];
 
-const SOURCE: &str = include_str!("edge3d.cu");
 /// The axes across each axis.
 const ACROSS: [[usize; 2]; 3] = [[1, 2], [0, 2], [0, 1]];
 /// Upstream adds this to a determinant before it divides by it.
 const TINY: f64 = 1e-50;
 
-struct Edges(Grid);
+fn edges(grid: Grid) -> Box<dyn Kernel> {
+    let basis = Basis::new();
+    let plain = move |corners| {
+        let matrix = basis.plain_matrix(&twisted(corners));
+        (0..12).map(|i| 2.0 * matrix[i].iter().sum::<f64>() - matrix[i][i]).sum()
+    };
+    grid.on_corners(13214, |corners| sum_of_entries(twisted(corners)), plain)
+}
+
+fn sum_of_entries(corners: [Point<Value>; 8]) -> Value {
+    let mut sum = None;
+    Basis::new()
+        .entries(&corners, |i, k, entry| add_to(&mut sum, entry, if i == k { 1.0 } else { 2.0 }));
+    sum.expect("there are entries")
+}
+
+fn add_to<'c>(sum: &mut Option<Value<'c>>, term: Value<'c>, factor: f64) {
+    *sum = Some(sum.map_or_else(|| term * factor, |sum| term.mul_add(factor, sum)));
+}
+
+fn combination<'c>(terms: impl IntoIterator<Item = (Value<'c>, f64)>) -> Value<'c> {
+    let mut sum = None;
+    terms.into_iter().for_each(|(term, factor)| add_to(&mut sum, term, factor));
+    sum.expect("there are terms")
+}
 
 /// Upstream takes the corners in an order that twists the element.
 #[inline(always)]
@@ -38,7 +62,6 @@ struct Basis {
 
 impl Basis {
     fn new() -> Self {
-        use std::array::from_fn;
         let faces: [[f64; 8]; 6] = from_fn(|face| from_fn(|q| HATS[q >> (face / 2) & 1][face % 2]));
         let curls = from_fn(|i| {
             let ([u, v], a, b, turn) = (ACROSS[i / 4], i % 2, i / 2 % 2, [-1.0, 1.0, -1.0][i / 4]);
@@ -72,112 +95,49 @@ impl Basis {
         matrix
     }
 
-    /// Calls `take` with each entry of the upper triangle.
-    #[inline(always)]
-    fn entries<V: Number>(&self, p: &[Point<V>; 8], mut take: impl FnMut(usize, usize, V)) {
-        let zero = V::of(0.0);
-        let mut edges = [p[0]; 12];
-        for (i, edge) in edges.iter_mut().enumerate() {
+    /// Calls `take` with each entry of the upper triangle. A chain drops the steps of the lower one, and merges equal ones.
+    fn entries<'c>(
+        &self,
+        p: &[Point<Value<'c>>; 8],
+        mut take: impl FnMut(usize, usize, Value<'c>),
+    ) {
+        let edges: [_; 12] = from_fn(|i| {
             let start = (i % 2) << ACROSS[i / 4][0] | (i / 2 % 2) << ACROSS[i / 4][1];
-            *edge = p[start + (1 << (i / 4))] - p[start];
-        }
-        let (mut mass, mut metric) = ([[[zero; 8]; 3]; 3], [[[zero; 8]; 3]; 3]);
-        for q in 0..8 {
-            let mut j = [Point([zero; 3]); 3];
-            for i in 0..12 {
-                j[i / 4] = j[i / 4] + edges[i].times(V::of(self.values[i][q]));
-            }
+            p[start + (1 << (i / 4))] - p[start]
+        });
+        let at_points: [_; 8] = from_fn(|q| {
+            let j: [_; 3] = from_fn(|r| {
+                Point(from_fn(|axis| {
+                    combination((4 * r..4 * r + 4).map(|i| (edges[i].0[axis], self.values[i][q])))
+                }))
+            });
             let normals = [j[1].cross(j[2]), j[2].cross(j[0]), j[0].cross(j[1])];
-            let weight = V::of(0.125) / (j[0].dot(normals[0]).abs() + V::of(TINY));
-            for (r, s) in [(0, 0), (0, 1), (0, 2), (1, 1), (1, 2), (2, 2)] {
-                (mass[r][s][q], metric[r][s][q]) =
-                    (normals[r].dot(normals[s]) * weight, j[r].dot(j[s]) * weight);
-            }
-        }
-        let mut faces = [[zero; 6]; 6];
-        for f in 0..6 {
-            for g in f..6 {
-                faces[f][g] = integral(&self.faces[f], &self.faces[g], &metric[f / 2][g / 2]);
-                faces[g][f] = faces[f][g];
-            }
-        }
+            let weight = 0.125 / (j[0].dot(normals[0]).abs() + TINY);
+            [normals, j]
+                .map(|vectors| vectors.map(|one| vectors.map(|other| one.dot(other) * weight)))
+        });
+        let integral = |which: usize, [r, s]: [usize; 2], one: &[f64; 8], other: &[f64; 8]| {
+            Vec::from_iter((0..8).map(|q| (at_points[q][which][r][s], one[q] * other[q])))
+        };
+        let faces: [[_; 6]; 6] = from_fn(|f| {
+            from_fn(|g| combination(integral(1, [f / 2, g / 2], &self.faces[f], &self.faces[g])))
+        });
         for i in 0..12 {
             for k in i..12 {
-                let mut entry = integral(&self.values[i], &self.values[k], &mass[i / 4][k / 4]);
-                for (f, one) in self.curls[i] {
-                    for (g, other) in self.curls[k] {
-                        entry = entry + faces[f][g] * V::of(one * other);
-                    }
-                }
-                take(i, k, entry);
+                let curls = self.curls[i].into_iter().flat_map(|(f, one)| {
+                    self.curls[k].map(|(g, other)| (faces[f.min(g)][f.max(g)], one * other))
+                });
+                take(
+                    i,
+                    k,
+                    combination(
+                        integral(0, [i / 4, k / 4], &self.values[i], &self.values[k])
+                            .into_iter()
+                            .chain(curls),
+                    ),
+                );
             }
         }
-    }
-}
-
-#[inline(always)]
-fn integral<V: Number>(one: &[f64; 8], other: &[f64; 8], weights: &[V; 8]) -> V {
-    let mut sum = V::of(0.0);
-    for q in 0..8 {
-        sum = sum + weights[q] * V::of(one[q] * other[q]);
-    }
-    sum
-}
-
-struct SumOfEntries<'a>(Grid, [&'a [f64]; 3], Basis);
-
-impl Formula for SumOfEntries<'_> {
-    #[inline(always)]
-    fn at<V: Number>(&self, zone: usize) -> V {
-        let mut sum = V::of(0.0);
-        self.2.entries(
-            &twisted(self.0.corners(self.1, zone)),
-            #[inline(always)]
-            |i, k, entry: V| sum = sum + entry * V::of(if i == k { 1.0 } else { 2.0 }),
-        );
-        sum
-    }
-}
-
-impl Kernel for Edges {
-    fn counts(&self) -> Counts {
-        self.0.mesh_counts(13214)
-    }
-
-    fn data(&self) -> Result<Data> {
-        self.0.mesh()
-    }
-
-    fn plain(&self, data: &mut Data) {
-        let ([x, y, z, out], basis) = (slices(&mut data.reals), Basis::new());
-        for zone in self.0.long_range() {
-            let matrix = basis.plain_matrix(&twisted(self.0.corners([x, y, z], zone)));
-            out[zone] = (0..12).map(|i| 2.0 * matrix[i].iter().sum::<f64>() - matrix[i][i]).sum();
-        }
-    }
-
-    fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()> {
-        let [x, y, z, out] = slices(&mut data.reals);
-        clock.repeat(cpu, || {
-            evaluate(cpu, &SumOfEntries(self.0, [x, y, z], Basis::new()), out, self.0.long_runs())
-        })
-    }
-
-    fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()> {
-        let ([x, y, z, out], kernel) =
-            (arrays(&mut data.reals), grid::kernel(gpu, SOURCE, "sum_entries"));
-        let count = self.0.long_range().len();
-        // SAFETY: each zone of the long range goes to one thread, and its corners are nodes.
-        clock.repeat(gpu, || unsafe {
-            kernel.launch(
-                threads(count),
-                [number(self.0.n), input(x), input(y), input(z), output(out)],
-            )
-        })
-    }
-
-    fn checksum(&self, data: &Data) -> Checksum {
-        Checksum::of(data.reals[3].as_slice())
     }
 }
 
@@ -226,25 +186,23 @@ mod tests {
     }
 
     fn matrix(variant: &Variant, p: &[Point<f64>; 8]) -> Result<Vec<f64>> {
-        let mut upper = [[0.0; 12]; 12];
-        match variant {
-            Variant::BaseSeq => upper = Basis::new().plain_matrix(p),
-            Variant::Rayon(_) => Basis::new().entries(p, |i, k, entry| upper[i][k] = entry),
-            Variant::Cuda(gpu) => {
-                let source = SOURCE.to_owned()
-                    + "__device__ void form(auto&, auto p, auto a) { entries((const Point*)p.data, [&](int i, int k, f64 x) { a[12 * i + k] = x; }); }";
-                let (p, mut a) = (
-                    Array::from_slice(gpu, p.map(|p| p.0).as_flattened(), [24])?,
-                    Array::zeros(gpu, [144])?,
-                );
-                // SAFETY: the one thread reads 8 points and writes within 12 x 12 entries.
-                unsafe {
-                    grid::kernel(gpu, &source, "form")
-                        .launch(threads(1), [input(&p), output(&mut a)])
-                }?;
-                a.copy_to_slice(upper.as_flattened_mut())?;
-            }
+        fn by_chain(exec: &impl Executor, p: &[Point<f64>; 8]) -> Result<[[f64; 12]; 12]> {
+            let (chain, mut upper) = (Chain::new(), [[0.0; 12]; 12]);
+            let corners = chain.input("corners", [8, 3]);
+            let mut entries = [chain.constant(&[0.0], []); 144];
+            let points = from_fn(|c| Point(from_fn(|axis| corners.index(0, c).index(0, axis))));
+            Basis::new().entries(&points, |i, k, entry| entries[12 * i + k] = entry);
+            chain.output("upper", chain.stack(0, entries));
+            let p = Array::from_slice(exec, p.map(|p| p.0).as_flattened(), [8, 3])?;
+            let mut found = Array::<f64, _, _>::zeros(exec, [144])?;
+            chain.compile(exec)?.run([p.view().into(), found.view_mut().into()])?;
+            found.copy_to_slice(upper.as_flattened_mut()).map(|()| upper)
         }
+        let upper = match variant {
+            Variant::BaseSeq => Basis::new().plain_matrix(p),
+            Variant::Rayon(cpu) => by_chain(cpu, p)?,
+            Variant::Cuda(gpu) => by_chain(gpu, p)?,
+        };
         Ok((0..144).map(|e| upper[(e / 12).min(e % 12)][(e / 12).max(e % 12)]).collect())
     }
 
@@ -270,7 +228,7 @@ mod tests {
     fn sums_it_on_twisted_zones(variant: &Variant) -> Result<()> {
         let grid = Grid::new(8);
         let [[x, y, z, mut expected], [.., found]] =
-            run(variant, &Edges(grid), &mut perturbed(&Edges(grid), 1.0, 0.005)?)?;
+            run(variant, &*edges(grid), &mut perturbed(&*edges(grid), 1.0, 0.005)?)?;
         for zone in grid.long_range() {
             expected[zone] =
                 definition(&twisted(grid.corners([&x, &y, &z], zone))).as_flattened().iter().sum();

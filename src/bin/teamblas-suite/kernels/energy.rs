@@ -1,7 +1,7 @@
 //! The energy and artificial viscosity after a step of Lagrangian hydrodynamics. Upstream makes six
 //! passes, and we make one.
 
-use teamblas::{Item, parallel_for};
+use teamblas::Item;
 
 use crate::common::prelude::*;
 
@@ -62,12 +62,12 @@ fn record() -> Chain<f64> {
     let (expands, old, half_work) = (delta.greater(0.0), p_old + q_old, work * 0.5);
     let limited = |e| fused_cut(e, e_cut).max(e_min);
     let viscosity = |e, pressure_term| {
-        let square: Item<f64> = (beta_prime * e + pressure_term) * per_density;
-        expands.select(
-            0.0,
+        let compressed = || {
+            let square: Item<f64> = (beta_prime * e + pressure_term) * per_density;
             linear * square.greater(LEAST_SQUARE).select(square.abs().sqrt(), LEAST_SPEED)
-                + quadratic,
-        )
+                + quadratic
+        };
+        expands.when(|| chain.constant(&[0.0], []), compressed)
     };
     let e = e_old - delta * old * 0.5 + half_work;
     let half = p_half + viscosity(e, beta * p_half / ((compression + 1.0) * (compression + 1.0)));
@@ -81,45 +81,23 @@ fn record() -> Chain<f64> {
     chain
 }
 
-/// One zone's e and q. A chain would take both sides of each branch, which costs a CPU more than the data.
-#[inline(always)]
-fn update(inputs: &[&[f64]; 13], i: usize, [density, e_cut, e_min, q_cut]: [f64; 4]) -> (f64, f64) {
-    let [
-        e_old,
-        delta,
-        p_new,
-        p_old,
-        q_old,
-        work,
-        compression,
-        p_half,
-        beta,
-        beta_prime,
-        linear,
-        quadratic,
-        volume,
-    ] = inputs;
-    let (delta, old, half_work) = (delta[i], p_old[i] + q_old[i], 0.5 * work[i]);
-    let limited = |e| cut(e, e_cut).max(e_min);
-    let viscosity = |e: f64, is_half_step: bool| {
-        if delta > 0.0 {
-            return 0.0;
-        }
-        let (volume, p) = if is_half_step {
-            (1.0 / (1.0 + compression[i]), p_half[i])
-        } else {
-            (volume[i], p_new[i])
-        };
-        let square = (beta_prime[i] * e + volume * volume * beta[i] * p) / density;
-        linear[i] * if square > LEAST_SQUARE { square.sqrt() } else { LEAST_SPEED } + quadratic[i]
-    };
-    let e = e_old[i] - 0.5 * delta * old + half_work;
-    let half = p_half[i] + viscosity(e, true);
-    let e = limited(e + delta * (1.5 * old - 2.0 * half) + half_work);
-    let e = limited(
-        e - delta * (7.0 * old - 8.0 * half + p_new[i] + viscosity(e, false)) * (1.0 / 6.0),
-    );
-    (e, cut(viscosity(e, false), q_cut))
+impl Energy {
+    fn portable<E: Executor>(
+        &self,
+        exec: &E,
+        data: &mut Data<E::Memory>,
+        clock: &mut Clock,
+    ) -> Result<()> {
+        let [density, e_cut, e_min, q_cut] = *arrays(&mut data.scalars);
+        chain_on_each(
+            exec,
+            &record(),
+            &mut data.reals,
+            2,
+            &[1.0 / density, e_cut, e_min, q_cut],
+            clock,
+        )
+    }
 }
 
 impl Kernel for Energy {
@@ -188,32 +166,7 @@ impl Kernel for Energy {
         }
     }
 
-    fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()> {
-        const BLOCK: usize = 2048;
-        let ([inputs @ .., e, q], scalars) =
-            (slices::<_, 15>(&mut data.reals), *arrays(&mut data.scalars));
-        let mut blocks: Vec<_> = e.chunks_mut(BLOCK).zip(q.chunks_mut(BLOCK)).collect();
-        clock.repeat(cpu, || {
-            parallel_for(cpu, 0..blocks.len(), &mut blocks[..], |block, (e, q)| {
-                let inputs = inputs.each_ref().map(|x| &x[block * BLOCK..][..e.len()]);
-                for (i, (e, q)) in e.iter_mut().zip(q.iter_mut()).enumerate() {
-                    (*e, *q) = update(&inputs, i, scalars);
-                }
-            })
-        })
-    }
-
-    fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()> {
-        let [density, e_cut, e_min, q_cut] = *arrays(&mut data.scalars);
-        chain_on_each(
-            gpu,
-            &record(),
-            &mut data.reals,
-            2,
-            &[1.0 / density, e_cut, e_min, q_cut],
-            clock,
-        )
-    }
+    portable!();
 
     fn checksum(&self, data: &Data) -> Checksum {
         data.reals[13..].iter().map(|x| Checksum::of(x.as_slice())).sum()

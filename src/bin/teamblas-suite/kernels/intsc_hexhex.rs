@@ -5,7 +5,7 @@ use teamblas::parallel_for;
 use crate::common::column::{self, Moments, ORIGIN, TETRAHEDRON};
 use crate::common::cube_root;
 use crate::common::device::{input, output, threads};
-use crate::common::lanes::Point;
+use crate::common::point::Point;
 use crate::common::prelude::*;
 
 pub const ENTRIES: &[Entry] = &[Entry::new("Apps_INTSC_HEXHEX", 15_625, 1, |size| {

@@ -5,7 +5,7 @@ use teamblas::parallel_for;
 use crate::common::column::{self, CUBE, Moments, ORIGIN};
 use crate::common::cube_root;
 use crate::common::device::{in_teams, input, output};
-use crate::common::lanes::Point;
+use crate::common::point::Point;
 use crate::common::prelude::*;
 
 pub const ENTRIES: &[Entry] = &[Entry::new("Apps_INTSC_HEXRECT", MILLION, 1, |size| {

@@ -20,7 +20,6 @@ registry! {
     atomic,
     basic,
     convection3dpa,
-    daxpy,
     del_dot_vec_2d,
     diffusion3dpa,
     edge3d,

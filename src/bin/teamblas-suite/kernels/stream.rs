@@ -8,6 +8,7 @@ pub const ENTRIES: &[Entry] = &[
     Entry::new("Stream_DOT", MILLION, 2000, dot),
     Entry::new("Stream_MUL", MILLION, 1800, mul).with_tolerance(1e-14),
     Entry::new("Stream_TRIAD", MILLION, 1000, triad).with_tolerance(1e-14),
+    Entry::new("Basic_DAXPY", MILLION, 500, daxpy),
     Entry::new("Basic_COPY8", MILLION, 50, copy8).exact(),
     Entry::new("Algorithm_MEMCPY", MILLION, 100, memcpy).exact(),
     Entry::new("Algorithm_MEMSET", MILLION, 100, memset).exact(),
@@ -61,18 +62,27 @@ fn memset(n: usize) -> Box<dyn Kernel> {
     k.plain(|[x], [value]| x.fill(value))
 }
 
-/// Each repetition adds to the total.
+/// Each repetition adds to the total, and brings that to the host.
 fn dot(n: usize) -> Box<dyn Kernel> {
     let mut k = Recipe::new(n, 2 * n, 16 * n);
     let ([a, b], [product, total], one) = (k.ramps(n), k.zeros(1), k.number(1.0));
     k.upstream_allocates(16 * n);
     k.dot(a, b, product);
     k.axpy(one, product, total);
+    k.fetch(total);
     k.check_total(total);
     k.plain(|[a, b, product, total], [one]| {
         product[0] = a.iter().zip(b).map(|(a, b)| *a * *b).sum();
         total[0] += one * product[0];
     })
+}
+
+fn daxpy(n: usize) -> Box<dyn Kernel> {
+    let mut k = Recipe::new(n, 2 * n, 24 * n);
+    let ([y], [x], [a]) = (k.zeros(n), k.ramps(n), k.numbers());
+    k.axpy(a, x, y);
+    k.check([y]);
+    k.plain(|[y, x], [a]| y.iter_mut().zip(x).for_each(|(y, x)| *y += a * *x))
 }
 
 fn mul(n: usize) -> Box<dyn Kernel> {

@@ -26,6 +26,9 @@ static ROWS: LazyLock<Vec<Row>> = LazyLock::new(|| {
     reader.into_deserialize().collect::<Result<_, _>>().expect("the tests read every row")
 });
 
+/// LLNL timed these with their buffers or results in the host's memory, which makes them several times slower.
+pub const NOT_COMPARABLE: [&str; 2] = ["Comm_HALO_PACKING_FUSED", "Basic_MULTI_REDUCE"];
+
 /// The row that LLNL timed on an H100.
 pub fn timed(kernel: &str) -> Option<&'static Row> {
     ROWS.iter().find(|row| row.kernel == kernel && row.h100_seconds.is_some())

@@ -60,14 +60,22 @@ pub fn table(outcomes: &[Outcome], variants: usize, against_llnl: bool) -> Strin
         + "\n\nRates are upstream's nominal counts over our time.";
     let other = if against_llnl { "LLNL's best variant on its H100" } else { outcomes[0].variant };
     for first in usize::from(!against_llnl)..variants {
-        let logs = (first..outcomes.len()).step_by(variants).map(|i| speed_up(i).ln());
-        let mean = (logs.sum::<f64>() * variants as f64 / outcomes.len() as f64).exp();
+        let is_counted = |&i: &usize| {
+            !(against_llnl && published::NOT_COMPARABLE.contains(&outcomes[i].case.entry.name))
+        };
+        let logs = Vec::from_iter(
+            (first..outcomes.len()).step_by(variants).filter(is_counted).map(|i| speed_up(i).ln()),
+        );
+        if logs.is_empty() {
+            continue;
+        }
+        let mean = (logs.iter().sum::<f64>() / logs.len() as f64).exp();
         text +=
             &format!("\n{} over {other}: {mean:.2} as a geometric mean.", outcomes[first].variant);
     }
     if against_llnl {
-        text += "\nOur algorithms differ from upstream's, and LLNL's times for HALO_PACKING_FUSED and MULTI_REDUCE \
-                 are far above upstream's best. docs/suite.md compares both on one machine.";
+        text += "\nOur algorithms differ from upstream's. The mean leaves out HALO_PACKING_FUSED and MULTI_REDUCE, whose \
+                 published times are far above upstream's best. docs/suite.md compares both on one machine.";
     }
     if variants == 1 && outcomes.iter().any(|outcome| outcome.published().is_none()) {
         text += "\nOne variant ran, so a checksum that upstream has not published was only checked to be finite.";

@@ -57,12 +57,15 @@ impl Extents for [usize; 2] {
 
 type Fill = Box<dyn Fn(usize) -> Result<Vector<f64>> + Sync>;
 type Record = Box<dyn Fn(&Pass) + Sync>;
-type Plain = Box<dyn Fn(Vec<&mut [f64]>, &[f64]) + Sync>;
+type Plain = Box<dyn Fn(Vec<&mut [f64]>, &[f64], &[i64]) + Sync>;
+type List = Box<dyn Fn() -> Result<Vector<i64>> + Sync>;
 
 enum Step {
     /// A chain, and how often it runs in one repetition.
     Pass(Domain, Record, usize),
     Routine(Routine, [Field; 2], Field),
+    /// Copies an array to the host, and so waits for it.
+    Fetch(Field),
 }
 
 #[derive(Clone, Copy)]
@@ -80,6 +83,8 @@ pub struct Recipe {
     batch: usize,
     arrays: Vec<(usize, Fill)>,
     workspaces: usize,
+    /// The length of its list of zones, and what makes that.
+    list: Option<(usize, List)>,
     numbers: Vec<f64>,
     /// Upstream's count of its fills, which decides the factor of the next ramp.
     fills: usize,
@@ -99,12 +104,13 @@ impl Recipe {
             batch: 1,
             arrays: Vec::new(),
             workspaces: 0,
+            list: None,
             numbers: Vec::new(),
             fills: 0,
             steps: Vec::new(),
             checked: Vec::new(),
             total: None,
-            plain: Box::new(|_, _| {}),
+            plain: Box::new(|_, _, _| {}),
         }
     }
 
@@ -146,7 +152,7 @@ impl Recipe {
         [(); N].map(|()| self.constant(extents, 0.0))
     }
 
-    /// An array that only the library's variants use. It must be declared last.
+    /// An array that only the library's variants use, and that starts as zeros. It must be declared last.
     pub fn workspace(&mut self, len: usize) -> Field {
         self.workspaces += 1;
         self.constant(len, 0.0)
@@ -169,6 +175,12 @@ impl Recipe {
         let (fills, columns) = (self.fills + 1, [(); N].map(|()| self.constant(len, value)));
         self.fills = fills;
         columns
+    }
+
+    /// Gives it a list of so many zones, which is what a pass over a [`Domain::listed`] takes.
+    pub fn list(&mut self, len: usize, zones: impl Fn() -> Result<Vector<i64>> + Sync + 'static) {
+        self.counts.bytes_allocated += 8 * len;
+        self.list = Some((len, Box::new(zones)));
     }
 
     pub fn number(&mut self, value: f64) -> Number {
@@ -212,6 +224,10 @@ impl Recipe {
         self.steps.push(Step::Routine(Routine::Dot, [x, y], result));
     }
 
+    pub fn fetch(&mut self, field: Field) {
+        self.steps.push(Step::Fetch(field));
+    }
+
     pub fn check(&mut self, fields: impl IntoIterator<Item = Field>) {
         self.checked.extend(fields.into_iter().map(|field| vec![field]));
     }
@@ -230,11 +246,22 @@ impl Recipe {
         self,
         loops: impl Fn([&mut [f64]; N], [f64; M]) + Sync + 'static,
     ) -> Box<dyn Kernel> {
-        let plain = move |arrays: Vec<&mut [f64]>, numbers: &[f64]| {
+        let plain = move |arrays: Vec<&mut [f64]>, numbers: &[f64], _: &[i64]| {
             loops(
                 arrays.try_into().expect("it names every array"),
                 std::array::from_fn(|i| numbers[i]),
             )
+        };
+        Box::new(Self { plain: Box::new(plain), ..self })
+    }
+
+    /// The same for loops that take the list of zones, and no numbers.
+    pub fn plain_listed<const N: usize>(
+        self,
+        loops: impl Fn([&mut [f64]; N], &[i64]) + Sync + 'static,
+    ) -> Box<dyn Kernel> {
+        let plain = move |arrays: Vec<&mut [f64]>, _: &[f64], zones: &[i64]| {
+            loops(arrays.try_into().expect("it names every array"), zones)
         };
         Box::new(Self { plain: Box::new(plain), ..self })
     }

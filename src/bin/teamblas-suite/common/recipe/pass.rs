@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use teamblas::{Argument, Chain, Executor, FusedKernel, Item, Memory, Result};
+use teamblas::{Argument, Chain, Executor, FusedKernel, Item, ItemList, Memory, Result};
 
 use super::{Field, Number, Record};
-use crate::common::Data;
+use crate::common::{Data, Vector};
 
 /// The points of a pass. The last of three axes lies within an item.
 #[derive(Clone, Copy)]
@@ -14,6 +14,8 @@ pub struct Domain {
     extents: [usize; 3],
     rank: usize,
     place: Place,
+    /// Whether only the points of the recipe's list are taken.
+    is_listed: bool,
 }
 
 /// Where the points are in an array.
@@ -40,7 +42,12 @@ impl Domain {
             (extents[axis], place.strides[axis]) = (range.len(), side.pow((N - 1 - axis) as u32));
             place.offset += range.start * place.strides[axis];
         }
-        Self { extents, rank: N.max(2), place }
+        Self { extents, rank: N.max(2), place, is_listed: false }
+    }
+
+    /// The zones of the recipe's list, which must all be within `range`.
+    pub fn listed(range: Range<usize>) -> Self {
+        Self { is_listed: true, ..range.into() }
     }
 
     fn item(&self) -> &[usize] {
@@ -70,18 +77,29 @@ pub struct Pass<'c> {
 }
 
 impl<'c> Pass<'c> {
-    fn declare(&self, binding: Binding, declare: impl FnOnce() -> Item<'c, f64>) -> Item<'c, f64> {
+    /// A parameter is named by its number.
+    fn bind(&self, binding: Binding) -> String {
+        let mut bindings = self.bindings.borrow_mut();
+        bindings.push((binding, None));
+        (bindings.len() - 1).to_string()
+    }
+
+    fn declare(
+        &self,
+        binding: Binding,
+        declare: impl FnOnce(&str) -> Item<'c, f64>,
+    ) -> Item<'c, f64> {
         let mut bindings = self.bindings.borrow_mut();
         let known = bindings.iter().find_map(|&(other, item)| item.filter(|_| other == binding));
         known.unwrap_or_else(|| {
-            let item = declare();
+            let item = declare(&bindings.len().to_string());
             bindings.push((binding, Some(item)));
             item
         })
     }
 
     pub fn numbers<const N: usize>(&self, numbers: [Number; N]) -> [Item<'c, f64>; N] {
-        numbers.map(|Number(id)| self.declare(Binding::Number(id), || self.chain.scalar("number")))
+        numbers.map(|Number(id)| self.declare(Binding::Number(id), |name| self.chain.scalar(name)))
     }
 
     /// The point's place in a domain of one axis.
@@ -105,19 +123,17 @@ impl<'c> Pass<'c> {
     }
 
     pub fn from(&self, field: Field, place: Place) -> Item<'c, f64> {
-        self.declare(Binding::Read(field.id, place), || {
-            self.chain.input("input", self.domain.item())
+        self.declare(Binding::Read(field.id, place), |name| {
+            self.chain.input(name, self.domain.item())
         })
     }
 
     pub fn write(&self, field: Field, value: Item<'c, f64>) {
-        self.bindings.borrow_mut().push((Binding::Write(field.id), None));
-        self.chain.output("output", value);
+        self.chain.output(&self.bind(Binding::Write(field.id)), value);
     }
 
     pub fn update(&self, field: Field, new: impl FnOnce(Item<'c, f64>) -> Item<'c, f64>) {
-        self.bindings.borrow_mut().push((Binding::Write(field.id), None));
-        self.chain.update("update", self.domain.item(), new);
+        self.chain.update(&self.bind(Binding::Write(field.id)), self.domain.item(), new);
     }
 }
 
@@ -125,6 +141,8 @@ pub(super) struct CompiledPass<E: Executor> {
     kernel: FusedKernel<f64, E>,
     domain: Domain,
     bindings: Vec<Binding>,
+    /// Its items, if it takes only some, and the names of its parameters.
+    listed: Option<(ItemList<E::Memory>, Vec<String>)>,
 }
 
 impl<E: Executor> CompiledPass<E> {
@@ -134,6 +152,7 @@ impl<E: Executor> CompiledPass<E> {
         mut domain: Domain,
         record: &Record,
         batch: usize,
+        zones: Option<&Vector<i64, E::Memory>>,
     ) -> Result<Option<Self>> {
         if domain.extents.contains(&0) {
             return Ok(None);
@@ -142,14 +161,30 @@ impl<E: Executor> CompiledPass<E> {
         let chain = Chain::new();
         let pass = Pass { chain: &chain, domain, bindings: RefCell::default() };
         record(&pass);
-        let bindings = pass.bindings.take().into_iter().map(|(binding, _)| binding).collect();
-        Ok(Some(Self { kernel: chain.compile(exec)?, domain, bindings }))
+        let bindings = Vec::from_iter(pass.bindings.take().into_iter().map(|(binding, _)| binding));
+        let listed = |zones: &Vector<i64, _>| {
+            let items = zones
+                .to_vec()?
+                .into_iter()
+                .map(|zone| (zone as usize).wrapping_sub(domain.place.offset));
+            let names = Vec::from_iter((0..bindings.len()).map(|number| number.to_string()));
+            Result::Ok((ItemList::new(exec, domain.extents[0], items)?, names))
+        };
+        let listed = zones.filter(|_| domain.is_listed).map(listed).transpose()?;
+        Ok(Some(Self { kernel: chain.compile(exec)?, domain, bindings, listed }))
     }
 
     /// `runs` counts the earlier ones.
     pub(super) fn run(&self, data: &mut Data<E::Memory>, runs: usize) -> Result<()> {
-        let arguments = arguments(&self.domain, &self.bindings, data, runs)?;
-        self.kernel.run(Vec::from_iter(arguments.into_iter().flatten()))
+        let arguments = arguments(&self.domain, &self.bindings, data, runs)?.into_iter().flatten();
+        match &self.listed {
+            Some((list, names)) => self
+                .kernel
+                .bind(names.iter().map(String::as_str).zip(arguments))?
+                .only(list)?
+                .run([]),
+            None => self.kernel.run(Vec::from_iter(arguments)),
+        }
     }
 }
 
@@ -159,7 +194,9 @@ fn arguments<'a, M: Memory>(
     data: &'a mut Data<M>,
     runs: usize,
 ) -> Result<Vec<Option<Argument<'a, M>>>> {
-    let shape = (domain.extents[0], domain.extents[1], domain.item());
+    // A list counts the items of one batch axis.
+    let (shape, flat) =
+        ((domain.extents[0], domain.extents[1], domain.item()), (domain.extents[0], domain.item()));
     let strides = |place: Place| place.strides.map(|stride| stride as isize);
     let number = |binding: &Binding| {
         if let Binding::Number(id) = *binding { Some(data.scalars[id].into()) } else { None }
@@ -167,11 +204,12 @@ fn arguments<'a, M: Memory>(
     let mut arguments = Vec::from_iter(bindings.iter().map(number));
     for (id, array) in data.reals.iter_mut().enumerate() {
         if let Some(at) = bindings.iter().position(|binding| *binding == Binding::Write(id)) {
-            arguments[at] = Some(
-                array
-                    .strided_mut(domain.place.offset, shape, &strides(domain.place)[..domain.rank])?
-                    .into(),
-            );
+            let view = array.strided_mut(
+                domain.place.offset,
+                shape,
+                &strides(domain.place)[..domain.rank],
+            )?;
+            arguments[at] = Some(if domain.is_listed { view.reshape(flat)? } else { view }.into());
             continue;
         }
         let array = &*array;
@@ -180,15 +218,12 @@ fn arguments<'a, M: Memory>(
                 *binding
                 && own == id
             {
-                *argument = Some(
-                    array
-                        .strided(
-                            offset + runs % period * step,
-                            shape,
-                            &strides(place)[..domain.rank],
-                        )?
-                        .into(),
-                );
+                let view = array.strided(
+                    offset + runs % period * step,
+                    shape,
+                    &strides(place)[..domain.rank],
+                )?;
+                *argument = Some(if domain.is_listed { view.reshape(flat)? } else { view }.into());
             }
         }
     }

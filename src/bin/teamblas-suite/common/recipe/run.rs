@@ -15,10 +15,14 @@ impl Recipe {
         clock: &mut Clock,
     ) -> Result<()> {
         let compile = |step: &Step| match step {
-            Step::Pass(domain, record, _) => CompiledPass::new(exec, *domain, record, self.batch),
-            Step::Routine(..) => Ok(None),
+            Step::Pass(domain, record, _) => {
+                CompiledPass::new(exec, *domain, record, self.batch, data.longs.first())
+            }
+            Step::Routine(..) | Step::Fetch(_) => Ok(None),
         };
         let passes = self.steps.iter().map(compile).collect::<Result<Vec<_>>>()?;
+        let mut workspaces = data.reals.iter_mut().rev().take(self.workspaces);
+        workspaces.try_for_each(|own| teamblas::fill(exec, 0.0, own.view_mut()))?;
         clock.repeat(exec, || {
             let rep = data.next_rep();
             self.steps.iter().zip(&passes).try_for_each(|both| match both {
@@ -26,6 +30,7 @@ impl Recipe {
                     (0..*turns).try_for_each(|turn| pass.run(data, rep * turns + turn))
                 }
                 (Step::Pass(..), None) => Ok(()),
+                (Step::Fetch(field), _) => data.reals[field.id].to_vec().map(drop),
                 (&Step::Routine(routine, inputs, output), _) => {
                     self.call(exec, routine, inputs, output, data)
                 }
@@ -87,7 +92,13 @@ impl Kernel for Recipe {
     }
 
     fn memory(&self, _: usize) -> usize {
-        self.arrays.iter().map(|(len, _)| 12 * len).sum::<usize>().saturating_mul(self.batch)
+        let list = self.list.iter().map(|(len, _)| 24 * len);
+        self.arrays
+            .iter()
+            .map(|(len, _)| 12 * len)
+            .chain(list)
+            .sum::<usize>()
+            .saturating_mul(self.batch)
     }
 
     fn workspaces(&self) -> usize {
@@ -107,6 +118,7 @@ impl Kernel for Recipe {
         };
         Ok(Data {
             scalars: self.numbers.clone(),
+            longs: self.list.iter().map(|(_, zones)| zones()).collect::<Result<_>>()?,
             ..Data::new(self.arrays.iter().map(|(len, fill)| fill(*len).and_then(repeated)))?
         })
     }
@@ -120,7 +132,11 @@ impl Kernel for Recipe {
                 .iter_mut()
                 .zip(&self.arrays)
                 .map(|(array, &(len, _))| &mut array.as_mut_slice()[problem * len..][..len]);
-            (self.plain)(arrays.collect(), &numbers);
+            (self.plain)(
+                arrays.collect(),
+                &numbers,
+                data.longs.first().map_or(&[], Vector::as_slice),
+            );
         }
     }
 
