@@ -1,6 +1,9 @@
 //! The items of a call that failed.
 
+use std::collections::HashMap;
+
 use pyo3::prelude::*;
+use pyo3::types::PyBytes;
 use teamblas::{Executor, Status};
 
 use crate::batch::{Batch, Tile};
@@ -11,8 +14,8 @@ use crate::errors::OrRaise;
 #[derive(Default)]
 pub struct Report(pub Vec<(Tile, Status)>);
 
-/// The number of an item, its cause as `Debug` prints it, its position, and its sentence without the subject.
-type Failure = (usize, String, Option<usize>, String);
+/// A cause as `Debug` prints it, a position, and the sentence of such a failure without its subject.
+type Kind = (String, Option<usize>, String);
 
 impl Report {
     /// Keeps the status of a tile, unless that is known to be fine without waiting for a device.
@@ -27,31 +30,36 @@ impl Report {
         }
     }
 
-    fn list(&self) -> teamblas::Result<Vec<Failure>> {
-        let mut all = Vec::new();
+    /// The number of each item that failed and that of its kind of failure, in order, and then those kinds.
+    fn list(&self) -> teamblas::Result<(Vec<[usize; 2]>, Vec<Kind>)> {
+        let (mut all, mut kinds, mut numbers) = (Vec::new(), Vec::new(), HashMap::new());
         for (tile, status) in &self.0 {
-            all.extend(status.failures()?.into_iter().map(|failure| {
-                let sentence = failure.to_string();
-                let mut text = sentence.splitn(3, ' ').last().unwrap_or_default().to_owned();
-                text.extend(status.message(failure).map(|message| format!(": {message}")));
-                (
-                    tile.item(failure.item()),
-                    format!("{:?}", failure.cause()),
-                    failure.position(),
-                    text,
-                )
-            }));
+            for failure in status.failures()? {
+                let (cause, position, message) =
+                    (failure.cause(), failure.position(), status.message(failure));
+                let kind = *numbers.entry((cause, position, message)).or_insert_with(|| {
+                    let mut text =
+                        failure.to_string().splitn(3, ' ').last().unwrap_or_default().to_owned();
+                    text.extend(message.map(|message| format!(": {message}")));
+                    kinds.push((format!("{cause:?}"), position, text));
+                    kinds.len() - 1
+                });
+                all.push([tile.item(failure.item()), kind]);
+            }
         }
         // An item that fails in several steps keeps its first failure.
-        all.sort_by_key(|failure| failure.0);
-        all.dedup_by_key(|failure| failure.0);
-        Ok(all)
+        all.sort_by_key(|&[item, _]| item);
+        all.dedup_by_key(|&mut [item, _]| item);
+        Ok((all, kinds))
     }
 }
 
 #[pymethods]
 impl Report {
-    fn failures(&self, py: Python<'_>) -> PyResult<Vec<Failure>> {
-        py.detach(|| self.list()).or_raise()
+    /// The pairs of numbers are `usize`.
+    fn failures<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyBytes>, Vec<Kind>)> {
+        let (all, kinds) = py.detach(|| self.list()).or_raise()?;
+        let bytes = Vec::from_iter(all.into_iter().flatten().flat_map(usize::to_ne_bytes));
+        Ok((PyBytes::new(py, &bytes), kinds))
     }
 }

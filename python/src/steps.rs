@@ -1,8 +1,8 @@
 //! The steps of a chain, by the names that they have in Rust.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyRecursionError, PyTypeError};
 use pyo3::prelude::*;
 use teamblas::bindings::{Recording, Several, record_solver};
 use teamblas::{
@@ -11,6 +11,13 @@ use teamblas::{
 
 use crate::errors::{OrRaise, refusal, with_element};
 use crate::recorder::name_all;
+
+/// Each closure takes far more of the stack than a Python call does, so Python's own limit would come too late.
+const MOST_NESTED: usize = 24;
+
+thread_local! {
+    static NESTING: Cell<usize> = const { Cell::new(0) };
+}
 
 /// A step, with its operands sorted by kind.
 pub struct Request<'py> {
@@ -99,8 +106,16 @@ impl<'c, 'r, T: Steps> Step<'c, 'r, T> {
         let call = || {
             let closure =
                 self.request.closures.get(closure).ok_or_else(|| refusal("expected a closure"))?;
-            let numbers: Vec<usize> =
-                closure.call1((name_all(self.recording, items),))?.extract()?;
+            if NESTING.get() == MOST_NESTED {
+                return Err(PyRecursionError::new_err(format!(
+                    "more than {MOST_NESTED} functions of items are within each other; both sides of `when` are recorded, so \
+                     a function cannot call itself through it"
+                )));
+            }
+            NESTING.set(NESTING.get() + 1);
+            let returned = closure.call1((name_all(self.recording, items),));
+            NESTING.set(NESTING.get() - 1);
+            let numbers: Vec<usize> = returned?.extract()?;
             let results = Self::look_up(self.recording, &numbers)?;
             Several::new(&results).map(|_| results).or_raise()
         };

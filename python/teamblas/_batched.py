@@ -17,7 +17,7 @@ from ._gpus import library_of
 from ._item import chain_among
 from ._libraries import NUMBERS, NUMPY, Library
 from ._running import run
-from ._status import Failure, Status, error_for, mask_of
+from ._status import Failures, Status
 from ._types import Array, DType, Shape
 
 _PLAIN = frozenset([ndarray, float, int])
@@ -93,11 +93,11 @@ class Batched:
         """Records the function as steps of a chain."""
         raise NotImplementedError
 
-    def _is_error(self, failure: Failure) -> bool:
+    def _is_error(self, cause: str) -> bool:
         return True
 
-    def _is_void(self, failure: Failure) -> bool:
-        """Whether the results of such an item mean nothing."""
+    def _is_void(self, cause: str) -> bool:
+        """Whether the results of an item that fails so mean nothing."""
         return True
 
     def _apply(self, operands: Sequence[Any], options: Hashable, common: Common) -> Any:
@@ -121,7 +121,7 @@ class Batched:
         except _native.Awkward:
             return self._run(NUMPY, plan, list(operands), (), False)
         if report is not None:
-            self._settle(NUMPY, plan, results, Status(report, plan.batch).failures, raises=True)
+            self._settle(NUMPY, plan, results, Status(report, plan.batch)._failures, raises=True)
         return plan.pack(results)
 
     def _on_any(
@@ -165,7 +165,7 @@ class Batched:
         if report is not None or status:
             outcome = Status(report, plan.batch)
             if not (status and library.is_gpu):
-                results = self._settle(library, plan, results, outcome.failures, raises=not status)
+                results = self._settle(library, plan, results, outcome._failures, raises=not status)
         if given:
             for number, (target, result) in enumerate(zip(targets, results, strict=True)):
                 if target is not None and target is not result:
@@ -177,17 +177,19 @@ class Batched:
         return (packed, outcome) if status else packed
 
     def _settle(
-        self, library: Library, plan: Plan, results: list[Array], failures: Sequence[Failure], raises: bool
+        self, library: Library, plan: Plan, results: list[Array], failures: Failures, raises: bool
     ) -> list[Array]:
         """Puts NaN in the results of the items that failed, and raises an error if they call for one."""
-        if void := [failure for failure in failures if self._is_void(failure)]:
-            mask = mask_of(void, plan.batch)
+        if not failures:
+            return results
+        if void := failures._those(self._is_void):
+            mask = void._mask()
             results = [
                 library.blank(x, np.expand_dims(mask, own)) if dtype.kind in "fc" else x
                 for x, (_, dtype), own in zip(results, plan.results, plan.result_axes, strict=True)
             ]
-        if raises and (errors := [failure for failure in failures if self._is_error(failure)]):
-            raise error_for(errors, plan.batch, self._headline)
+        if raises and (errors := failures._those(self._is_error)):
+            raise errors._error(self._headline)
         return results
 
 

@@ -1,7 +1,8 @@
 """The steps that take functions of items: maps, branches, loops and derivatives.
 
 Such a function is called while the chain is recorded, and not when it runs. It may give one value or a tuple of up
-to 32, and may use any other item of the chain. Its own items mean nothing after it returns.
+to 32, and may use any other item of the chain. Its own items mean nothing after it returns. At most 24
+of them are within each other.
 """
 
 import functools

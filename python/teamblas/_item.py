@@ -108,6 +108,7 @@ class Item(NDArrayOperatorsMixin):
     any = _method(np.any)
     clip = _method(np.clip)
     conj = conjugate = _method(np.conjugate)
+    copy = _method(np.copy)
     diagonal = _method(np.diagonal)
     dot = _method(np.dot)
     flatten = ravel = _method(np.ravel)

@@ -87,15 +87,16 @@ class Kernel:
             x.link if isinstance(x, Linked) else complex(x) if own.role == "Scalar" else None
             for own, x in zip(self._parameters, given, strict=True)
         ]
-        outcome = Status(run(library, call, arrays, extras, self._written), batch)
+        report = run(library, call, arrays, extras, self._written)
 
         results = {
             self._parameters[number].name: library.deliver(arrays[number]) if values[number] is None else values[number]
             for number in sorted(self._written)
         }
         if status:
-            return results, outcome
-        outcome.check()
+            return results, Status(report, batch)
+        if report is not None:
+            Status(report, batch).check()
         return results
 
     def _argument(self, parameter: _Parameter, arguments: Mapping[str, Any]) -> Any:

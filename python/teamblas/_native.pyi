@@ -40,7 +40,7 @@ class Place:
 
 @final
 class Report:
-    def failures(self) -> list[tuple[int, str, int | None, str]]: ...
+    def failures(self) -> tuple[bytes, list[tuple[str, int | None, str]]]: ...
 
 @final
 class Routine:

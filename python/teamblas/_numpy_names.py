@@ -40,6 +40,30 @@ def _permuting(function: Callable[..., Any]) -> Callable[..., Item]:
     return lambda x, *others, **keywords: x.transpose(function(np.empty(range(x.ndim)), *others, **keywords).shape)
 
 
+def _rearranging(function: Callable[..., Any]) -> Callable[..., Any]:
+    """NumPy rearranges the numbers of the entries of its first argument, which may be nested lists of items."""
+
+    def rearrange(first: Any, /, *others: Any, **keywords: Any) -> Any:
+        chain = _item.chain_of(first)
+        entries: list[Item] = []
+
+        def numbered(x: Any) -> Any:
+            if isinstance(x, list | tuple):
+                return type(x)(map(numbered, x))
+            item, start = chain._lift(x), len(entries)
+            entries.extend(item.ravel())
+            return np.arange(start, len(entries)).reshape(item.shape)
+
+        def picked(numbers: Any) -> Any:
+            if isinstance(numbers, list):
+                return list(map(picked, numbers))
+            return chain._lift([entries[number] for number in numbers.flat]).reshape(numbers.shape)
+
+        return picked(function(numbered(first), *others, **keywords))
+
+    return rearrange
+
+
 def _broadcast_to(array: Item, shape: ShapeLike) -> Item:
     wanted = np.broadcast_to(_blank(array), as_shape(shape)).shape
     return array if wanted == array.shape else _pointwise.where(np.ones(wanted), array, 0)
@@ -54,15 +78,6 @@ def _concatenate(arrays: Sequence[Any], /, axis: int | None = 0) -> Item:
     first, *others = [x.ravel() if axis is None else x for x in lift_all(*arrays)]
     np.concatenate([_blank(x) for x in (first, *others)], axis or 0)
     return first._make("concat", *others, integers=[normalize_axis_index(axis or 0, first.ndim)])
-
-
-def _hstack(tup: Sequence[Any]) -> Item:
-    items = [x if x.ndim else x[None] for x in lift_all(*tup)]
-    return _concatenate(items, 0 if items[0].ndim == 1 else 1)
-
-
-def _vstack(tup: Sequence[Any]) -> Item:
-    return _concatenate([x[(None,) * (2 - x.ndim)] for x in lift_all(*tup)])
 
 
 def _pad(array: Item, pad_width: Any) -> Item:
@@ -132,8 +147,8 @@ _FUNCTIONS: dict[Callable[..., Any], Callable[..., Any]] = {
     np.broadcast_to: _broadcast_to,
     np.stack: _stack,
     np.concatenate: _concatenate,
-    np.hstack: _hstack,
-    np.vstack: _vstack,
+    **{own: _rearranging(own) for own in (np.block, np.hstack, np.vstack, np.column_stack, np.split)},
+    **{own: _rearranging(own) for own in (np.roll, np.tile, np.repeat, np.delete)},
     np.pad: _pad,
     np.take: _take,
     np.flip: _flip,
@@ -165,6 +180,8 @@ _FUNCTIONS: dict[Callable[..., Any], Callable[..., Any]] = {
     np.einsum: products.einsum,
     np.linalg.norm: products.norm,
     np.linalg.matrix_norm: linalg.matrix_norm,
+    np.linalg.cross: lambda x1, x2, /: np.cross(x1, x2),
+    np.linalg.outer: lambda x1, x2, /: np.outer(x1, x2),
     np.linalg.matmul: products.matmul,
     np.linalg.trace: lambda x, /: x.trace(0, -2, -1),
     np.linalg.diagonal: lambda x, /: x.diagonal(0, -2, -1),

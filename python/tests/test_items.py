@@ -7,6 +7,8 @@ import teamblas as tb
 
 # In each, a is 3 x 3, v has 3 entries, t has the shape (2, 3, 4), and s is a number between 0 and 1.
 ANY_TYPE = """
+np.block([[a, v[:, None]], [np.zeros(3), s]]); np.column_stack([v, a]); np.split(t, 2, -1)[1]; np.roll(t, 1, 2)
+np.tile(v, (2, 2)); np.repeat(a, [1, 0, 2], 0); np.delete(a, 1, 1); np.linalg.cross(v, a[0]); a.copy()
 a + v - s * 2 / (3 + s); -a; +a; abs(a); a**2; a**-3; a**0; np.square(a); np.reciprocal(a); np.float64(2) * a; a @ a
 a @ v; v @ a; v @ v; a @ t; t.mT @ v; v @ t; np.eye(3) @ a; [1, 2, 3] @ a; a.T; t.T; t.mT; a.conj(); a.real; a.imag
 t[1]; t[-1, 1:, ::2]; t[..., 1]; t[:, None, ::-1, 3:0:-2]; t[None, ..., None, 0]; a[[0, 1, 2, 0], [0, 1, 2, 1]]
@@ -69,6 +71,12 @@ def test_augmented_assignment_makes_a_new_item():
         return a, b
 
     assert [x.tolist() for x in function([[2.0]])] == [[[2]], [[6]]]
+
+
+@pytest.mark.parametrize("function", [np.isnan, np.isfinite, np.isinf, np.sign, np.trunc])
+def test_special_values(function):
+    x = np.array([np.nan, np.inf, -np.inf, 0, -1.5])
+    np.testing.assert_array_equal(tb.kernel()(lambda x: function(x))(x), function(x))
 
 
 def test_functions_that_numpy_lacks():

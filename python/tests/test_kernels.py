@@ -140,6 +140,10 @@ def test_errors_point_at_the_python_line():
         tb.kernel()(tb.gradient(lambda x: tb.iterate(lambda y: (y * x, y < 9), x, 9, "")))(2.0)
 
 
+def halve(x):
+    return tb.when(x > 1, lambda: halve(x / 2), lambda: x)
+
+
 def fail(*_):
     raise KeyError("mine")
 
@@ -147,6 +151,7 @@ def fail(*_):
 @pytest.mark.parametrize(
     ("error", "function"),
     [
+        (RecursionError, lambda a: halve(a[0, 0])),
         (KeyError, lambda a: tb.map(fail, a)),
         (KeyError, lambda a: tb.when(a[0, 0], lambda: (a, a), fail)),
         (KeyError, lambda a: tb.when(a[0, 0], fail, lambda: (a, a))),

@@ -11,7 +11,6 @@ from .. import _closures, _native
 from .._batched import Batched, Operand, Result, Work
 from .._chain import Chain
 from .._item import chain_of
-from .._status import Failure
 from .._types import DType, Shape, unpack
 from ._stack import PIVOTS, Recipe
 
@@ -118,11 +117,11 @@ class Routine(Batched):
 
         return _closures.map(at_a_point, *stacks, axes=max(leading))
 
-    def _is_error(self, failure: Failure) -> bool:
-        return failure.cause != "NonFinite" or self._headline is not None
+    def _is_error(self, cause: str) -> bool:
+        return cause != "NonFinite" or self._headline is not None
 
-    def _is_void(self, failure: Failure) -> bool:
-        return failure.cause not in self._keeps
+    def _is_void(self, cause: str) -> bool:
+        return cause not in self._keeps
 
 
 def _common_type(dtypes: Sequence[DType]) -> DType:
