@@ -37,6 +37,31 @@ fn fields(path: impl AsRef<Path>) -> Vec<Vec<String>> {
 }
 
 #[test]
+fn other_bins_are_another_problem_than_upstreams() {
+    let folder = tempdir().unwrap();
+    let checksum = |bins| {
+        let arguments =
+            format!("-k MULTI_REDUCE --size 1000 --checkrun 1 --multi_reduce_num_bins {bins}");
+        let (status, table, messages) = run(folder.path(), &arguments);
+        assert_eq!((status, table.matches("PASSED").count()), (0, 2), "{table}{messages}");
+        fields(folder.path().join("checksums.csv"))[1][4].clone()
+    };
+    assert_ne!(checksum(10), checksum(1000));
+}
+
+#[test]
+fn the_mean_over_published_times_leaves_out_those_that_are_not_comparable() {
+    let folder = tempdir().unwrap();
+    let has_mean = |kernel| {
+        let (status, table, messages) =
+            run(folder.path(), &format!("-k {kernel} -v Rayon --published --checkrun 1"));
+        assert_eq!(status, 0, "{table}{messages}");
+        table.contains("as a geometric mean")
+    };
+    assert_eq!(["MULTI_REDUCE", "ENERGY"].map(has_mean), [false, true]);
+}
+
+#[test]
 fn writes_both_reports() {
     let folder = tempdir().unwrap();
     let (status, table, messages) = run(
@@ -193,6 +218,7 @@ fn bad_requests_are_refused_with_nothing_written() {
         ("--checkrun 0", "--checkrun"),
         ("--threads 0", "--threads"),
         ("--batch 0", "--batch"),
+        ("--multi_reduce_num_bins 0", "--multi_reduce_num_bins"),
         ("-k POLYBENCH --batch 4000000000", "of memory"),
         ("-k SORT --checkrun 100000000", "of memory"),
         ("--size 5 --sweep", "cannot be used with"),

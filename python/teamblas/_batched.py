@@ -140,11 +140,15 @@ class Batched:
                 if out is not None or axes is not None or status:
                     raise TypeError("out, axes and status are for arrays, and not for the items of a chain")
                 return self._on_items(operands, options)
-            library = library_of([*operands, *(x for x in given if x is not None)])
-            arrays = [x if isinstance(x, NUMBERS) else library.adopt(x) for x in operands]
+            library = library_of([*operands, *(x for x in given if x is not None)] if given else operands)
         key: list[Any] = []
-        for x in arrays:
-            key.append(((), type(x)) if type(x) is not ndarray and isinstance(x, NUMBERS) else library.describe(x))
+        for number, x in enumerate(operands):
+            if type(x) is not ndarray:
+                if isinstance(x, NUMBERS):
+                    key.append(((), type(x)))
+                    continue
+                arrays[number] = x = library.adopt(x)
+            key.append(library.describe(x))
         plan = _plan(self, options, None if axes is None else _axes.as_key(axes), library.place, *key)
         return self._run(library, plan, arrays, given, status)
 

@@ -5,7 +5,7 @@ So they are ordered, and freed, as that library's own are.
 """
 
 import sys
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -60,10 +60,12 @@ class OnGpu(Library):
 
 
 class Torch(OnGpu):
-    def __init__(self, device: Any) -> None:
-        self._torch, self._device = sys.modules["torch"], device
-        stream = self._torch.cuda.current_stream(device)
-        super().__init__(_places.stream(device.index, stream.cuda_stream, stream))
+    def __init__(self, device: int, stream: int) -> None:
+        self._torch = sys.modules["torch"]
+        self._device = self._torch.device("cuda", device)
+        self.export = self._torch.utils.dlpack.to_dlpack  # type: ignore[method-assign]
+        # PyTorch never destroys a stream.
+        super().__init__(_places.stream(device, stream, None))
 
     def adopt(self, x: Any) -> Array:
         return plain_tensor(x)
@@ -88,8 +90,13 @@ class Torch(OnGpu):
     def to_numpy(self, x: Array) -> NDArray[Any]:
         return np.asarray(x.cpu())
 
-    def export(self, x: Array) -> Any:
-        return self._torch.utils.dlpack.to_dlpack(x)
+
+_torch_on = cache(Torch)
+
+
+def _torch(device: int) -> Torch:
+    # This is what Triton calls. The public `current_stream` takes as long as the launch of a kernel.
+    return _torch_on(device, sys.modules["torch"]._C._cuda_getCurrentRawStream(device))
 
 
 @cache
@@ -166,29 +173,41 @@ class Jax(OnGpu):
             self.place.synchronize()
 
 
-def _home(x: Any) -> tuple[type[Library], Any]:
-    """Gives the library of an array, and its device."""
-    if is_tensor(x):
-        return (Torch, x.device) if x.is_cuda else (TorchOnCpu, None)
-    if is_of(x, "cupy", "ndarray"):
-        return CuPy, x.device
+@cache
+def _owner(kind: Any) -> str:
+    """Gives the name of the library that has this type of array."""
+    for module, name in (("torch", "Tensor"), ("cupy", "ndarray")):
+        if issubclass(kind, getattr(sys.modules.get(module), name, ())):
+            return module
+    return "numbers" if issubclass(kind, NUMBERS) else "other"
+
+
+def _home(x: Any) -> tuple[Callable[..., Library] | None, Any, bool]:
+    """Gives what makes the library of an array unless that is NumPy, its argument, and whether it is on a GPU."""
+    owner = _owner(x.__class__)
+    if owner == "torch":
+        return (_torch, x.get_device(), True) if x.is_cuda else (TorchOnCpu, None, False)
+    if owner == "cupy":
+        return CuPy, x.device, True
     if is_jax(x):
         if is_of(x, "jax.core", "Tracer") or len(x.devices()) != 1:
             raise TypeError("expected a JAX array that has values on one device; call teamblas outside jax.jit")
         (device,) = x.devices()
-        return Jax if device.platform == "gpu" else JaxOnCpu, device
-    return Library, None
+        return (Jax, device, True) if device.platform == "gpu" else (JaxOnCpu, device, False)
+    return None, None, False
 
 
 def library_of(operands: Iterable[Any]) -> Library:
     """Gives the library for these arrays and numbers. Those on the CPU may be mixed, and the first decides."""
-    arrays = [x for x in operands if not isinstance(x, NUMBERS)]
-    homes = [_home(x) for x in arrays]
-    kind, device = next((home for home in homes if home[0] is not Library), (Library, None))
-    if any(issubclass(own, OnGpu) for own, _ in homes) and any(home != (kind, device) for home in homes):
-        found = ", ".join(f"{type(x).__name__} on {getattr(x, 'device', 'cpu')}" for x in arrays)
-        raise TypeError(f"expected arrays of one library on one device, found {found}")
-    if kind is not Library:
-        return kind() if device is None else kind(device)  # type: ignore[call-arg]
+    arrays, chosen = [x for x in operands if _owner(x.__class__) != "numbers"], None
+    for x in arrays:
+        home = _home(x)
+        if chosen is not None and (chosen[2] or home[2]) and home != chosen:
+            found = ", ".join(f"{type(x).__name__} on {getattr(x, 'device', 'cpu')}" for x in arrays)
+            raise TypeError(f"expected arrays of one library on one device, found {found}")
+        if chosen is None or chosen[0] is None:
+            chosen = home
+    if chosen is not None and chosen[0] is not None:
+        return chosen[0]() if chosen[1] is None else chosen[0](chosen[1])
     subclasses = [x for x in arrays if isinstance(x, np.ndarray) and type(x) is not np.ndarray]
     return Subclass(subclasses[-1]) if subclasses else NUMPY

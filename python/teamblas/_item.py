@@ -1,6 +1,5 @@
 """The symbolic value that a chain computes with."""
 
-import itertools
 import math
 import operator
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -22,6 +21,9 @@ FUNCTIONS: dict[Callable[..., Any], Callable[..., Any]] = {}
 
 recording: ContextVar["Chain | None"] = ContextVar("recording", default=None)
 """The chain of the user's function that is being called, for steps whose operands are all numbers."""
+
+
+_SEQUENCES = (list, tuple)
 
 
 def _method(function: Callable[..., Any]) -> Callable[..., "Item"]:
@@ -232,9 +234,10 @@ def chain_among(values: Any) -> "Chain | None":
         return values._chain
     if isinstance(values, np.ndarray) and values.dtype == object:
         return chain_among(values.ravel().tolist())
-    if isinstance(values, list | tuple):
-        nested = itertools.filterfalse(lambda x: type(x) in (float, int), values)
-        return next(filter(None, map(chain_among, nested)), None)
+    if isinstance(values, _SEQUENCES):
+        for value in values:
+            if type(value) is not float and (chain := chain_among(value)):
+                return chain
     return None
 
 

@@ -122,9 +122,10 @@ def is_jax(x: Any) -> bool:
 
 def plain_tensor(x: Any) -> Any:
     """Gives a tensor whose memory holds its values, which that of a lazily conjugated one does not."""
-    if x.requires_grad and sys.modules["torch"].is_grad_enabled():
-        raise RuntimeError("teamblas takes no part in PyTorch's autograd; pass tensor.detach()")
-    x = x.detach() if x.requires_grad else x
+    if x.requires_grad:
+        if sys.modules["torch"].is_grad_enabled():
+            raise RuntimeError("teamblas takes no part in PyTorch's autograd; pass tensor.detach()")
+        x = x.detach()
     return x.resolve_conj().resolve_neg() if x.is_conj() or x.is_neg() else x
 
 

@@ -68,7 +68,8 @@ def test_work_is_in_the_order_of_the_callers_stream(need, name):
         if name == "jax-gpu":
             total = work(factor)
         else:
-            with gpu.module.cuda.Stream(**({"non_blocking": True} if name == "cupy-gpu" else {})):
+            cuda = gpu.module.cuda
+            with cuda.Stream(non_blocking=True) if name == "cupy-gpu" else cuda.stream(cuda.Stream()):
                 total = work(factor)
         assert np.allclose(total, 100_000 * (factor + 1) * np.eye(3))
 

@@ -101,6 +101,11 @@ pub trait Kernel: Sync {
     fn set_batch(&mut self, _batch: usize) -> bool {
         false
     }
+
+    /// Gives it so many bins, and returns whether that makes it another problem than upstream's usual one.
+    fn set_bins(&mut self, _bins: usize) -> bool {
+        false
+    }
 }
 
 /// Defines `rayon` and `cuda` by the kernel's own method `portable`, which takes any executor.

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use teamblas::{Cpu, Reducer, parallel_reduce};
+use teamblas::{Cpu, Reducer, Sum, parallel_reduce};
 
 const BLOCK: usize = 2048;
+const LANES: usize = 16;
 
 /// `of_block` is compiled for the processor as far as it is inlined.
 #[inline(always)]
@@ -22,15 +23,24 @@ pub fn reduce<T: Send>(
     })
 }
 
-/// Adds arrays of sums, entry by entry.
-pub struct Sums;
-
-impl<const N: usize> Reducer<[f64; N]> for Sums {
-    fn identity(&self) -> [f64; N] {
-        [0.0; N]
-    }
-
-    fn combine(&self, left: [f64; N], right: [f64; N]) -> [f64; N] {
-        std::array::from_fn(|at| left[at] + right[at])
-    }
+/// The sum of `term(i)` for each `i` below `len`, which is below 2^31.
+#[inline(always)]
+pub fn sum(cpu: &Cpu, len: usize, term: impl Fn(i32) -> f64 + Sync + Copy) -> f64 {
+    reduce(
+        cpu,
+        len,
+        Sum,
+        #[inline(always)]
+        move |block| {
+            let (mut sums, whole) = ([0.0; LANES], block.start + block.len() / LANES * LANES);
+            for start in (block.start..whole).step_by(LANES) {
+                sums.iter_mut().zip(start as i32..).for_each(|(sum, i)| *sum += term(i));
+            }
+            // Seeing the rest, the optimiser would split the loop's vectors unevenly.
+            std::hint::black_box(sums)
+                .into_iter()
+                .chain((whole..block.end).map(|i| term(i as i32)))
+                .sum()
+        },
+    )
 }

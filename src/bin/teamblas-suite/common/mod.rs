@@ -12,7 +12,6 @@ mod pointwise;
 mod recipe;
 pub mod sweep_mesh;
 pub mod tensor;
-pub mod totals;
 
 pub use checksum::Checksum;
 pub use data::{Data, Vector, arrays, slices};

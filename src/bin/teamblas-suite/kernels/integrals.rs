@@ -1,9 +1,8 @@
 //! Sums of a function of the index.
 
-use teamblas::{Argument, Array, Sum};
-
+use crate::common::blocks;
+use crate::common::device::{Reduction, number};
 use crate::common::prelude::*;
-use crate::common::totals::Totals;
 
 pub const ENTRIES: &[Entry] = &[
     Entry::new("Basic_PI_REDUCE", MILLION, 50, |n| Box::new(Integral { n, is_pi: true })),
@@ -23,32 +22,6 @@ impl Integral {
         let total = *step * sum([*start, *step, *x, *height])?;
         *result = if self.is_pi { 4.0 * total } else { *result + total };
         Ok(())
-    }
-
-    fn portable<E: Executor>(
-        &self,
-        exec: &E,
-        data: &mut Data<E::Memory>,
-        clock: &mut Clock,
-    ) -> Result<()> {
-        let chain = Chain::<f64>::new();
-        let [start, step, x, height] =
-            ["start", "step", "x", "height"].map(|name| chain.scalar(name));
-        // One number that is repeated, and never read, counts the indices.
-        let (_, one) = (chain.input("indices", []), Array::<f64, _, _>::zeros(exec, [])?);
-        let square = (start + chain.position() * step - x).powi(2) + height * height;
-        chain.reduce(
-            "sum",
-            Sum,
-            (1.0_f64 / if self.is_pi { square } else { square.sqrt() }).reshape([1]),
-        );
-        let (mut totals, indices) =
-            (Totals::new(exec, &chain, [1])?, one.view().broadcast(0, self.n)?);
-        clock.repeat(exec, || {
-            self.finish(&mut data.scalars, |at| {
-                Ok(totals.run(at.map(Argument::from).into_iter().chain([indices.into()]))?[0])
-            })
-        })
     }
 }
 
@@ -87,7 +60,27 @@ impl Kernel for Integral {
         self.finish(&mut data.scalars, sum).expect("plain loops do not fail");
     }
 
-    portable!();
+    fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()> {
+        let sum = |at| match self.is_pi {
+            true => Ok(blocks::sum(cpu, self.n, move |i| square(at, i).recip())),
+            false => Ok(blocks::sum(cpu, self.n, move |i| square(at, i).sqrt().recip())),
+        };
+        clock.repeat(cpu, || self.finish(&mut data.scalars, sum))
+    }
+
+    fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()> {
+        let source =
+            format!("constexpr bool IS_PI = {};\n{}", self.is_pi, include_str!("integrals.cu"));
+        let mut reduction = Reduction::<1>::new(gpu, &source, self.n)?;
+        clock.repeat(gpu, || {
+            self.finish(&mut data.scalars, |at| {
+                // SAFETY: it reads no array.
+                Ok(unsafe {
+                    reduction.run([number(self.n)].into_iter().chain(at.map(Into::into)))
+                }?[0])
+            })
+        })
+    }
 
     fn checksum(&self, data: &Data) -> Checksum {
         Checksum::of_scalars(&data.scalars[4..])

@@ -29,7 +29,6 @@ registry! {
     floyd_warshall,
     halo_exchange,
     halo_packing,
-    histogram,
     hydro_2d,
     if_quad,
     indexlist,

@@ -1,39 +1,44 @@
 //! The centroid and bounding box of points in the plane.
 
-use teamblas::{Max, Min, Sum};
+use teamblas::{Max, Min, Reducer, Sum, parallel_reduce};
 
+use crate::common::device::{Reduction, input};
 use crate::common::prelude::*;
-use crate::common::totals::Totals;
 
 pub const ENTRIES: &[Entry] =
     &[Entry::new("Basic_REDUCE_STRUCT", MILLION, 50, |size| Box::new(Bounds(size)))];
 
+const REDUCER: (Sum, Min, Max) = (Sum, Min, Max);
+/// The points of one leaf of the tree, and the running results within it.
+const BLOCK: usize = 2048;
+const LANES: usize = 16;
+
 struct Bounds(usize);
+
+#[inline(always)]
+fn of_block(values: &[f64]) -> (f64, f64, f64) {
+    let (mut sums, mut least, mut most) =
+        ([0.0; LANES], [f64::INFINITY; LANES], [f64::NEG_INFINITY; LANES]);
+    let (vectors, rest) = values.as_chunks::<LANES>();
+    for vector in vectors {
+        for (lane, &x) in vector.iter().enumerate() {
+            sums[lane] += x;
+            least[lane] = if x < least[lane] { x } else { least[lane] };
+            most[lane] = if x > most[lane] { x } else { most[lane] };
+        }
+    }
+    // Seeing the rest, the optimiser would split the loop's vectors unevenly.
+    let [sums, least, most] = std::hint::black_box([sums, least, most]);
+    let all = (0..LANES)
+        .map(|lane| (sums[lane], least[lane], most[lane]))
+        .chain(rest.iter().map(|&x| (x, x, x)));
+    all.fold(REDUCER.identity(), |all, one| REDUCER.combine(all, one))
+}
 
 impl Bounds {
     /// The mean, least and most of x, and then of y.
     fn results(&self, axes: [(f64, f64, f64); 2]) -> Vec<f64> {
         axes.into_iter().flat_map(|(sum, least, most)| [sum / self.0 as f64, least, most]).collect()
-    }
-
-    fn portable<E: Executor>(
-        &self,
-        exec: &E,
-        data: &mut Data<E::Memory>,
-        clock: &mut Clock,
-    ) -> Result<()> {
-        let (chain, [x, y]) = (Chain::new(), arrays(&mut data.reals));
-        let point = chain.stack(0, ["x", "y"].map(|name| chain.input(name, [])));
-        chain.reduce("sums", Sum, point);
-        chain.reduce("least", Min, point);
-        chain.reduce("most", Max, point);
-        let mut totals = Totals::new(exec, &chain, [2; 3])?;
-        clock.repeat(exec, || {
-            let all = totals.run([x.view().batched()?.into(), y.view().batched()?.into()])?;
-            data.scalars =
-                self.results([0, 1].map(|axis| (all[axis], all[2 + axis], all[4 + axis])));
-            Ok(())
-        })
     }
 }
 
@@ -69,7 +74,34 @@ impl Kernel for Bounds {
         data.scalars = self.results(axes);
     }
 
-    portable!();
+    fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()> {
+        let [x, y] = slices(&mut data.reals);
+        clock.repeat(cpu, || {
+            let both =
+                parallel_reduce(cpu, 0..self.0.div_ceil(BLOCK), (REDUCER, REDUCER), |block| {
+                    let own = block * BLOCK..self.0.min((block + 1) * BLOCK);
+                    cpu.vectorise(
+                        #[inline(always)]
+                        || (of_block(&x[own.clone()]), of_block(&y[own.clone()])),
+                    )
+                });
+            data.scalars = self.results(both.into());
+            Ok(())
+        })
+    }
+
+    fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()> {
+        let ([x, y], mut reduction) = (
+            arrays(&mut data.reals),
+            Reduction::<6>::new(gpu, include_str!("reduce_struct.cu"), self.0)?,
+        );
+        clock.repeat(gpu, || {
+            // SAFETY: both arrays have an entry for each index.
+            let all = unsafe { reduction.run([input(x), input(y)]) }?;
+            data.scalars = self.results([0, 3].map(|i| (all[i], all[i + 1], all[i + 2])));
+            Ok(())
+        })
+    }
 
     fn checksum(&self, data: &Data) -> Checksum {
         Checksum::of_scalars(&data.scalars)

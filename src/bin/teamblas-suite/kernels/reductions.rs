@@ -1,9 +1,10 @@
 //! Reductions of one array. The scalars are their results.
 
-use teamblas::{Array, Max, Min, MinLoc, Sum};
+use teamblas::{Max, Min, MinLoc, Sum, parallel_reduce};
 
+use crate::common::blocks;
+use crate::common::device::{Reduction, input};
 use crate::common::prelude::*;
-use crate::common::totals::Totals;
 
 pub const ENTRIES: &[Entry] = &[
     Entry::new("Algorithm_REDUCE_SUM", MILLION, 50, |n| Box::new(Reduce(Kind::Sum, n))),
@@ -22,48 +23,23 @@ enum Kind {
 
 struct Reduce(Kind, usize);
 
-impl Reduce {
-    fn portable<E: Executor>(
-        &self,
-        exec: &E,
-        data: &mut Data<E::Memory>,
-        clock: &mut Clock,
-    ) -> Result<()> {
-        let chain = Chain::new();
-        match self.0 {
-            Kind::Sum => {
-                chain.reduce("sum", Sum, chain.input("x", []).reshape([1]));
-                let mut totals = Totals::new(exec, &chain, [1])?;
-                clock.repeat(exec, || {
-                    totals
-                        .run([data.reals[0].view().batched()?.into()])
-                        .map(|all| data.scalars = all)
-                })
-            }
-            Kind::SumLeastMost => {
-                let x = chain.input_as::<i32>("x", []).reshape([1]);
-                chain.reduce("sum", Sum, x);
-                chain.reduce("least", Min, x);
-                chain.reduce("most", Max, x);
-                let mut totals = Totals::new(exec, &chain, [1; 3])?;
-                clock.repeat(exec, || {
-                    totals
-                        .run([data.ints[0].view().batched()?.into()])
-                        .map(|all| data.scalars = all)
-                })
-            }
-            Kind::PlaceOfLeast => {
-                chain.reduce("least", MinLoc, chain.input("x", []));
-                let (kernel, x) = (chain.compile(exec)?, data.reals[0].view().batched()?);
-                let (mut least, mut place) =
-                    (Array::<f64, _, _>::zeros(exec, [])?, Array::<u64, _, _>::zeros(exec, [])?);
-                clock.repeat(exec, || {
-                    kernel.run([x.into(), least.view_mut().into(), place.view_mut().into()])?;
-                    place.to_vec().map(|place| data.scalars = vec![place[0] as f64])
-                })
-            }
-        }
-    }
+#[inline(always)]
+fn sum_least_most(values: &[i32]) -> (i64, i32, i32) {
+    values.iter().fold((0, i32::MAX, i32::MIN), |(sum, least, most), &x| {
+        (sum + i64::from(x), least.min(x), most.max(x))
+    })
+}
+
+fn as_reals((sum, least, most): (i64, i32, i32)) -> Vec<f64> {
+    vec![sum as f64, least.into(), most.into()]
+}
+
+#[inline(always)]
+fn first_least(values: &[f64], start: usize) -> (f64, usize) {
+    values
+        .iter()
+        .zip(start..)
+        .fold((values[0], start), |best, (&x, i)| if x < best.0 { (x, i) } else { best })
 }
 
 impl Kernel for Reduce {
@@ -93,27 +69,56 @@ impl Kernel for Reduce {
     fn plain(&self, data: &mut Data) {
         data.scalars = match self.0 {
             Kind::Sum => vec![data.reals[0].as_slice().iter().sum()],
-            Kind::SumLeastMost => {
-                let all = data.ints[0].as_slice().iter();
-                let (sum, least, most) = all
-                    .fold((0, i32::MAX, i32::MIN), |(sum, least, most), &x| {
-                        (sum + i64::from(x), least.min(x), most.max(x))
-                    });
-                vec![sum as f64, least.into(), most.into()]
-            }
-            Kind::PlaceOfLeast => {
-                let x = data.reals[0].as_slice();
-                vec![
-                    x.iter()
-                        .zip(0..)
-                        .fold((x[0], 0), |best, (&x, i)| if x < best.0 { (x, i) } else { best })
-                        .1 as f64,
-                ]
-            }
+            Kind::SumLeastMost => as_reals(sum_least_most(data.ints[0].as_slice())),
+            Kind::PlaceOfLeast => vec![first_least(data.reals[0].as_slice(), 0).1 as f64],
         };
     }
 
-    portable!();
+    fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()> {
+        let (Self(kind, n), x, integers) = (
+            self,
+            data.reals.first().map_or(&[][..], |x| x.as_slice()),
+            data.ints.first().map_or(&[][..], |x| x.as_slice()),
+        );
+        clock.repeat(cpu, || {
+            data.scalars = match kind {
+                Kind::Sum => vec![parallel_reduce(cpu, 0..*n, Sum, |i| x[i])],
+                Kind::SumLeastMost => as_reals(blocks::reduce(
+                    cpu,
+                    *n,
+                    (Sum, Min, Max),
+                    #[inline(always)]
+                    |block| sum_least_most(&integers[block]),
+                )),
+                Kind::PlaceOfLeast => vec![
+                    blocks::reduce(cpu, *n, MinLoc, |block| {
+                        first_least(&x[block.clone()], block.start)
+                    })
+                    .1 as f64,
+                ],
+            };
+            Ok(())
+        })
+    }
+
+    fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()> {
+        let source =
+            |reducer| format!("#define REDUCER {reducer}\n{}", include_str!("reductions.cu"));
+        let (mut three, mut located) = (
+            Reduction::<3>::new(gpu, &source("SumLeastMost"), self.1)?,
+            Reduction::<2>::new(gpu, &source("PlaceOfLeast"), self.1)?,
+        );
+        clock.repeat(gpu, || {
+            data.scalars = match self.0 {
+                Kind::Sum => vec![gpu.reduce(Sum, data.reals[0].view())?],
+                // SAFETY: it reads each entry of its array.
+                Kind::SumLeastMost => unsafe { three.run([input(&data.ints[0])]) }?,
+                // SAFETY: as above.
+                Kind::PlaceOfLeast => unsafe { located.run([input(&data.reals[0])]) }?.split_off(1),
+            };
+            Ok(())
+        })
+    }
 
     fn checksum(&self, data: &Data) -> Checksum {
         Checksum::of_scalars(&data.scalars)

@@ -46,6 +46,7 @@ impl Outcome<'_> {
 
     fn published(&self) -> Option<&'static published::Row> {
         published::find(self.case.entry.name, self.size(), self.case.reps)
+            .filter(|_| !self.case.is_changed)
     }
 }
 
@@ -183,7 +184,13 @@ fn judge(variants: &mut [Outcome]) {
 #[test]
 fn a_wrong_or_missing_number_in_any_pass_fails() {
     let verdicts = |size, checksums: [[f64; 2]; 2]| {
-        let case = Case { entry: &ALL[0], kernel: (ALL[0].sized)(size), reps: 1, factor: None };
+        let case = Case {
+            entry: &ALL[0],
+            kernel: (ALL[0].sized)(size),
+            reps: 1,
+            is_changed: false,
+            factor: None,
+        };
         let mut outcomes = checksums.map(|own| Outcome {
             case: &case,
             variant: "",

@@ -54,6 +54,10 @@ pub struct Options {
     #[arg(long, default_value_t = 1, value_parser = clap::value_parser!(u32).range(1..), conflicts_with = "published", value_name = "COUNT")]
     pub batch: u32,
 
+    /// The bins of MULTI_REDUCE
+    #[arg(long = "multi_reduce_num_bins", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=1 << 24), conflicts_with = "published", value_name = "COUNT")]
+    pub multi_reduce_num_bins: u32,
+
     /// Exactly this many repetitions [default: each kernel's own]
     #[arg(long, value_name = "REPS")]
     pub checkrun: Option<NonZeroUsize>,

@@ -16,6 +16,8 @@ pub struct Case {
     pub entry: &'static Entry,
     pub kernel: Box<dyn Kernel>,
     pub reps: usize,
+    /// Whether an option has changed the problem, so that upstream's checksums are not its own.
+    pub is_changed: bool,
     /// Its place in a sweep.
     pub factor: Option<usize>,
 }
@@ -150,7 +152,8 @@ pub fn cases(options: &Options) -> Result<Vec<Case>> {
             if options.batch > 1 && !kernel.set_batch(options.batch as usize) {
                 single.insert(entry.parts().1);
             }
-            cases.push(Case { entry, kernel, reps, factor });
+            let is_changed = kernel.set_bins(options.multi_reduce_num_bins as usize);
+            cases.push(Case { entry, kernel, reps, is_changed, factor });
         }
     }
     ensure!(!cases.is_empty(), "LLNL published no time for those kernels");
