@@ -74,7 +74,7 @@ def solve(material: Any, cells: int) -> tuple[Any, float, float]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("--cells", type=int, default=16, choices=range(1, 101), metavar="N", help="along a side")
+    parser.add_argument("--cells", type=int, default=12, choices=range(1, 101), metavar="N", help="along a side")
     cells = parser.parse_args().cells
 
     ours, seconds, whole = solve(our_material(), cells)
