@@ -17,6 +17,12 @@ def test_results_are_of_the_callers_type(xp, random):
     xp.check(scaled_inverse(xp.array(a.astype(np.float32)), 2), np.float32(2 * np.linalg.inv(a)), 1e-5)
 
 
+def test_each_result_has_memory_of_its_own(xp):
+    first, second = (linalg.det(xp.array(np.diag([x, 1.0]))) for x in (2.0, 3.0))
+    zero = getattr(xp.module, "numpy", xp.module).zeros(())
+    assert [float(first), float(second), float(zero)] == [2, 3, 0]
+
+
 @pytest.mark.parametrize("name", ["torch-cpu", "torch-gpu"])
 def test_lazy_tensors_and_autograd(need, random, name):
     torch, a = need(name), random(5, 2, 2, dtype=complex)

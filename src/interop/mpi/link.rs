@@ -171,7 +171,9 @@ impl Drop for AtFinalize {
 
 fn end_job(cause: &str, status: i32) -> ! {
     let world = SimpleCommunicator::world();
-    eprintln!("teamblas: ending the MPI job, since rank {} {cause}", world.rank());
+    // It is written in one piece, so that mpirun's own messages cannot land within it.
+    let line = format!("teamblas: ending the MPI job, since rank {} {cause}\n", world.rank());
+    eprint!("{line}");
     world.abort(status)
 }
 

@@ -60,7 +60,9 @@ pub fn run(options: &Options) -> u8 {
     let mut outcomes = match measure(&cases, &variants, options.npasses.get()) {
         Ok(outcomes) => outcomes,
         Err(error) => {
-            eprintln!("error: {error:#}");
+            // It is written in one piece, so that mpirun's own messages cannot land within it.
+            let line = format!("error: {error:#}\n");
+            eprint!("{line}");
             ranks::abandon(BROKEN);
             return BROKEN;
         }
