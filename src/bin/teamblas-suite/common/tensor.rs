@@ -1,11 +1,18 @@
 //! Tensor-product elements with P functions and Q points along each axis. The last axis is x.
 
-use teamblas::{Chain, Item, Memory, Result};
+use teamblas::{Chain, Executor, Item, Memory, Result, Shape};
 
-use super::Vector;
+use super::{Data, Vector, fill};
+use crate::kernel::Clock;
 
 pub type Cube<const Z: usize, const Y: usize, const X: usize> = [[[f64; X]; Y]; Z];
 pub type Table<const ROWS: usize, const COLS: usize> = [[f64; COLS]; ROWS];
+
+/// Upstream's arrays, by their lengths. The tables, the weights and the field hold ones, and the result zeros.
+pub fn data(tables: &[usize], weights: usize, field: usize) -> Result<Data> {
+    let ones = tables.iter().copied().chain([weights, field]).map(|len| fill::constant(len, 1.0));
+    Data::new(ones.chain([fill::constant(field, 0.0)]))
+}
 
 pub fn cubes<const N: usize>(values: &mut [f64]) -> &mut [Cube<N, N, N>] {
     values.as_chunks_mut().0.as_chunks_mut().0.as_chunks_mut().0
@@ -86,6 +93,20 @@ pub mod fused {
     use super::*;
 
     type Value<'c> = Item<'c, f64>;
+
+    /// Times a chain that takes the weights `w` and the field `x` to the result `y`, which has the field's shape.
+    pub fn repeat<E: Executor>(
+        exec: &E,
+        clock: &mut Clock,
+        chain: &Chain<f64>,
+        [w, x, y]: [&mut Vector<f64, E::Memory>; 3],
+        weights: impl Shape,
+        field: impl Shape + Copy,
+    ) -> Result<()> {
+        let kernel = chain.compile(exec)?;
+        let (w, x) = (w.view().reshape(weights)?, x.view().reshape(field)?);
+        clock.repeat(exec, || kernel.run([w.into(), x.into(), y.view_mut().reshape(field)?.into()]))
+    }
 
     /// A table that is stored by columns. Its values are compiled in, and its arithmetic is not.
     pub fn table<'c>(

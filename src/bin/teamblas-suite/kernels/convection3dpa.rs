@@ -26,12 +26,7 @@ impl Convection {
         let at_points =
             velocity.index(0, 0) * dx + velocity.index(0, 1) * dy + velocity.index(0, 2) * dz;
         chain.add_to("y", fused::along_all(fused::table(&chain, t, [P, Q])?, at_points));
-        let kernel = chain.compile(exec)?;
-        let (w, x) =
-            (w.view().reshape((self.0, [3, Q, Q, Q]))?, x.view().reshape((self.0, [P; 3]))?);
-        clock.repeat(exec, || {
-            kernel.run([w.into(), x.into(), y.view_mut().reshape((self.0, [P; 3]))?.into()])
-        })
+        fused::repeat(exec, clock, &chain, [w, x, y], (self.0, [3, Q, Q, Q]), (self.0, [P; 3]))
     }
 }
 
@@ -47,9 +42,7 @@ impl Kernel for Convection {
     }
 
     fn data(&self) -> Result<Data> {
-        let ones = [P * Q, P * Q, P * Q, self.0 * 3 * Q.pow(3), self.0 * P.pow(3)]
-            .map(|len| fill::constant(len, 1.0));
-        Data::new(ones.into_iter().chain([fill::constant(self.0 * P.pow(3), 0.0)]))
+        tensor::data(&[P * Q; 3], self.0 * 3 * Q.pow(3), self.0 * P.pow(3))
     }
 
     fn plain(&self, data: &mut Data) {

@@ -32,12 +32,7 @@ impl Diffusion {
         let [fx, fy, fz] = [(0, b, b), (1, b, g), (2, g, b)]
             .map(|(r, z, y)| flux[r].contract(0, z.t()).contract(1, y.t()));
         chain.add_to("y", fx.contract(2, g.t()) + (fy + fz).contract(2, b.t()));
-        let kernel = chain.compile(exec)?;
-        let (w, x) =
-            (w.view().reshape((self.0, [6, Q, Q, Q]))?, x.view().reshape((self.0, [P; 3]))?);
-        clock.repeat(exec, || {
-            kernel.run([w.into(), x.into(), y.view_mut().reshape((self.0, [P; 3]))?.into()])
-        })
+        fused::repeat(exec, clock, &chain, [w, x, y], (self.0, [6, Q, Q, Q]), (self.0, [P; 3]))
     }
 }
 
@@ -53,11 +48,7 @@ impl Kernel for Diffusion {
     }
 
     fn data(&self) -> Result<Data> {
-        let (weights, nodes) = (self.0 * 6 * Q.pow(3), self.0 * P.pow(3));
-        Data::new(
-            [(P * Q, 1.0), (P * Q, 1.0), (weights, 1.0), (nodes, 1.0), (nodes, 0.0)]
-                .map(|(len, x)| fill::constant(len, x)),
-        )
+        tensor::data(&[P * Q; 2], self.0 * 6 * Q.pow(3), self.0 * P.pow(3))
     }
 
     fn plain(&self, data: &mut Data) {

@@ -22,11 +22,7 @@ impl Mass {
         let ([b, w, x, y], chain) = (arrays(&mut data.reals), Chain::new());
         let b = fused::table(&chain, b, [Q, P])?;
         chain.add_to("y", fused::mass(b, chain.input("w", [Q; 3]), chain.input("x", [P; 3])));
-        let kernel = chain.compile(exec)?;
-        let (w, x) = (w.view().reshape((self.0, [Q; 3]))?, x.view().reshape((self.0, [P; 3]))?);
-        clock.repeat(exec, || {
-            kernel.run([w.into(), x.into(), y.view_mut().reshape((self.0, [P; 3]))?.into()])
-        })
+        fused::repeat(exec, clock, &chain, [w, x, y], (self.0, [Q; 3]), (self.0, [P; 3]))
     }
 }
 
@@ -42,11 +38,7 @@ impl Kernel for Mass {
     }
 
     fn data(&self) -> Result<Data> {
-        let (points, nodes) = (self.0 * Q.pow(3), self.0 * P.pow(3));
-        Data::new(
-            [(P * Q, 1.0), (points, 1.0), (nodes, 1.0), (nodes, 0.0)]
-                .map(|(len, x)| fill::constant(len, x)),
-        )
+        tensor::data(&[P * Q], self.0 * Q.pow(3), self.0 * P.pow(3))
     }
 
     fn plain(&self, data: &mut Data) {

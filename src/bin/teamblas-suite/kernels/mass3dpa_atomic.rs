@@ -75,14 +75,9 @@ impl Kernel for SharedMass {
     }
 
     fn data(&self) -> Result<Data> {
-        let reals = [
-            (P * Q, 1.0),
-            (self.elements() * Q.pow(3), 1.0),
-            (self.nodes(), 1.0),
-            (self.nodes(), 0.0),
-        ];
+        let reals = tensor::data(&[P * Q], self.elements() * Q.pow(3), self.nodes())?;
         let ints = vec![fill::from_fn(27 * self.elements(), |i| self.node(i) as i32)?];
-        Ok(Data { ints, ..Data::new(reals.map(|(len, x)| fill::constant(len, x)))? })
+        Ok(Data { ints, ..reals })
     }
 
     fn plain(&self, data: &mut Data) {

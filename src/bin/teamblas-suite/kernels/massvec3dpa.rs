@@ -22,11 +22,7 @@ impl VectorMass {
         let ([b, w, x, y], chain, field) = (arrays(&mut data.reals), Chain::new(), [3, P, P, P]);
         let b = fused::table(&chain, b, [Q, P])?;
         chain.output("y", fused::mass(b, chain.input("w", [Q; 3]), chain.input("x", field)));
-        let kernel = chain.compile(exec)?;
-        let (w, x) = (w.view().reshape((self.0, [Q; 3]))?, x.view().reshape((self.0, field))?);
-        clock.repeat(exec, || {
-            kernel.run([w.into(), x.into(), y.view_mut().reshape((self.0, field))?.into()])
-        })
+        fused::repeat(exec, clock, &chain, [w, x, y], (self.0, [Q; 3]), (self.0, field))
     }
 }
 
@@ -42,11 +38,7 @@ impl Kernel for VectorMass {
     }
 
     fn data(&self) -> Result<Data> {
-        let (points, values) = (self.0 * Q.pow(3), self.0 * 3 * P.pow(3));
-        Data::new(
-            [(P * Q, 1.0), (points, 1.0), (values, 1.0), (values, 0.0)]
-                .map(|(len, x)| fill::constant(len, x)),
-        )
+        tensor::data(&[P * Q], self.0 * Q.pow(3), self.0 * 3 * P.pow(3))
     }
 
     fn plain(&self, data: &mut Data) {
