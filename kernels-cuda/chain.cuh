@@ -96,27 +96,40 @@ __device__ __forceinline__ void write(const Team& team, const R* buffer, const P
   }
 }
 
-// UNIT neighbouring threads take one entry of so many items, and combine them pairwise. A group has whole units.
-template <class Spacing, unsigned GROUP, class Team, class R, class Reducer, int UNIT, class Items>
-__device__ __forceinline__ void write(const Team& team, const R* buffer, const Reduced<R, Reducer, UNIT>& port, Items items, i64 first, int count) {
+// Combines value(start) to value(start + N - 1) pairwise. It asks for value(k ^ twist) in turn k, so that threads with
+// different twists use different banks. `start` is a multiple of N.
+template <int N, class Reducer>
+__device__ __forceinline__ auto twisted_tree(unsigned start, unsigned twist, const auto& value) {
+  if constexpr (N == 1) return value(start ^ twist);
+  else {
+    const auto one = twisted_tree<N / 2, Reducer>(start, twist, value), other = twisted_tree<N / 2, Reducer>(start + N / 2, twist, value);
+    // Only Min and Max heed the order of a pair, when it is 0 and -0.
+    const bool is_swapped = (twist & N / 2) && !HAS_PLACES<Reducer> && !__is_base_of(Sum, Reducer);
+    return OfLocated<Reducer>{}.combine(is_swapped ? other : one, is_swapped ? one : other);
+  }
+}
+
+// Up to 32 neighbouring threads take one entry of UNIT items, and combine them pairwise. A group has whole units.
+template <class Spacing, unsigned GROUP, class Team, class R, class Reducer, int UNIT, int NUMBER, class Items>
+__device__ __forceinline__ void write(const Team& team, const R* buffer, const Reduced<R, Reducer, UNIT, NUMBER>& port, Items items, i64 first, int count) {
   constexpr unsigned STORED = HAS_PLACES<Reducer> ? 2 : 1, LEN = Spacing::len / STORED;
+  constexpr unsigned LANES = UNIT < 32 ? UNIT : 32, EACH = UNIT / LANES, SHARES = GROUP / EACH;
+  // Reductions that take few warps take different ones.
+  const unsigned rank = (team.rank + NUMBER * div_ceil(SHARES * LEN, 32u) * 32) % Team::size;
 #pragma unroll 1
-  for (unsigned start = 0; start < GROUP * LEN; start += Team::size) {
-    const unsigned e = start + team.rank, entry = e / GROUP, item = e % GROUP;
-    const bool is_there = entry < LEN && item < count;
-    Located<R> own{0, greatest<i64>()};
-    if (is_there) {
-      const unsigned at = item * Spacing::len + entry * STORED;
+  for (unsigned e = rank; e - rank % 32 < SHARES * LEN; e += Team::size) {
+    const unsigned entry = e / SHARES, start = e % SHARES * EACH, end = entry < LEN ? count : 0;
+    const auto value = [&](unsigned k) {
+      const unsigned item = start + k, at = item * Spacing::len + entry * STORED;
+      Located<R> own = neutral<Reducer, R>();
+      if (item >= end) return own;
       own.value = buffer[Spacing::place(at)];
       if constexpr (HAS_PLACES<Reducer>)
         if (buffer[Spacing::place(at + 1)] != 0) own.location = items[first + item].number;
-    }
-#pragma unroll
-    for (int distance = 1; distance < UNIT; distance *= 2) {
-      const Located<R> other{__shfl_down_sync(~0u, own.value, distance), HAS_PLACES<Reducer> ? __shfl_down_sync(~0u, own.location, distance) : 0};
-      if (item + distance < count) own = OfLocated<Reducer>{}.combine(own, other);
-    }
-    if (is_there && item % UNIT == 0) port.rows[(first - port.begin + item) / UNIT * LEN + entry] = own;
+      return own;
+    };
+    const Located<R> all = across_lanes<Reducer, LANES>(twisted_tree<EACH, Reducer>(0, rank % EACH, value));
+    if (start < end && start % UNIT == 0) port.rows[(first - port.begin + start) / UNIT * LEN + entry] = all;
   }
 }
 

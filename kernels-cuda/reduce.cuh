@@ -72,6 +72,24 @@ struct OfLocated {
   }
 };
 
+// What changes no bit of a value that it is combined with. For a sum that is -0.
+template <class Reducer, class V>
+__device__ Located<V> neutral() {
+  if constexpr (__is_base_of(Sum, Reducer)) return {-V(0), 0};
+  else return OfLocated<Reducer>{}.identity(Located<V>{});
+}
+
+// Combines pairwise the values of each LANES neighbouring threads of a warp. The first of them gets the result.
+template <class Reducer, int LANES, class V>
+__device__ __forceinline__ Located<V> across_lanes(Located<V> own) {
+#pragma unroll
+  for (int distance = 1; distance < LANES; distance *= 2) {
+    const i64 location = HAS_PLACES<Reducer> ? __shfl_down_sync(~0u, own.location, distance) : 0;
+    own = OfLocated<Reducer>{}.combine(own, Located<V>{__shfl_down_sync(~0u, own.value, distance), location});
+  }
+  return own;
+}
+
 // Combines value(start) to value(start + N - 1) pairwise, as far as they are below `end`.
 template <int N, class Reducer, class Value>
 __device__ __forceinline__ auto small_tree(int start, int end, const Reducer& reducer, const Value& value) {

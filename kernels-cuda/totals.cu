@@ -1,44 +1,69 @@
-// One pass over the rows of partial results that a chain's reduction has left. A thread reduces one entry of FAN rows.
+// One pass over the rows of partial results that a chain's reductions have left. A warp reduces one entry of 32 * EACH rows.
 //
-// Constants: SCALAR, THREADS, FAN, the most AXES of a result, and the REDUCER.
+// Constants: SCALAR, THREADS, EACH, the most TOTALS of a launch, and the most AXES of a result.
 #include "launch.cuh"
 #include "range.cuh"
 #include "reduce.cuh"
 using namespace teamblas;
 using R = detail::Real<SCALAR>;
-constexpr int PARTS = sizeof(SCALAR) / sizeof(R);
+constexpr int PARTS = sizeof(SCALAR) / sizeof(R), FAN = 32 * EACH;
 
-// `Arguments` in src/backend/cuda/chain/totals.rs mirrors it. Without `to`, the pass writes the values and the places.
-struct Arguments {
+// `Reduction` in src/ir/graph.rs mirrors it.
+enum class Reduction : u64 { sum, min, max, min_loc, max_loc };
+
+// src/backend/cuda/chain/totals.rs mirrors these. Without `to`, the pass writes the values and the places.
+struct Total {
+  Reduction reduction;
   const Located<R>* from;
   Located<R>* to;
-  u64 rows, len;
+  u64 len;
   R* values;
   u64* places;
   u64 extents[AXES];
   i64 strides[2][AXES];
-  u64 blocks_before;
 };
 
-extern "C" __global__ void __launch_bounds__(THREADS) totals(const Arguments a) {
-  wait_for_earlier_kernels();
-  const u64 e = (a.blocks_before + blockIdx.x) * THREADS + threadIdx.x, entry = e % a.len, first = e / a.len * FAN;
-  if (first >= a.rows && first > 0) return;
-  const OfLocated<REDUCER> reducer;
-  const auto row = [&](int k) { return a.from[(first + k) * a.len + entry]; };
-  const int count = a.rows - first < FAN ? a.rows - first : FAN;
-  const Located<R> result = tree(count, reducer, row);
-  if (a.to) {
-    a.to[e] = result;
+struct Arguments {
+  Total totals[TOTALS];
+  u64 rows, blocks_before;
+};
+
+template <class Reducer>
+__device__ __forceinline__ void reduce(const Total& total, u64 rows, u64 e) {
+  const u64 entry = e % total.len, first = e / total.len * FAN + threadIdx.x % 32 * EACH;
+  const auto row = [&](int k) { return first + k < rows ? total.from[(first + k) * total.len + entry] : neutral<Reducer, R>(); };
+  Located<R> result = across_lanes<Reducer, 32>(small_tree<EACH>(0, EACH, OfLocated<Reducer>{}, row));
+  if (threadIdx.x % 32 > 0) return;
+  if (total.to) {
+    total.to[e] = result;
     return;
   }
   i64 offsets[2] = {};
-  u64 rest = entry / PARTS;
+  u32 rest = entry / PARTS;
 #pragma unroll
   for (int axis = AXES - 1; axis >= 0; axis--) {
-    for (int view = 0; view < 2; view++) offsets[view] += i64(rest % a.extents[axis]) * a.strides[view][axis];
-    rest /= a.extents[axis];
+    for (int view = 0; view < 2; view++) offsets[view] += rest % u32(total.extents[axis]) * total.strides[view][axis];
+    rest /= u32(total.extents[axis]);
   }
-  a.values[offsets[0] * PARTS + i64(entry % PARTS)] = result.value;
-  if constexpr (HAS_PLACES<REDUCER>) a.places[offsets[1]] = result.location == greatest<i64>() ? ~0ull : result.location;
+  total.values[offsets[0] * PARTS + i64(entry % PARTS)] = rows > 0 ? result.value : OfLocated<Reducer>{}.identity(result).value;
+  if constexpr (HAS_PLACES<Reducer>) total.places[offsets[1]] = result.location == greatest<i64>() ? ~0ull : result.location;
+}
+
+extern "C" __global__ void __launch_bounds__(THREADS) totals(const Arguments a) {
+  wait_for_earlier_kernels();
+  const u64 results = max((a.rows + FAN - 1) / FAN, 1ull);
+  u64 e = ((a.blocks_before + blockIdx.x) * THREADS + threadIdx.x) / 32;
+  int number = 0;
+  while (e >= results * a.totals[number].len) {
+    e -= results * a.totals[number].len;
+    if (++number == TOTALS) return;
+  }
+  const Total& total = a.totals[number];
+  switch (total.reduction) {
+    case Reduction::sum: return reduce<Sum>(total, a.rows, e);
+    case Reduction::min: return reduce<Min>(total, a.rows, e);
+    case Reduction::max: return reduce<Max>(total, a.rows, e);
+    case Reduction::min_loc: return reduce<MinLoc>(total, a.rows, e);
+    case Reduction::max_loc: return reduce<MaxLoc>(total, a.rows, e);
+  }
 }

@@ -175,11 +175,16 @@ impl<T: Element, R: Rank, M: Memory> From<Scratch<T, R>> for Argument<'_, M> {
 
 impl<T: Element, M: Memory> From<T> for Argument<'_, M> {
     fn from(number: T) -> Self {
-        let mut words = [0_u64; 2];
-        // SAFETY: no element is larger or more aligned than the words, and none has padding.
-        unsafe { words.as_mut_ptr().cast::<T>().write(number) };
-        Self { element: T::ELEMENT, data: Data::Number(words) }
+        Self { element: T::ELEMENT, data: Data::Number(words_of(number)) }
     }
+}
+
+/// A number's bytes, and then zeros.
+pub(crate) fn words_of<T: Element>(number: T) -> [u64; 2] {
+    let mut words = [0_u64; 2];
+    // SAFETY: no element is larger or more aligned than the words, and none has padding.
+    unsafe { words.as_mut_ptr().cast::<T>().write(number) };
+    words
 }
 
 #[cfg(feature = "cuda")]

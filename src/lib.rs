@@ -29,6 +29,7 @@ mod scalar;
 mod solvers;
 mod team;
 mod view;
+mod whole;
 
 #[cfg(doctest)]
 mod compile_fail;
@@ -44,14 +45,14 @@ pub use fused::{
     BoundCall, Bundle, Chain, ChainReducer, FusedKernel, IndexMap, Item, ItemList, MapIndex,
     SparsityPattern, Term, gather, gradient, jacobian, root, scatter_add, tangent,
 };
-pub use interop::FixedItem;
 #[cfg(feature = "bindings")]
 #[doc(hidden)]
 pub use interop::bindings;
 #[cfg(feature = "cuda")]
 pub use interop::{Borrowed, Overwrite, Streamed};
+pub use interop::{FixedItem, HaloBuffers, HaloPacker, HaloPattern};
 #[cfg(feature = "mpi")]
-pub use interop::{HaloExchange, HaloPattern, Transport};
+pub use interop::{HaloExchange, Transport};
 pub use ops::*;
 pub use reducer::{Max, MaxLoc, Min, MinLoc, Ordered, Reducer, Scan, Sum};
 pub use scalar::{C32, C64, Element, Number, Scalar};
@@ -66,6 +67,7 @@ pub use view::{
     Dynamic, Host, MatrixRank, Memory, MixedLayout, PositiveRank, Rank, Shape, Static, View,
     ViewMut,
 };
+pub use whole::{ScanReducer, add_by_key, find_in_range, scan};
 
 mod sealed {
     /// Keeps other crates from implementing a trait, so that it can grow.

@@ -8,8 +8,8 @@ use mpi::topology::SimpleCommunicator;
 use mpi::traits::Communicator;
 use mpirun::on_ranks;
 use teamblas::{
-    Array, C64, Cpu, Element, ErrorKind, Executor, HaloExchange, HaloPattern, Reference, Result,
-    Transport,
+    Array, C64, Cpu, Element, ErrorKind, Executor, HaloBuffers, HaloExchange, HaloPattern,
+    Reference, Result, Transport,
 };
 
 const TRANSPORTS: [Transport; 2] = [Transport::TwoSided, Transport::OneSided];
@@ -20,6 +20,7 @@ fn random_links<T: Element>(
     world: &SimpleCommunicator,
     seed: u64,
     of: fn(usize) -> T,
+    ways: &[(Transport, HaloBuffers)],
 ) -> Result<()> {
     let (mut rng, me, fields) = (Rng::with_seed(seed), world.rank(), 1 + seed as usize % 3);
     let owned = Vec::from_iter((0..world.size()).map(|_| [0, 5, 300][rng.usize(..3)]));
@@ -48,8 +49,9 @@ fn random_links<T: Element>(
         }
     }
 
-    for transport in TRANSPORTS {
-        let mut halo = HaloExchange::new(exec, world, pattern.fields(fields), transport)?;
+    for &(transport, buffers) in ways {
+        let mut halo =
+            HaloExchange::with_buffers(exec, world, pattern.fields(fields), transport, buffers)?;
         for round in 0..3 {
             // The fields are interleaved.
             let values = |(rank, i): (i32, usize)| {
@@ -130,12 +132,20 @@ fn faults_reach_the_other_ranks(exec: &impl Executor, world: &SimpleCommunicator
     Ok(())
 }
 
+fn every_type(
+    exec: &impl Executor,
+    world: &SimpleCommunicator,
+    ways: &[(Transport, HaloBuffers)],
+) -> Result<()> {
+    (0..6).try_for_each(|seed| {
+        random_links(exec, world, seed, |x| x as f64, ways)?;
+        random_links(exec, world, 6 + seed, |x| x as u8, ways)?;
+        random_links(exec, world, 12 + seed, |x| C64::new(x as f64, -(x as f64)), ways)
+    })
+}
+
 fn everything(exec: &impl Executor, world: &SimpleCommunicator) -> Result<()> {
-    for seed in 0..6 {
-        random_links(exec, world, seed, |x| x as f64)?;
-        random_links(exec, world, 6 + seed, |x| x as u8)?;
-        random_links(exec, world, 12 + seed, |x| C64::new(x as f64, -(x as f64)))?;
-    }
+    every_type(exec, world, &TRANSPORTS.map(|transport| (transport, HaloBuffers::Host)))?;
     faults_reach_the_other_ranks(exec, world)
 }
 
@@ -154,5 +164,19 @@ fn on_the_host() {
 fn gpu_exchanges() {
     on_ranks("gpu_exchanges", |world| {
         everything(&teamblas::Cuda::new(0).unwrap(), &world).unwrap()
+    });
+}
+
+#[test]
+#[cfg(feature = "cuda")]
+#[ignore = "needs a GPU, and an MPI that knows CUDA"]
+fn aware_mpi_sends_messages_that_are_on_the_device() {
+    on_ranks("aware_mpi_sends_messages_that_are_on_the_device", |world| {
+        let gpu = teamblas::Cuda::new(0).unwrap();
+        every_type(&gpu, &world, &[(Transport::TwoSided, HaloBuffers::Device)]).unwrap();
+        let (idle, buffers) = (HaloPattern::new(1), HaloBuffers::Device);
+        let error =
+            HaloExchange::<f64, _>::with_buffers(&gpu, &world, &idle, Transport::OneSided, buffers);
+        assert!(error.unwrap_err().to_string().contains("TwoSided"));
     });
 }

@@ -37,16 +37,22 @@ fn fields(path: impl AsRef<Path>) -> Vec<Vec<String>> {
 }
 
 #[test]
-fn other_bins_are_another_problem_than_upstreams() {
+fn other_bins_and_warped_pairs_are_other_problems_than_upstreams() {
     let folder = tempdir().unwrap();
-    let checksum = |bins| {
-        let arguments =
-            format!("-k MULTI_REDUCE --size 1000 --checkrun 1 --multi_reduce_num_bins {bins}");
-        let (status, table, messages) = run(folder.path(), &arguments);
-        assert_eq!((status, table.matches("PASSED").count()), (0, 2), "{table}{messages}");
-        fields(folder.path().join("checksums.csv"))[1][4].clone()
-    };
-    assert_ne!(checksum(10), checksum(1000));
+    for (kernel, flag, values) in [
+        ("MULTI_REDUCE", "multi_reduce_num_bins", ["10", "1000"]),
+        ("INTSC_HEXHEX", "intsc_warp", ["0", "0.3"]),
+        ("INTSC_HEXRECT", "intsc_warp", ["0", "0.3"]),
+    ] {
+        let [usual, other] = values.map(|value| {
+            let arguments =
+                format!("-k {kernel} -ev CUDA --size 1000 --checkrun 1 --{flag} {value}");
+            let (status, table, messages) = run(folder.path(), &arguments);
+            assert_eq!((status, table.matches("PASSED").count()), (0, 2), "{table}{messages}");
+            fields(folder.path().join("checksums.csv"))[1][4].clone()
+        });
+        assert_ne!(usual, other);
+    }
 }
 
 #[test]
@@ -219,6 +225,8 @@ fn bad_requests_are_refused_with_nothing_written() {
         ("--threads 0", "--threads"),
         ("--batch 0", "--batch"),
         ("--multi_reduce_num_bins 0", "--multi_reduce_num_bins"),
+        ("--intsc_warp 0.6", "from 0 to 0.5"),
+        ("--cuda-mpi-data-space CudaManaged", "CudaPinned, CudaDevice"),
         ("-k POLYBENCH --batch 4000000000", "of memory"),
         ("-k SORT --checkrun 100000000", "of memory"),
         ("--size 5 --sweep", "cannot be used with"),

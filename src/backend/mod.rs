@@ -4,27 +4,27 @@ mod cpu;
 #[cfg(feature = "cuda")]
 mod cuda;
 mod entry_loops;
-#[cfg(feature = "mpi")]
 mod packer;
 mod reference;
 mod status;
 mod totals;
+mod whole;
 
 use std::fmt::{Debug, Display};
 
 pub use cpu::{Cpu, Isa, Schedule};
-pub(crate) use cpu::{Repeated, entrywise, indexing, plain};
+pub(crate) use cpu::{Repeated, Strand, entrywise, indexing, plain};
 #[cfg(feature = "cuda")]
 pub use cuda::{Cuda, CudaOptions, CudaUsage, Device, Graph};
 #[cfg(feature = "cuda")]
 pub(crate) use cuda::{InContext, PASS_ENTRIES, PASSES, Relay, TeamLaunch};
-#[cfg(feature = "mpi")]
-pub(crate) use packer::{GAP, Packer};
+pub(crate) use packer::{Lists, Packer};
 pub use reference::Reference;
 use status::FailureLog;
 pub use status::{Failure, Status};
+pub(crate) use whole::{Interval, Site};
 
-use crate::argument::Argument;
+use crate::argument::{AnyView, Argument};
 use crate::descriptor::{Bound, Gemm, GemmCall, Job, Mix};
 use crate::error::Result;
 use crate::ir::ChainGraph;
@@ -144,13 +144,16 @@ pub trait Executor: Sealed + Clone + Debug + Display + Send + Sync + 'static {
     #[doc(hidden)]
     fn foreign_owner(&self) -> &<Self::Memory as Memory>::Owner;
 
-    /// Moves the entries that `lists` names between views of `fields` vectors and message buffers.
-    #[cfg(feature = "mpi")]
+    #[doc(hidden)]
+    #[allow(private_interfaces)]
+    fn site<'a, const N: usize>(&'a self, views: [AnyView<'a, Self::Memory>; N]) -> Site<'a, N>;
+
+    /// Its buffers are in this executor's memory, unless they are to be `on_host`.
     #[doc(hidden)]
     fn packer<T: Element>(
         &self,
-        lists: [Vec<u32>; 2],
-        fields: usize,
+        lists: Lists,
+        on_host: bool,
     ) -> Result<Box<dyn Packer<T, Self::Memory>>>;
 
     /// Refuses an operand that this executor cannot reach.

@@ -1,17 +1,60 @@
-//! What a halo exchange asks of an executor.
+//! What packing a halo asks of an executor.
 
 use crate::argument::AnyView;
 use crate::error::Result;
 use crate::view::Memory;
 
-/// In a list of indices, a place in the buffer that is left alone. `halo.cu` mirrors it.
-pub(crate) const GAP: u32 = u32::MAX;
+/// The most entries of a piece, and the most fields that are moved together. `halo.cu` is given both.
+pub(super) const PIECE: usize = 256;
+pub(super) const FIELD_GROUP: usize = 4;
 
-/// An outgoing and an incoming buffer that the host can reach, each with a list of indices. A buffer holds
-/// the value of every field at its first index, then those at its second, and so on.
+/// What goes into the outgoing buffer, and what comes out of the incoming one.
+#[allow(missing_debug_implementations)]
+pub struct Lists {
+    pub(crate) fields: usize,
+    pub(crate) sides: [List; 2],
+}
+
+/// The messages of one buffer, one after another. Each has the entries of its first field, then those of its second, and so on.
+#[derive(Default)]
+pub(crate) struct List {
+    pub(crate) indices: Vec<u32>,
+    pub(super) pieces: Vec<Piece>,
+}
+
+/// Some consecutive entries of one message. `Piece` in `halo.cu` mirrors it.
+#[derive(Clone, Copy)]
+pub(super) struct Piece {
+    /// Where its indices start, and how many they are.
+    pub(super) first: usize,
+    pub(super) len: usize,
+    /// Where its first field starts in the buffer, and how far it is to the next.
+    pub(super) start: usize,
+    pub(super) step: usize,
+}
+
+impl List {
+    /// Adds a message.
+    pub(crate) fn push(&mut self, indices: impl Iterator<Item = u32>, fields: usize) {
+        let first = self.indices.len();
+        self.indices.extend(indices);
+        let step = self.indices.len() - first;
+        self.pieces.extend((0..step).step_by(PIECE).map(|done| Piece {
+            first: first + done,
+            len: PIECE.min(step - done),
+            start: first * fields + done,
+            step,
+        }));
+    }
+}
+
+/// An outgoing and an incoming buffer, each with its list.
 pub trait Packer<T, M: Memory> {
-    /// Waits until the executor has finished with them.
-    fn buffers(&mut self) -> Result<[&mut [T]; 2]>;
+    /// Waits until the executor has finished packing and unpacking.
+    fn wait(&self) -> Result<()>;
+
+    /// Where each buffer starts, and its owner if it is in the executor's memory.
+    fn buffers(&mut self) -> [(*mut T, Option<&M::Owner>); 2];
 
     /// Fills the outgoing buffer from the fields, or else the fields from the incoming one, in one pass.
     ///

@@ -20,6 +20,7 @@ const WAVE_PARTIALS: usize = 1 << 20;
 const LEAST_ROWS: usize = 512;
 
 /// One reduction of a run, with its arguments.
+#[derive(Clone, Copy)]
 pub(super) struct Total<'a, M: Memory> {
     /// The number of its parameter.
     pub(super) number: usize,

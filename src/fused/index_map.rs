@@ -15,7 +15,9 @@ use crate::view::{Layout, host_zeros};
 use crate::{Argument, Executor, Host, Memory, Rank, Scalar, Shape, View, ViewMut};
 
 /// An integer that an [`IndexMap`] can be made of: `u32`, `i32`, `u64`, `i64` or `usize`. Sealed.
-pub trait MapIndex: Sealed + Copy + PartialEq + TryInto<u32> + fmt::Display + Sync {
+pub trait MapIndex:
+    Sealed + Copy + PartialEq + TryInto<u32> + TryInto<usize> + TryFrom<usize> + fmt::Display + Sync
+{
     /// The mark of an entry that is skipped: -1, or the largest number of an unsigned type.
     const SKIP: Self;
 }

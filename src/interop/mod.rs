@@ -11,6 +11,7 @@ mod chunks;
 #[cfg(feature = "faer")]
 mod faer;
 mod fixed;
+mod halo;
 #[cfg(feature = "mpi")]
 mod mpi;
 #[cfg(feature = "nalgebra")]
@@ -26,7 +27,8 @@ mod streamed;
 #[cfg(feature = "cuda")]
 pub use self::borrowed::Borrowed;
 pub use self::fixed::FixedItem;
+pub use self::halo::{HaloBuffers, HaloPacker, HaloPattern};
 #[cfg(feature = "mpi")]
-pub use self::mpi::{HaloExchange, HaloPattern, Transport};
+pub use self::mpi::{HaloExchange, Transport};
 #[cfg(feature = "cuda")]
 pub use self::streamed::{Overwrite, Streamed};

@@ -61,7 +61,7 @@ impl Kind {
     }
 }
 
-/// A reducer as a value.
+/// A reducer as a value. `kernels-cuda/totals.cu` mirrors it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Reduction {
     Sum,

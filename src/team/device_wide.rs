@@ -1,14 +1,13 @@
 //! Reductions and scans of a whole vector on a GPU.
 
 use crate::backend::{PASS_ENTRIES, PASSES, TeamLaunch};
-use crate::error::{Result, ensure};
-use crate::sealed::Sealed;
+use crate::error::Result;
 use crate::{
     Argument, Array, Cuda, Device, Element, Max, MaxLoc, Min, MinLoc, Ordered, Rank, Reducer, Scan,
-    Static, Sum, View, ViewMut,
+    ScanReducer, Static, Sum, View, ViewMut,
 };
 
-/// It seals [`VectorReducer`]. Some tuples are [`Sealed`] already, as shapes.
+/// It seals [`VectorReducer`]. Some tuples are sealed already, as shapes.
 pub trait OnDevice {}
 
 /// What [`Cuda::reduce`] takes: [`Sum`], [`Min`], [`Max`], [`MinLoc`], [`MaxLoc`] or a tuple of such. Sealed.
@@ -22,19 +21,14 @@ pub trait VectorReducer<T>: OnDevice {
 }
 
 /// A reducer whose result is one element, so that [`Cuda::scan`] takes it too: [`Sum`], [`Min`] or [`Max`]. Sealed.
-pub trait DeviceReducer<T>: Sealed + Reducer<T> + VectorReducer<T, Output = T> {
-    #[doc(hidden)]
-    const NAME: &str;
-}
+pub trait DeviceReducer<T>: ScanReducer<T> + VectorReducer<T, Output = T> {}
 
 type Vector<'a, T> = View<'a, T, Static<1>, Device>;
 
 macro_rules! of_elements {
     ($($name:ident),+) => {$(
         impl OnDevice for $name {}
-        impl<T> DeviceReducer<T> for $name where Self: Reducer<T> {
-            const NAME: &str = stringify!($name);
-        }
+        impl<T> DeviceReducer<T> for $name where Self: Reducer<T> {}
 
         impl<T> VectorReducer<T> for $name where Self: Reducer<T> {
             type Output = T;
@@ -111,14 +105,12 @@ impl Cuda {
     /// As for [`reduce`](Self::reduce), or if the lengths differ. Nothing has then been written.
     pub fn scan<T: Element, R: DeviceReducer<T>>(
         &self,
-        _reducer: R,
+        reducer: R,
         kind: Scan,
         input: View<'_, T, impl Rank, Device>,
         output: ViewMut<'_, T, impl Rank, Device>,
     ) -> Result<()> {
-        let (len, found) = (input.len(), output.len());
-        ensure!(len == found, Shape, "scan: expected an output of {len} elements, found {found}");
-        self.scan_vector(R::NAME, kind, input.reshape([len])?, output.reshape([len])?)
+        crate::scan(self, reducer, kind, input, output)
     }
 
     fn total<T: Element>(&self, reducer: &str, input: Vector<T>) -> Result<Option<T>> {
@@ -169,7 +161,7 @@ impl Cuda {
         Ok(totals)
     }
 
-    fn scan_vector<T: Element>(
+    pub(crate) fn scan_vector<T: Element>(
         &self,
         reducer: &str,
         kind: Scan,

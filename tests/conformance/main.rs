@@ -26,6 +26,7 @@ mod generated_products;
 #[cfg(target_os = "linux")]
 #[path = "../common/guarded.rs"]
 mod guarded;
+mod halo_packing;
 #[path = "../common/harness.rs"]
 mod harness;
 mod index_maps;
@@ -47,6 +48,7 @@ mod storage;
 mod sweeps;
 mod teams;
 mod vector_calls;
+mod whole_vectors;
 
 use std::any::TypeId;
 
@@ -70,6 +72,7 @@ fn main() {
         for add in [generated_code::add, generated_products::add] {
             add(suite.group(isa, cpu.clone()));
         }
+        whole_vectors::add_cpu(suite.group(isa, cpu.clone()));
         cpu::add(suite.group(isa, cpu));
     }
     #[cfg(feature = "cuda")]
@@ -122,6 +125,8 @@ fn every_backend<E: Executor>(mut group: Group<E>, most_cases: usize) {
     reductions::add(&mut group);
     storage::add(&mut group);
     vector_calls::add(&mut group);
+    whole_vectors::add(&mut group);
+    halo_packing::add(&mut group);
     rounding::add(&mut group);
     faults::add(&mut group);
     bad_input::add(&mut group);

@@ -11,6 +11,7 @@ use crate::harness::{Group, add_tests, assert_refused};
 pub fn add<E: Executor>(group: &mut Group<E>) {
     add_tests!(
         group: every_count_is_reduced_pairwise,
+        single_numbers_keep_the_order_and_the_sign_of_zero,
         a_nan_wins_and_a_tie_goes_to_the_first_item,
         each_key_has_its_own_items,
         many_waves_give_the_same_bits,
@@ -84,6 +85,46 @@ fn every_count_is_reduced_pairwise<E: Executor>(exec: &E) -> Result<()> {
                 );
             }
         }
+    }
+    Ok(())
+}
+
+/// Such a chain takes many items at a time, and reduces its inputs where they lie. It has more reductions than one launch finishes.
+fn single_numbers_keep_the_order_and_the_sign_of_zero(exec: &impl Executor) -> Result<()> {
+    let chain = Chain::<f64>::new();
+    let (x, zeros) = (chain.input("x", []), chain.input("zeros", []));
+    for value in [x, zeros, zeros.abs() * -0.0, chain.position()] {
+        chain.reduce("sum", Sum, value);
+        chain.reduce("least", Min, value);
+        chain.reduce("most", Max, value);
+    }
+    chain.update("y", [], |y| y + x);
+    let kernel = chain.compile(exec)?;
+    for count in [1, 31, 513, 1024, 4097, 20_000, 300_001] {
+        let (x, mut rng) = (numbers(count), fastrand::Rng::with_seed(count as u64));
+        // The least is the first zero, which seldom has a first place among those that are combined.
+        let zeros =
+            Vec::from_iter((0..count).map(|_| [0.0, -0.0, 1.0, 1.0, 1.0, 1.0][rng.usize(..6)]));
+        let columns =
+            [x.clone(), zeros.clone(), vec![-0.0; count], (0..count).map(|i| i as f64).collect()];
+        let expected =
+            columns.map(|own| [pairwise(&Sum, &own), pairwise(&Min, &own), pairwise(&Max, &own)]);
+
+        let array = |values: &[f64]| Array::from_slice(exec, values, (count, []));
+        let (inputs, mut y) = ([array(&x)?, array(&zeros)?], array(&vec![0.0; count])?);
+        let mut results =
+            (0..12).map(|_| Array::<f64, _, _>::zeros(exec, [])).collect::<Result<Vec<_>>>()?;
+        let written =
+            results.iter_mut().map(|own| own.view_mut().into()).chain([y.view_mut().into()]);
+        kernel.run(Vec::from_iter(inputs.iter().map(|own| own.view().into()).chain(written)))?;
+        for (found, expected) in results.iter().zip(expected.as_flattened()) {
+            assert_eq!(
+                found.to_vec()?[0].to_bits(),
+                expected.to_bits(),
+                "{count} items: {expected}"
+            );
+        }
+        assert!(y.to_vec()? == x);
     }
     Ok(())
 }

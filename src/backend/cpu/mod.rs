@@ -7,12 +7,12 @@ mod gemm;
 pub(crate) mod indexing;
 mod isa;
 mod limits;
-#[cfg(feature = "mpi")]
 mod packer;
 mod pool;
 mod routines;
 mod simd;
 mod threads;
+mod whole;
 mod workspace;
 
 use std::fmt;
@@ -23,10 +23,11 @@ pub(crate) use gemm::{plain, repeated::Repeated};
 pub use isa::Isa;
 use rayon::ThreadPool;
 pub use threads::Schedule;
+pub(crate) use whole::Strand;
 
 pub(super) use self::routines::Mixed;
-use super::{Executor, Status};
-use crate::argument::Argument;
+use super::{Executor, Lists, Packer, Site, Status};
+use crate::argument::{AnyView, Argument};
 use crate::descriptor::{Bound, Gemm, GemmCall, Job, Mix};
 use crate::error::{Result, ensure};
 use crate::ir::ChainGraph;
@@ -168,13 +169,13 @@ impl Executor for Cpu {
         &()
     }
 
-    #[cfg(feature = "mpi")]
-    fn packer<T: Element>(
-        &self,
-        lists: [Vec<u32>; 2],
-        fields: usize,
-    ) -> Result<Box<dyn super::Packer<T, Host>>> {
-        Ok(Box::new(packer::HostPacker::new(self, lists, fields)?))
+    #[allow(private_interfaces)]
+    fn site<'a, const N: usize>(&'a self, views: [AnyView<'a, Host>; N]) -> Site<'a, N> {
+        Site::Host(self.clone(), views)
+    }
+
+    fn packer<T: Element>(&self, lists: Lists, _: bool) -> Result<Box<dyn Packer<T, Host>>> {
+        Ok(Box::new(packer::HostPacker::new(self, lists)?))
     }
 
     fn zeros<T: Element>(&self, len: usize) -> Result<HostBuffer<T>> {

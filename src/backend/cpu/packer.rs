@@ -2,19 +2,19 @@
 
 use super::Cpu;
 use crate::argument::AnyView;
-use crate::backend::{GAP, Packer};
+use crate::backend::packer::{PIECE, Piece};
+use crate::backend::{Lists, Packer};
 use crate::error::Result;
 use crate::scalar::Element;
 use crate::view::{Host, HostBuffer};
 
 /// About what it takes to move one value from a scattered place.
-const CYCLES: usize = 4;
+const CYCLES: usize = 8;
 
 pub(super) struct HostPacker<T> {
     cpu: Cpu,
-    lists: [Vec<u32>; 2],
+    lists: Lists,
     buffers: [HostBuffer<T>; 2],
-    fields: usize,
 }
 
 struct Shared<T>([*mut T; 2]);
@@ -23,36 +23,44 @@ struct Shared<T>([*mut T; 2]);
 unsafe impl<T: Element> Sync for Shared<T> {}
 
 impl<T: Element> HostPacker<T> {
-    pub(super) fn new(cpu: &Cpu, lists: [Vec<u32>; 2], fields: usize) -> Result<Self> {
-        let buffers = [
-            HostBuffer::zeros(lists[0].len() * fields)?,
-            HostBuffer::zeros(lists[1].len() * fields)?,
-        ];
-        Ok(Self { cpu: cpu.clone(), lists, buffers, fields })
+    pub(super) fn new(cpu: &Cpu, lists: Lists) -> Result<Self> {
+        let buffer =
+            |side: usize| HostBuffer::zeros(lists.sides[side].indices.len() * lists.fields);
+        Ok(Self { cpu: cpu.clone(), buffers: [buffer(0)?, buffer(1)?], lists })
     }
 }
 
 impl<T: Element> Packer<T, Host> for HostPacker<T> {
-    fn buffers(&mut self) -> Result<[&mut [T]; 2]> {
-        Ok(self.buffers.each_mut().map(HostBuffer::as_mut_slice))
+    fn wait(&self) -> Result<()> {
+        Ok(())
+    }
+
+    fn buffers(&mut self) -> [(*mut T, Option<&()>); 2] {
+        self.buffers.each_mut().map(|buffer| (buffer.as_mut_slice().as_mut_ptr(), Some(&())))
     }
 
     #[allow(private_interfaces)]
     unsafe fn run(&mut self, view: &AnyView<Host>, packs: bool) -> Result<()> {
-        let (side, fields) = (usize::from(!packs), self.fields);
-        let (list, step, stride) =
-            (&self.lists[side], view.layout.batch[0].stride, view.layout.item_axes()[0].stride);
+        let (side, fields) = (usize::from(!packs), self.lists.fields);
+        let (list, field_step, stride) = (
+            &self.lists.sides[side],
+            view.layout.batch[0].stride,
+            view.layout.item_axes()[0].stride,
+        );
         let starts = &Shared([view.first.cast(), self.buffers[side].as_mut_slice().as_mut_ptr()]);
-        self.cpu.share_out(list.len(), CYCLES * fields, |entries| {
-            let [vectors, buffer] = starts.0;
-            for (entry, &index) in
-                entries.clone().zip(&list[entries]).filter(|&(_, &index)| index != GAP)
+        let cycles = CYCLES * PIECE.min(list.indices.len() / list.pieces.len().max(1) + 1);
+        self.cpu.share_out(list.pieces.len() * fields, cycles, |tasks| {
+            // A thread tends to have the same field in both passes, and so to find the ghosts in its cache.
+            for (field, piece) in
+                tasks.map(|task| (task / list.pieces.len(), task % list.pieces.len()))
             {
-                for field in 0..fields {
+                let (Piece { first, len, start, step }, [vectors, buffer]) =
+                    (list.pieces[piece], starts.0);
+                let vector = vectors.wrapping_offset(field as isize * field_step);
+                for (at, &index) in (start + field * step..).zip(&list.indices[first..][..len]) {
                     // SAFETY: the caller vouches for the index, and the buffer has each field of each entry.
                     unsafe {
-                        let own = vectors.offset(index as isize * stride + field as isize * step);
-                        let sent = buffer.add(entry * fields + field);
+                        let (own, sent) = (vector.offset(index as isize * stride), buffer.add(at));
                         if packs { *sent = *own } else { *own = *sent }
                     }
                 }

@@ -15,7 +15,6 @@ mod launch;
 mod library;
 mod memory;
 mod nvrtc;
-#[cfg(feature = "mpi")]
 mod packer;
 mod pinned;
 mod retired;
@@ -24,6 +23,7 @@ mod signature;
 mod source;
 mod stream;
 mod team;
+mod whole;
 
 use std::fmt;
 use std::path::PathBuf;
@@ -44,8 +44,8 @@ use self::driver::{Card, Doing, Driver};
 use self::kernel::{Cache, Kernels};
 use self::memory::{Allocation, Origin};
 use self::stream::Stream;
-use super::{Executor, Status};
-use crate::argument::Argument;
+use super::{Executor, Lists, Packer, Site, Status};
+use crate::argument::{AnyView, Argument};
 use crate::descriptor::{Bound, Gemm, GemmCall, Job, Mix};
 use crate::error::{Result, ensure, error};
 use crate::ir::ChainGraph;
@@ -78,6 +78,7 @@ struct Queue {
     stream: Arc<Stream>,
     cublas: Arc<Cublas>,
     spare_codes: routines::Spare,
+    spare_flags: whole::Spare,
     /// The owner of all views of raw addresses.
     raw: Allocation,
 }
@@ -299,6 +300,7 @@ impl Cuda {
             stream,
             cublas,
             spare_codes: routines::Spare::default(),
+            spare_flags: whole::Spare::default(),
         })))
     }
 
@@ -437,13 +439,17 @@ impl Executor for Cuda {
         &self.0.raw
     }
 
-    #[cfg(feature = "mpi")]
+    #[allow(private_interfaces)]
+    fn site<'a, const N: usize>(&'a self, views: [AnyView<'a, Device>; N]) -> Site<'a, N> {
+        Site::Device(self, views)
+    }
+
     fn packer<T: Element>(
         &self,
-        lists: [Vec<u32>; 2],
-        fields: usize,
-    ) -> Result<Box<dyn super::Packer<T, Device>>> {
-        Ok(Box::new(packer::DevicePacker::new(self, lists, fields)?))
+        lists: Lists,
+        on_host: bool,
+    ) -> Result<Box<dyn Packer<T, Device>>> {
+        Ok(Box::new(packer::DevicePacker::new(self, lists, on_host)?))
     }
 
     fn plan_gemm(&self, problem: &Gemm) -> Result<gemm::CudaGemmPlan> {

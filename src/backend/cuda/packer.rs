@@ -1,5 +1,4 @@
-//! Packing and unpacking a halo on a GPU. The kernel reaches the host's buffers directly, so MPI need not
-//! know about CUDA and no copy is queued.
+//! Packing and unpacking a halo on a GPU: `kernels-cuda/halo.cu`. The kernel reaches buffers on the host directly, so no copy is queued.
 
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -14,46 +13,75 @@ use super::pinned::Pinned;
 use super::source::Source;
 use super::{Cuda, Device};
 use crate::argument::AnyView;
-use crate::backend::{Executor, Packer};
+use crate::backend::packer::{FIELD_GROUP, List, PIECE, Piece};
+use crate::backend::{Executor, Lists, Packer};
 use crate::error::Result;
 use crate::scalar::Element;
 
-const THREADS: usize = 256;
-
 pub(super) struct DevicePacker<T> {
     gpu: Cuda,
-    kernel: Arc<Kernel>,
-    /// The outgoing and the incoming list, each with its buffer and the values in that.
-    sides: [(Allocation, Pinned, usize); 2],
+    fields: usize,
+    /// The outgoing and the incoming one.
+    sides: [Side; 2],
     /// Follows the last kernel that used a buffer.
     done: InContext<CudaEvent>,
     element: PhantomData<T>,
 }
 
-fn source<T: Element>(fields: usize) -> Source {
-    let text = format!(
-        "#define ELEMENT {}\nconstexpr int FIELDS = {fields};\n#include \"halo.cu\"\n",
-        T::ELEMENT.name
-    );
-    Source::generated("halo", text, THREADS, 0)
+struct Side {
+    kernel: Arc<Kernel>,
+    blocks: usize,
+    pieces: Allocation,
+    indices: Allocation,
+    buffer: Buffer,
+}
+
+enum Buffer {
+    OnHost(Pinned),
+    OnDevice(Allocation),
+}
+
+impl Buffer {
+    fn parts<T>(&self) -> (*mut T, Option<&Allocation>) {
+        match self {
+            Self::OnHost(pinned) => (pinned.start.cast(), None),
+            Self::OnDevice(own) => {
+                (std::ptr::without_provenance_mut(own.address() as usize), Some(own))
+            }
+        }
+    }
+}
+
+fn source<T: Element>(packs: bool) -> Source {
+    let source = Source::untyped("halo", PIECE, 0).with("GROUP", FIELD_GROUP).with("PACKS", packs);
+    source.with_type("ELEMENT", T::ELEMENT.name)
 }
 
 impl<T: Element> DevicePacker<T> {
-    pub(super) fn new(
-        gpu: &Cuda,
-        [outgoing, incoming]: [Vec<u32>; 2],
-        fields: usize,
-    ) -> Result<Self> {
+    pub(super) fn new(gpu: &Cuda, Lists { fields, sides }: Lists, on_host: bool) -> Result<Self> {
         gpu.0.stream.enter_to("plan a halo exchange")?;
-        let side = |list: Vec<u32>| {
-            let len = list.len() * fields;
-            Result::Ok((gpu.adopt(list)?, Pinned::zeros(&gpu.0.stream, len * size_of::<T>())?, len))
+        let side = |List { indices, pieces }, packs| {
+            let len = indices.len() * fields;
+            let words = pieces
+                .iter()
+                .flat_map(|&Piece { first, len, start, step }| [first, len, start, step]);
+            Result::Ok(Side {
+                kernel: gpu.0.gpu.kernels.get(&source::<T>(packs))?,
+                blocks: pieces.len() * fields.div_ceil(FIELD_GROUP),
+                pieces: gpu.adopt(words.map(|word| word as u64).collect())?,
+                indices: gpu.adopt(indices)?,
+                buffer: match on_host {
+                    true => Buffer::OnHost(Pinned::zeros(&gpu.0.stream, len * size_of::<T>())?),
+                    false => Buffer::OnDevice(gpu.zeros::<T>(len)?),
+                },
+            })
         };
-        let kernel = gpu.0.gpu.kernels.get(&source::<T>(fields))?;
+        let [outgoing, incoming] = sides;
+        let sides = [side(outgoing, true)?, side(incoming, false)?];
         Ok(Self {
             gpu: gpu.clone(),
-            kernel,
-            sides: [side(outgoing)?, side(incoming)?],
+            fields,
+            sides,
             done: gpu.0.stream.mark()?,
             element: PhantomData,
         })
@@ -61,40 +89,36 @@ impl<T: Element> DevicePacker<T> {
 }
 
 impl<T: Element> Packer<T, Device> for DevicePacker<T> {
-    fn buffers(&mut self) -> Result<[&mut [T]; 2]> {
+    fn wait(&self) -> Result<()> {
         let _entered = self.gpu.0.stream.enter()?;
-        self.done.synchronize().doing("waiting for a halo")?;
-        // SAFETY: the stream has finished with them, they are initialised, and `self` is borrowed exclusively.
-        Ok(self.sides.each_mut().map(|(_, buffer, len)| unsafe {
-            std::slice::from_raw_parts_mut(buffer.start.cast(), *len)
-        }))
+        self.done.synchronize().doing("waiting for a halo")
+    }
+
+    fn buffers(&mut self) -> [(*mut T, Option<&Allocation>); 2] {
+        self.sides.each_ref().map(|side| side.buffer.parts())
     }
 
     #[allow(private_interfaces)]
     unsafe fn run(&mut self, view: &AnyView<Device>, packs: bool) -> Result<()> {
         self.gpu.refuse_in_any_capture("exchange a halo")?;
-        let ((list, buffer, len), stream) = (&self.sides[usize::from(!packs)], &self.gpu.0.stream);
-        let (step, stride) = (view.layout.batch[0].stride, view.layout.item_axes()[0].stride);
-        let [vectors, buffer] = [view.first, buffer.start].map(|pointer| pointer.addr() as u64);
+        let Side { kernel, blocks, pieces, indices, buffer } = &self.sides[usize::from(!packs)];
+        let ((start, buffer), stream) = (buffer.parts::<T>(), &self.gpu.0.stream);
         let mut words = [
             0,
-            *len as u64,
-            list.address(),
-            vectors,
-            step as u64,
-            stride as u64,
-            buffer,
-            packs.into(),
+            pieces.address(),
+            indices.address(),
+            start.addr() as u64,
+            view.first.addr() as u64,
+            self.fields as u64,
+            view.layout.batch[0].stride as u64,
+            view.layout.item_axes()[0].stride as u64,
         ];
-        // SAFETY: those are the kernel's parameters, and the caller vouches for the list.
-        let launch =
-            || unsafe { self.kernel.launch_words(stream, len.div_ceil(THREADS), &mut words) };
-        memory::in_order(
-            stream,
-            &[list, view.owner],
-            &[view.owner][..usize::from(!packs)],
-            launch,
-        )?;
+        let [from, to] =
+            if packs { [Some(view.owner), buffer] } else { [buffer, Some(view.owner)] };
+        // SAFETY: those are the kernel's parameters, and the caller vouches for the list. Only this stream has the tables.
+        memory::in_order(stream, from.as_slice(), to.as_slice(), || unsafe {
+            kernel.launch_words(stream, *blocks, &mut words)
+        })?;
         let _entered = stream.enter()?;
         self.done.record(stream.as_cudarc()).doing("recording an event")
     }
@@ -104,5 +128,7 @@ impl<T: Element> Packer<T, Device> for DevicePacker<T> {
 #[ignore = "needs NVRTC"]
 fn nvrtc_compiles_the_halo_kernel() {
     use super::generated_tests::{CARDS, compile};
-    [source::<u8>(1), source::<crate::C64>(3)].iter().for_each(|source| compile(CARDS[1], source));
+    [source::<u8>(true), source::<crate::C64>(false)]
+        .iter()
+        .for_each(|source| compile(CARDS[1], source));
 }

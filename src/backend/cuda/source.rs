@@ -20,6 +20,7 @@ pub(super) const FILES: &[(&str, &str)] = embed!(
     "composite.cuh",
     "copy.cuh",
     "eliminate.cuh",
+    "find.cu",
     "gemm_across.cu",
     "gemm_args.cuh",
     "gemm_scale.cu",
@@ -29,6 +30,7 @@ pub(super) const FILES: &[(&str, &str)] = embed!(
     "indices.cuh",
     "inverse.cuh",
     "jacobi.cuh",
+    "keyed.cu",
     "launch.cuh",
     "ldl.cuh",
     "long_dot.cu",
@@ -81,7 +83,12 @@ impl Source {
         threads: usize,
         shared_bytes: usize,
     ) -> Self {
-        let constants = format!("#define SCALAR {}\n", scalar.name());
+        Self::untyped(name, threads, shared_bytes).with_type("SCALAR", scalar.name())
+    }
+
+    /// The same for a kernel that has no `SCALAR`.
+    pub(super) fn untyped(name: &'static str, threads: usize, shared_bytes: usize) -> Self {
+        let constants = String::new();
         Self { name, constants, is_generated: false, is_late: false, threads, shared_bytes }
             .with("THREADS", threads)
     }

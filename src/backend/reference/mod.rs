@@ -6,8 +6,8 @@ mod products;
 
 use std::fmt;
 
-use super::{Cpu, Executor, Status, cpu};
-use crate::argument::Argument;
+use super::{Cpu, Executor, Lists, Packer, Site, Status, cpu};
+use crate::argument::{AnyView, Argument};
 use crate::descriptor::{A, B, Bound, C, Gemm, GemmCall, Job, Mix, Slot};
 use crate::error::Result;
 use crate::ir::ChainGraph;
@@ -119,13 +119,13 @@ impl Executor for Reference {
         &()
     }
 
-    #[cfg(feature = "mpi")]
-    fn packer<T: Element>(
-        &self,
-        lists: [Vec<u32>; 2],
-        fields: usize,
-    ) -> Result<Box<dyn super::Packer<T, Host>>> {
-        Cpu::plain().packer(lists, fields)
+    #[allow(private_interfaces)]
+    fn site<'a, const N: usize>(&'a self, views: [AnyView<'a, Host>; N]) -> Site<'a, N> {
+        Site::Host(Cpu::plain(), views)
+    }
+
+    fn packer<T: Element>(&self, lists: Lists, on_host: bool) -> Result<Box<dyn Packer<T, Host>>> {
+        Cpu::plain().packer(lists, on_host)
     }
 
     fn zeros<T: Element>(&self, len: usize) -> Result<HostBuffer<T>> {

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use teamblas::{Cpu, Cuda, Device, Executor, Result};
+use teamblas::{Cpu, Cuda, Device, Executor, HaloBuffers, Result};
 
 use crate::common::{Checksum, Data};
 use crate::ranks;
@@ -69,13 +69,28 @@ pub struct Counts {
     pub bytes_allocated: usize,
 }
 
+impl Counts {
+    /// For a kernel that moves each of its bytes once.
+    pub fn streaming(size: usize, flops: usize, bytes: usize) -> Self {
+        Self { size, flops, bytes_moved: bytes, bytes_allocated: bytes }
+    }
+}
+
+/// The options that only some kernels heed.
+pub struct Settings {
+    pub bins: usize,
+    /// How far the corners of the INTSC kernels' hexahedra move at random, as a share of their sides.
+    pub warp: f64,
+    pub buffers: HaloBuffers,
+}
+
 /// A kernel of one size. Its variants must be right for any real values in the arrays of `data`, and for any list
 /// of different real zones.
 pub trait Kernel: Sync {
     fn counts(&self) -> Counts;
     /// Upstream's inputs, and its outputs as they start.
     fn data(&self) -> Result<Data>;
-    /// One repetition in plain loops: upstream's algorithm, or for the INTSC kernels our own.
+    /// One repetition in plain loops: upstream's algorithm.
     fn plain(&self, data: &mut Data);
     fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()>;
     fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()>;
@@ -102,8 +117,8 @@ pub trait Kernel: Sync {
         false
     }
 
-    /// Gives it so many bins, and returns whether that makes it another problem than upstream's usual one.
-    fn set_bins(&mut self, _bins: usize) -> bool {
+    /// Returns whether that makes it another problem than upstream's usual one.
+    fn configure(&mut self, _settings: &Settings) -> bool {
         false
     }
 }

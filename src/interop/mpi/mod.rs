@@ -1,7 +1,7 @@
 //! The halo exchange between MPI ranks.
 
+mod agree;
 mod link;
-mod pattern;
 #[cfg(test)]
 mod tests;
 mod transport;
@@ -11,19 +11,17 @@ use std::fmt;
 
 use mpi::traits::Communicator;
 
-pub use self::pattern::HaloPattern;
-use self::pattern::agree;
-use self::transport::Channel;
+use self::agree::{agree, match_up};
 pub use self::transport::Transport;
+use self::transport::{Channel, Neighbours, knows_cuda};
 use crate::argument::AnyView;
-use crate::backend::Packer;
 use crate::error::{Result, ensure, error};
-use crate::{Element, Executor, Rank, View, ViewMut};
+use crate::{Element, Executor, HaloBuffers, HaloPacker, HaloPattern, Rank, View, ViewMut};
 
 /// Brings the ghost entries of a vector, or of several, up to date from the ranks that own them.
 ///
 /// One pass gathers what all neighbours need, and one pass scatters what they sent. On CUDA those are kernels
-/// that reach pinned host memory, so any MPI will do. Making and dropping it are collective.
+/// that by default reach pinned host memory, so any MPI will do. Making and dropping it are collective.
 ///
 /// If one rank returns early while its neighbours go on to an exchange, or if a panic unwinds as far as
 /// `MPI_Finalize`, that rank prints the cause and aborts the job, since the others would wait for it for ever.
@@ -47,10 +45,7 @@ use crate::{Element, Executor, Rank, View, ViewMut};
 /// # Ok::<(), teamblas::Error>(())
 /// ```
 pub struct HaloExchange<T: Element, E: Executor> {
-    exec: E,
-    len: usize,
-    fields: usize,
-    packer: Box<dyn Packer<T, E::Memory>>,
+    packer: HaloPacker<T, E>,
     channel: Channel,
     is_packed: bool,
     has_arrived: bool,
@@ -69,23 +64,56 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
         pattern: &HaloPattern,
         transport: Transport,
     ) -> Result<Self> {
+        Self::with_buffers(exec, world, pattern, transport, HaloBuffers::Host)
+    }
+
+    /// As [`new`](Self::new), with a choice of where the messages lie. [`HaloBuffers::Device`] lets an MPI that knows CUDA
+    /// send them from one GPU to another.
+    ///
+    /// # Errors
+    /// Also if messages on a GPU are to go by [`Transport::OneSided`], or by an MPI whose `MPIX_Query_cuda_support` does not
+    /// say that it can reach them.
+    pub fn with_buffers(
+        exec: &E,
+        world: &impl Communicator,
+        pattern: &HaloPattern,
+        transport: Transport,
+        buffers: HaloBuffers,
+    ) -> Result<Self> {
         ensure!(!world.test_inter(), Mpi, "halo exchange: expected an intra-communicator");
-        let (lists, messages) = agree(world, pattern.laid_out::<T>(world.size()))?;
-        let matched = pattern.match_up::<T>(world, transport, &messages);
-        let (targets, packer) = agree(
-            world,
-            matched.and_then(|targets| Ok((targets, exec.packer(lists, pattern.fields)?))),
-        )?;
-        let channel = Channel::new(world, transport, messages, targets)?;
-        Ok(Self {
-            exec: exec.clone(),
-            len: pattern.len,
-            fields: pattern.fields,
-            packer,
-            channel,
-            is_packed: false,
-            has_arrived: false,
-        })
+        let alone = || {
+            let (is_on_host, ranks) =
+                (buffers == HaloBuffers::Host || exec.host().is_some(), world.size());
+            ensure!(
+                is_on_host || transport == Transport::TwoSided,
+                Argument,
+                "expected `Transport::TwoSided` for messages on a GPU"
+            );
+            ensure!(
+                is_on_host || knows_cuda(),
+                Mpi,
+                "this MPI does not say that it knows CUDA, so it cannot send messages that are on a GPU"
+            );
+            let (packer, mut neighbours) =
+                (HaloPacker::new(exec, pattern, buffers)?, Neighbours::new());
+            for (side, messages) in packer.messages.iter().enumerate() {
+                for message in messages {
+                    let (rank, values) = (message.rank, &message.values);
+                    ensure!(
+                        (0..ranks).contains(&rank),
+                        OutOfBounds,
+                        "expected a rank below {ranks}, found {rank}"
+                    );
+                    neighbours.entry(rank).or_default()[side] =
+                        values.start * size_of::<T>()..values.end * size_of::<T>();
+                }
+            }
+            Ok((packer, neighbours))
+        };
+        let (packer, neighbours) = agree(world, alone())?;
+        let targets = agree(world, match_up::<T>(world, pattern, transport, &neighbours))?;
+        let channel = Channel::new(world, transport, neighbours, targets)?;
+        Ok(Self { packer, channel, is_packed: false, has_arrived: false })
     }
 
     /// Sends the entries that the pattern lists, and overwrites those that it receives into. `fields` is one
@@ -110,9 +138,7 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
     /// # Errors
     /// If the view has the wrong shape or device. Still call `transfer`, which tells the neighbours.
     pub fn pack(&mut self, fields: View<'_, T, impl Rank, E::Memory>) -> Result<()> {
-        let view = AnyView::reading(fields);
-        // SAFETY: the view has been checked, and the pattern was checked against its length.
-        let outcome = self.check(&view).and_then(|()| unsafe { self.packer.run(&view, true) });
+        let outcome = self.packer.pack(fields);
         self.is_packed = outcome.is_ok();
         self.channel.noted(outcome)
     }
@@ -129,20 +155,12 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
     }
 
     fn send_and_receive(&mut self) -> Result<()> {
-        let buffers = self.packer.buffers().inspect_err(|_| self.channel.transfer_failure())?;
-        let [outgoing, incoming] = buffers.map(|buffer| {
-            // SAFETY: every element type is plain bytes, of which any are valid.
-            unsafe {
-                std::slice::from_raw_parts_mut(
-                    buffer.as_mut_ptr().cast::<u8>(),
-                    size_of_val(buffer),
-                )
-            }
-        });
-        self.channel.mark(outgoing, !self.is_packed);
-        self.channel.transfer(outgoing, incoming);
+        self.packer.backend.wait().inspect_err(|_| self.channel.transfer_failure())?;
+        let buffers = self.packer.backend.buffers().map(|(start, _)| start.cast());
+        // SAFETY: the executor has finished with them, any bytes are valid elements, and MPI can reach them.
+        let failed = unsafe { self.channel.transfer(buffers, !self.is_packed) };
         ensure!(self.is_packed, Mpi, "halo exchange: nothing has been packed");
-        match self.channel.failed_sender(incoming) {
+        match failed {
             Some(rank) => Err(error!(Mpi, "halo exchange: the call failed on rank {rank}")),
             None => Ok(()),
         }
@@ -153,32 +171,17 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
     /// # Errors
     /// If that failed or there was none, or the view has the wrong shape or device. Nothing has then been written.
     pub fn unpack(&mut self, fields: ViewMut<'_, T, impl Rank, E::Memory>) -> Result<()> {
-        let view = AnyView::writing(fields);
-        let outcome = self.check(&view).and_then(|()| {
+        let outcome = self.packer.check(&AnyView::reading(fields.view())).and_then(|()| {
             ensure!(self.has_arrived, Mpi, "halo exchange: nothing has arrived");
-            // SAFETY: as in `pack`, and the view is writable.
-            unsafe { self.packer.run(&view, false) }
+            self.packer.unpack(fields)
         });
         self.channel.noted(outcome)
-    }
-
-    fn check(&self, AnyView { layout, owner, conjugated, .. }: &AnyView<E::Memory>) -> Result<()> {
-        let Self { len, fields, .. } = *self;
-        ensure!(
-            layout.batch_rank < 2
-                && layout.batch[0].len == fields
-                && matches!(layout.item_axes(), [axis] if axis.len == len),
-            Shape,
-            "halo exchange: expected shape ({fields}, [{len}]), found {layout}"
-        );
-        ensure!(!conjugated, Argument, "halo exchange: expected a view that is not conjugated");
-        self.exec.check_owner("halo exchange", "fields", owner)
     }
 }
 
 impl<T: Element, E: Executor> fmt::Debug for HaloExchange<T, E> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [sent, received] = self.channel.messages.each_ref().map(Vec::len);
-        write!(f, "HaloExchange(to {sent} ranks and from {received}, on {})", self.exec)
+        let [sent, received] = self.packer.messages.each_ref().map(Vec::len);
+        write!(f, "HaloExchange(to {sent} ranks and from {received}, on {})", self.packer.exec)
     }
 }

@@ -1,6 +1,7 @@
 //! A device that fails during an exchange, which the public interface cannot bring about without a GPU.
 
 use super::*;
+use crate::backend::Packer;
 use crate::{Cpu, ErrorKind, Host};
 
 #[path = "../../../tests/common/mpirun.rs"]
@@ -9,8 +10,12 @@ mod mpirun;
 struct FailedDevice;
 
 impl Packer<i32, Host> for FailedDevice {
-    fn buffers(&mut self) -> Result<[&mut [i32]; 2]> {
+    fn wait(&self) -> Result<()> {
         Err(error!(Cuda, "the device has failed"))
+    }
+
+    fn buffers(&mut self) -> [(*mut i32, Option<&()>); 2] {
+        unreachable!("the wait comes first")
     }
 
     unsafe fn run(&mut self, _: &AnyView<Host>, _: bool) -> Result<()> {
@@ -27,7 +32,7 @@ fn a_rank_whose_device_fails_still_answers() {
         for transport in [Transport::TwoSided, Transport::OneSided] {
             let mut halo = HaloExchange::new(&Cpu::new(), &world, &ring, transport).unwrap();
             if me == 0 {
-                halo.packer = Box::new(FailedDevice);
+                halo.packer.backend = Box::new(FailedDevice);
             }
             let mut u = [me, -1];
             let outcome = halo.exchange(ViewMut::new(&mut u, [2]).unwrap());

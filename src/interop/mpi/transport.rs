@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
-use mpi::request::{WaitGuard, scope};
-use mpi::traits::{Communicator, Destination, Source};
+use mpi::datatype::{DynBuffer, DynBufferMut};
+use mpi::request::scope;
+use mpi::traits::{Communicator, Destination, Equivalence, Source};
 
 use super::link::Link;
-use super::pattern::Message;
 use super::window::Window;
 use crate::error::Result;
 
@@ -24,75 +24,80 @@ pub enum Transport {
     OneSided,
 }
 
+/// For each neighbour, the bytes of the outgoing buffer that go to it, and those of the incoming one that come from it.
+pub(super) type Neighbours = BTreeMap<i32, [Range<usize>; 2]>;
+
+/// The tag of a message whose sender has failed.
+const FAILED: i32 = 1;
+
 pub(super) struct Channel {
-    /// The outgoing and the incoming ones, in the order of their bytes, which is that of their ranks.
-    pub(super) messages: [Vec<Message>; 2],
-    /// For each neighbour, the bytes that are sent to it and those that are received from it. A message goes each
-    /// way even if it is empty, since that tells a neighbour which has left that this rank waits for it.
-    neighbours: BTreeMap<i32, [Range<usize>; 2]>,
+    /// A message goes each way even if it is empty, since that tells a neighbour which has left that this rank waits for it.
+    neighbours: Neighbours,
     link: Arc<Link>,
 }
 
 impl Channel {
-    /// Collective. The messages must match those of the other ranks.
+    /// Collective. The messages must match those of the other ranks, and `targets` say where each starts in its receiver's buffer.
     pub(super) fn new(
         world: &impl Communicator,
         transport: Transport,
-        messages: [Vec<Message>; 2],
+        neighbours: Neighbours,
         targets: Vec<usize>,
     ) -> Result<Self> {
         let world = world.duplicate();
         let window = (transport == Transport::OneSided)
-            .then(|| Window::new(&world, &messages, targets))
+            .then(|| Window::new(&world, &neighbours, targets))
             .transpose()?;
-        let mut neighbours = BTreeMap::<_, [Range<usize>; 2]>::new();
-        for (side, messages) in messages.iter().enumerate() {
-            for Message { rank, bytes } in messages {
-                neighbours.entry(*rank).or_default()[side] =
-                    if window.is_some() { 0..0 } else { bytes.clone() };
-            }
-        }
-        Ok(Self { messages, neighbours, link: Link::open(world, window) })
+        Ok(Self { neighbours, link: Link::open(world, window) })
     }
 
-    /// The buffers must be those that the messages lie in.
-    pub(super) fn transfer(&self, outgoing: &[u8], incoming: &mut [u8]) {
-        let ((world, window), mut rest) = (&*self.link.handles, &mut *incoming);
-        scope(|scope| {
-            let receives = self.neighbours.iter().map(|(&rank, [_, bytes])| {
-                let part =
-                    rest.split_off_mut(..bytes.len()).expect("the buffer holds the messages");
-                WaitGuard::from(world.process_at_rank(rank).immediate_receive_into(scope, part))
-            });
-            let sends = self.neighbours.iter().map(|(&rank, [bytes, _])| {
-                let part = &outgoing[bytes.clone()];
-                WaitGuard::from(world.process_at_rank(rank).immediate_send(scope, part))
-            });
-            drop(Vec::from_iter(receives.chain(sends)));
+    /// Tells the neighbours whether this rank `has_failed`. It returns the lowest rank that sends values here and has.
+    ///
+    /// # Safety
+    /// The outgoing and the incoming buffer must have the messages' bytes, and nothing else may be using them. MPI must be
+    /// able to reach them, and with a window the host too.
+    pub(super) unsafe fn transfer(&self, buffers: [*mut u8; 2], has_failed: bool) -> Option<i32> {
+        let ((world, window), byte) = (&*self.link.handles, u8::equivalent_datatype());
+        let part = |side: usize, bytes: &[Range<usize>; 2]| {
+            let len = if window.is_some() { 0 } else { bytes[side].len() };
+            (buffers[side].wrapping_add(bytes[side].start), len as i32)
+        };
+        let parts = |side: usize| self.neighbours.values().map(move |bytes| part(side, bytes));
+        // SAFETY: passed on from the caller, and no two messages overlap. Only MPI reads and writes them.
+        let (outgoing, mut incoming): (Vec<_>, Vec<_>) = unsafe {
+            (
+                parts(0).map(|(start, len)| DynBuffer::from_raw(start, len, byte)).collect(),
+                parts(1).map(|(start, len)| DynBufferMut::from_raw(start, len, byte)).collect(),
+            )
+        };
+        let tags = scope(|scope| {
+            let processes = || self.neighbours.keys().map(|&rank| world.process_at_rank(rank));
+            let receives = processes()
+                .zip(&mut incoming)
+                .map(|(from, part)| from.immediate_receive_into(scope, part));
+            let (receives, tag) = (Vec::from_iter(receives), if has_failed { FAILED } else { 0 });
+            let sends = processes()
+                .zip(&outgoing)
+                .map(|(to, part)| to.immediate_send_with_tag(scope, part, tag));
+            let sends = Vec::from_iter(sends);
+            let tags = Vec::from_iter(receives.into_iter().map(|request| request.wait().tag()));
+            sends.into_iter().for_each(|request| request.wait_without_status());
+            tags
         });
         if let Some(window) = window {
-            window.transfer(&self.messages[0], outgoing, incoming);
+            // SAFETY: passed on from the caller.
+            unsafe { window.transfer(&self.neighbours, buffers) };
         }
+        let mut all = self.neighbours.iter().zip(tags);
+        all.find(|((_, [_, bytes]), tag)| !bytes.is_empty() && *tag == FAILED)
+            .map(|((&rank, _), _)| rank)
     }
 
     /// Takes part in a transfer with no buffers, and tells the neighbours that this rank has failed.
     pub(super) fn transfer_failure(&self) {
-        let [outgoing, incoming] =
-            self.messages.each_ref().map(|side| side.last().map_or(0, |last| last.bytes.end));
-        let mut outgoing = vec![0; outgoing];
-        self.mark(&mut outgoing, true);
-        self.transfer(&outgoing, &mut vec![0; incoming]);
-    }
-
-    /// Says in each outgoing message whether this rank has failed.
-    pub(super) fn mark(&self, outgoing: &mut [u8], has_failed: bool) {
-        self.messages[0].iter().for_each(|sent| outgoing[sent.bytes.start] = has_failed.into());
-    }
-
-    /// The lowest rank whose message says that it has failed.
-    pub(super) fn failed_sender(&self, incoming: &[u8]) -> Option<i32> {
-        let failed = self.messages[1].iter().find(|received| incoming[received.bytes.start] != 0);
-        failed.map(|message| message.rank)
+        let mut buffers = [0, 1].map(|side| vec![0; bytes_of(&self.neighbours, side)]);
+        // SAFETY: they are this function's own, and as long as the real ones.
+        unsafe { self.transfer(buffers.each_mut().map(|buffer| buffer.as_mut_ptr()), true) };
     }
 
     /// Passes on the outcome of a call, and keeps it in case this rank then leaves.
@@ -100,6 +105,24 @@ impl Channel {
         self.link.note(outcome.as_ref().err());
         outcome
     }
+}
+
+/// Open MPI and MPICH answer this with a function that the standard does not have, so it is looked up by name.
+pub(super) fn knows_cuda() -> bool {
+    #[cfg(all(unix, feature = "cuda"))]
+    // SAFETY: that is its type wherever it exists, and MPI has been started.
+    unsafe {
+        let program = libloading::os::unix::Library::this();
+        let query = program.get::<extern "C" fn() -> std::ffi::c_int>("MPIX_Query_cuda_support");
+        query.is_ok_and(|query| query() == 1)
+    }
+    #[cfg(not(all(unix, feature = "cuda")))]
+    false
+}
+
+/// The length of the outgoing or the incoming buffer.
+pub(super) fn bytes_of(neighbours: &Neighbours, side: usize) -> usize {
+    neighbours.values().map(|bytes| bytes[side].len()).sum()
 }
 
 impl Drop for Channel {

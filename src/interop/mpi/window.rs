@@ -8,7 +8,8 @@ use mpi::raw::AsRaw;
 use mpi::topology::{SimpleCommunicator, UserGroup};
 use mpi::traits::{Communicator, Group};
 
-use super::pattern::{Message, agree};
+use super::agree::agree;
+use super::transport::{Neighbours, bytes_of};
 use crate::error::{Result, ensure};
 
 pub(super) struct Window {
@@ -17,7 +18,7 @@ pub(super) struct Window {
     start: *mut u8,
     /// The ranks that are put to, and those that put here.
     groups: [UserGroup; 2],
-    /// Where each outgoing message goes in its receiver's window.
+    /// Where this rank's message goes in the window of each neighbour.
     targets: Vec<usize>,
 }
 
@@ -25,42 +26,43 @@ impl Window {
     /// It is collective, and fails on every rank if it fails on any.
     pub(super) fn new(
         world: &SimpleCommunicator,
-        messages: &[Vec<Message>; 2],
+        neighbours: &Neighbours,
         targets: Vec<usize>,
     ) -> Result<Self> {
-        let group = |side: &Vec<Message>| {
-            world.group().include(&Vec::from_iter(side.iter().map(|message| message.rank)))
+        let group = |side: usize| {
+            let ranks = neighbours.iter().filter(|(_, bytes)| !bytes[side].is_empty());
+            world.group().include(&Vec::from_iter(ranks.map(|(&rank, _)| rank)))
         };
-        let bytes = messages[1].last().map_or(0, |message| message.bytes.end).max(1);
+        let bytes = bytes_of(neighbours, 1).max(1);
         // Freeing is collective, so a window that only some ranks got is left to `MPI_Finalize`.
         let own = allocate(world, bytes).map(|(handle, start)| {
-            ManuallyDrop::new(Self {
-                handle,
-                start,
-                groups: messages.each_ref().map(group),
-                targets,
-            })
+            ManuallyDrop::new(Self { handle, start, groups: [0, 1].map(group), targets })
         });
         agree(world, own).map(ManuallyDrop::into_inner)
     }
 
-    pub(super) fn transfer(&self, sent: &[Message], outgoing: &[u8], incoming: &mut [u8]) {
+    /// # Safety
+    /// The outgoing and the incoming buffer must be on the host and have the messages' bytes, and nothing else may be using them.
+    pub(super) unsafe fn transfer(
+        &self,
+        neighbours: &Neighbours,
+        [outgoing, incoming]: [*mut u8; 2],
+    ) {
         // SAFETY: the ranks agreed on each message's place and length. Others can only put between `post` and
         // `wait`, and by then have filled the window. An error on a window ends the job.
         unsafe {
             ffi::MPI_Win_post(self.groups[1].as_raw(), 0, self.handle);
             ffi::MPI_Win_start(self.groups[0].as_raw(), 0, self.handle);
-            for (Message { rank, bytes }, &target) in sent.iter().zip(&self.targets) {
-                let (from, len, byte) = (
-                    outgoing[bytes.clone()].as_ptr().cast(),
-                    bytes.len() as i32,
-                    ffi::RSMPI_UINT8_T,
-                );
-                ffi::MPI_Put(from, len, byte, *rank, target as _, len, byte, self.handle);
+            for ((&rank, [bytes, _]), &target) in neighbours.iter().zip(&self.targets) {
+                let (from, len, byte) =
+                    (outgoing.add(bytes.start).cast(), bytes.len() as i32, ffi::RSMPI_UINT8_T);
+                if len > 0 {
+                    ffi::MPI_Put(from, len, byte, rank, target as _, len, byte, self.handle);
+                }
             }
             ffi::MPI_Win_complete(self.handle);
             ffi::MPI_Win_wait(self.handle);
-            self.start.copy_to_nonoverlapping(incoming.as_mut_ptr(), incoming.len());
+            self.start.copy_to_nonoverlapping(incoming, bytes_of(neighbours, 1));
         }
     }
 }

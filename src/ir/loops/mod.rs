@@ -4,6 +4,7 @@
 //! each group. Neither changes a bit of any result.
 
 mod body;
+mod copies;
 mod direct;
 mod lower;
 mod print;

@@ -1,12 +1,13 @@
 //! Fetching the next block's arguments while this block runs.
 //!
 //! A core only gets the memory's bandwidth if it keeps asking. So each part of a block's work fetches a share of the
-//! bytes in proportion to its cost: gathers and scatters here, and generated code in `jit/prefetch.rs`.
+//! bytes in proportion to its cost: gathers, scatters and reductions here, and generated code in `jit/prefetch.rs`.
 
 use std::ops::Range;
 
 use super::layout::{LINE, Layout, Share};
 use super::phases::{Phase, Transfer, Work};
+use crate::backend::cpu::limits;
 use crate::backend::cpu::simd::prefetch_far;
 
 /// Gives gathers, scatters and planes their shares of the largest port, and returns the rest. Vectors have so many lanes.
@@ -15,6 +16,10 @@ pub(super) fn share_out(layout: &Layout, width: usize, phases: &mut [Phase]) -> 
     let mut rest = Vec::from_iter(layout.fetched.iter().map(whole));
     let total: usize = rest.iter().map(|share| share.bytes.len()).sum();
     let cost = layout.cost(width);
+    if layout.lanes > limits::BLOCK_LANES {
+        among_reductions(layout, phases, &mut rest);
+        return rest;
+    }
     let Some(Share { cursor, bytes: left }) = rest.iter_mut().max_by_key(|share| share.bytes.len())
     else {
         return rest;
@@ -43,6 +48,23 @@ pub(super) fn share_out(layout: &Layout, width: usize, phases: &mut [Phase]) -> 
     rest
 }
 
+/// Most of the work of a light chain is in its reductions, which take the ports in turn.
+fn among_reductions(layout: &Layout, phases: &mut [Phase], rest: &mut [Share]) {
+    let mut reductions = Vec::from_iter(phases.iter_mut().filter(
+        |phase| matches!(phase.work, Work::Write(Transfer { port, .. }) if layout.is_reduced(port)),
+    ));
+    let ports = rest.len();
+    for (number, Share { cursor, bytes }) in rest.iter_mut().enumerate() {
+        let takers = Vec::from_iter(reductions.iter_mut().skip(number).step_by(ports));
+        let len = bytes.len().div_ceil(takers.len().max(1));
+        for phase in takers {
+            let own = bytes.start..bytes.end.min(bytes.start + len);
+            bytes.start = own.end;
+            phase.share = Some(Share { cursor: *cursor, bytes: own });
+        }
+    }
+}
+
 /// A share that is fetched in equal parts, one in each turn of a loop.
 #[derive(Clone, Copy)]
 pub(super) struct Ahead {
@@ -68,6 +90,12 @@ impl Ahead {
         let start = self.next;
         self.next = start.wrapping_add(self.bytes);
         start
+    }
+
+    /// The same, as a share of its own.
+    #[inline]
+    pub(super) fn split_off(&mut self) -> Self {
+        Self { next: self.pass_on(), ..*self }
     }
 
     #[inline(always)]

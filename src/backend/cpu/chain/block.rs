@@ -18,7 +18,7 @@ pub(super) struct Block<'a> {
     pub(super) first: usize,
     /// The numbers of all, unless they are consecutive.
     pub(super) listed: Option<&'a [u32]>,
-    /// What a gather or a scatter of it fetches meanwhile.
+    /// What a gather, a scatter or a reduction of it fetches meanwhile.
     pub(super) ahead: Ahead,
 }
 

@@ -101,8 +101,8 @@ impl Layout {
     /// For any arguments.
     pub(super) fn by_items(isa: Isa, graph: &ChainGraph) -> Result<Self> {
         let width = isa.vector_bytes() / graph.scalar.real().bytes();
-        let across =
-            Self::new(graph, Loops::new(graph, policy(isa, false)).share_buffers(), width, false);
+        let loops = Loops::new(graph, policy(isa, false)).reduce_in_place(graph);
+        let across = Self::new(graph, loops.share_buffers(), width, false);
         let is_too_large = across.scratch_bytes() > limits::BLOCK_BYTES_MOST;
         let has_calls = across.loops.stages.iter().any(|stage| matches!(stage, Stage::Call { .. }));
         if is_too_large || !has_calls && graph.steps.iter().any(|step| step.len() >= 2 * width) {
@@ -126,8 +126,16 @@ impl Layout {
             true => Splits::new(&across.loops, |port| across.is_plain(port)),
             false => Splits::default(),
         };
-        let vectors = (limits::BLOCK_BYTES / across.scratch_bytes().max(1))
-            .clamp(1, limits::BLOCK_LANES / width);
+        let is_light = graph.reduces()
+            && !has_calls
+            && across.loops.buffers.iter().all(|buffer| buffer.len() <= 2)
+            && across.cost(width) <= limits::LIGHT_COST;
+        // So far even a single number has had a whole cache line.
+        let (bytes, lanes) = match is_light {
+            true => (limits::BLOCK_BYTES * LINE / isa.vector_bytes(), limits::LIGHT_LANES),
+            false => (limits::BLOCK_BYTES, limits::BLOCK_LANES),
+        };
+        let vectors = (bytes / across.scratch_bytes().max(1)).clamp(1, lanes / width);
         Self::split(graph, across.loops, splits, width << vectors.ilog2(), false).checked()
     }
 
@@ -367,8 +375,11 @@ impl Layout {
 
     /// Whether it has a place for each entry of each item.
     pub(super) fn is_plain(&self, port: Port) -> bool {
-        matches!(port, Port::Argument(number) if !matches!(self.kinds[number].0, Kind::Reduced(_)))
-            && !self.is_indexed(port)
+        matches!(port, Port::Argument(_)) && !self.is_reduced(port) && !self.is_indexed(port)
+    }
+
+    pub(super) fn is_reduced(&self, port: Port) -> bool {
+        matches!(port, Port::Argument(number) if matches!(self.kinds[number].0, Kind::Reduced(_)))
     }
 
     /// The offset in the frame of a [pointer](Region::Pointer).

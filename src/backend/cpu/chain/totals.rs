@@ -1,5 +1,6 @@
 //! The rows of partial results that the blocks of a run leave for its reductions.
 
+use super::ahead::Ahead;
 use super::block::Block;
 use super::lanes;
 use crate::backend::cpu::{Cpu, Isa};
@@ -27,18 +28,26 @@ impl Rows {
             .first
             .cast::<Partial<R>>()
             .wrapping_add((block.rank - self.start) / block.lanes * len);
+        let mut shares = block.ahead.in_turns(len);
         for entry in 0..len {
-            let lanes = |real: usize| &room[real * block.lanes..][..block.count];
-            let located = |reducer: fn(Isa, &[R]) -> Option<R>| {
+            let (lanes, ahead) =
+                (|real: usize| &room[real * block.lanes..][..block.count], shares.split_off());
+            let located = |reducer: fn(Isa, &[R], Ahead) -> Option<R>| {
                 let (values, is_counted) = (lanes(2 * entry), lanes(2 * entry + 1));
-                let all_count = is_counted.iter().fold(true, |all, own| all & !own.is_zero());
-                let best = reducer(isa, values).filter(|_| all_count)?;
-                Some((best, block.item(values.iter().position(|&own| own == best)?)))
+                let best = reducer(isa, values, ahead)?;
+                // The place is that of the first item that has it, unless that does not count.
+                let lane = lanes::first_of(isa, values, best)
+                    .filter(|&lane| !is_counted[lane].is_zero())?;
+                Some((values[lane], block.item(lane)))
             };
             let partial = match self.reduction {
-                Reduction::Sum => lanes::sum(isa, lanes(entry)).map(|sum| (sum, NOWHERE)),
-                Reduction::Min => lanes::least(isa, lanes(entry)).map(|least| (least, NOWHERE)),
-                Reduction::Max => lanes::greatest(isa, lanes(entry)).map(|most| (most, NOWHERE)),
+                Reduction::Sum => lanes::sum(isa, lanes(entry), ahead).map(|sum| (sum, NOWHERE)),
+                Reduction::Min => {
+                    lanes::least(isa, lanes(entry), ahead).map(|least| (least, NOWHERE))
+                }
+                Reduction::Max => {
+                    lanes::greatest(isa, lanes(entry), ahead).map(|most| (most, NOWHERE))
+                }
                 Reduction::MinLoc => located(lanes::least),
                 Reduction::MaxLoc => located(lanes::greatest),
             };

@@ -184,8 +184,12 @@ impl Block<'_> {
         unsafe {
             match place {
                 Place::Log => {
-                    let codes = std::slice::from_raw_parts(room, self.count).iter().zip(0..);
-                    let failed = codes.filter(|(code, _)| !code.is_zero());
+                    let codes = std::slice::from_raw_parts(room, self.count);
+                    // This first look becomes vector code.
+                    if codes.iter().fold(0, |all, code| all | code.bits()) == 0 {
+                        return;
+                    }
+                    let failed = codes.iter().zip(0..).filter(|(code, _)| !code.is_zero());
                     failed.for_each(|(code, lane)| {
                         // A saved chain can give any number.
                         log.record(self.item(lane), code.to_u32().unwrap_or(u32::MAX))

@@ -23,6 +23,11 @@ pub(super) const WARP: usize = 32;
 /// A block takes items until its shared memory, or its part of one argument, would pass this.
 /// `levels --backend cuda`.
 const GROUP_BYTES: usize = 32 << 10;
+/// Nor does a thread take more turns of a nest than these, or with a reduction these. `teamblas-suite -k REDUCE_STRUCT`.
+const TURNS: usize = 4;
+const REDUCING_TURNS: usize = 16;
+/// The most items that a warp reduces to one row.
+const UNIT_ITEMS: usize = 16 * WARP;
 /// To keep its threads busy in a formula of this many instructions, it takes up to this much. `materials --backend cuda`.
 const FORMULA_COST: usize = 160;
 const FORMULA_BYTES: usize = 48 << 10;
@@ -66,15 +71,18 @@ pub(super) struct BlockLayout {
 impl BlockLayout {
     /// `graph` has been through the passes.
     pub(super) fn new(graph: &ChainGraph, card: Card) -> Result<Self> {
-        let (mut loops, element) =
-            (Loops::new(&passes::with_first_axes_last(graph), POLICY), graph.scalar.real().bytes());
+        let loops = Loops::new(&passes::with_first_axes_last(graph), POLICY);
+        let (mut loops, element) = (loops.reduce_in_place(graph), graph.scalar.real().bytes());
+        let reduces = graph.reduces();
         for stage in &loops.stages {
             if let Stage::Call { call, .. } = stage {
                 check_order(call.routine, &call.slots[0])?;
             }
         }
-        let is_direct = direct_buffers(&loops, element);
+        let (is_direct, is_copied) =
+            (direct_buffers(&loops, element), copied_buffers(&loops, reduces));
         loops.use_ports_directly(|port, buffer| match port {
+            _ if is_copied[buffer] => false,
             Port::Argument(number) => match graph.parameters[number].kind {
                 Kind::Scalar => true,
                 Kind::Reduced(_) => false,
@@ -96,7 +104,7 @@ impl BlockLayout {
         let is_in_order =
             graph.parameters.iter().any(|own| own.kind == Kind::Scattered { atomic: false });
         let (group, threads) = if is_in_shared {
-            size_block(&loops, [needed, limit], is_in_order, graph.reduces())
+            size_block(&loops, [needed, limit], is_in_order, reduces)
         } else {
             (1, MAX_THREADS)
         };
@@ -162,7 +170,7 @@ impl BlockLayout {
 
     /// The items that a reduction makes one row of.
     pub(super) fn unit(&self) -> usize {
-        self.group.min(WARP)
+        UNIT_ITEMS.min(1 << self.group.trailing_zeros())
     }
 
     pub(super) fn shared_bytes(&self) -> usize {
@@ -205,6 +213,23 @@ fn direct_buffers(loops: &Loops, element: usize) -> Vec<bool> {
         stage.buffers().for_each(|buffer| left[buffer] = None);
     }
     left.iter().map(Option::is_some).collect()
+}
+
+/// For each buffer, whether it is an input that must be copied to scratch, since a reduction takes it from there. If a
+/// reduction's chain has only single numbers, all its arguments are: copies fetch those of a thread's many items at once.
+fn copied_buffers(loops: &Loops, reduces: bool) -> Vec<bool> {
+    let is_light = reduces && loops.buffers.iter().all(|buffer| buffer.len() <= 2);
+    let (is_stored, mut is_copied) = (loops.stored_buffers(), vec![false; loops.buffers.len()]);
+    for stage in &loops.stages {
+        match *stage {
+            Stage::Write(_, buffer) => is_copied[buffer] |= !is_stored[buffer],
+            Stage::Read(Port::Argument(_), buffer) => {
+                is_copied[buffer] |= is_light && !loops.buffers[buffer].is_shared
+            }
+            _ => {}
+        }
+    }
+    is_copied
 }
 
 /// The consecutive entries that consecutive threads touch.
@@ -296,7 +321,8 @@ fn size_block(
         .fold(scratch_bytes, usize::max);
     let fitting = GROUP_BYTES / item_bytes.max(1);
     let most = if is_in_order && fitting >= 2 * SMALL_ITEMS { fitting / 2 } else { fitting };
-    let most = most.clamp(1, (4 * MAX_THREADS / widest).max(1));
+    let turns = if reduces { REDUCING_TURNS } else { TURNS };
+    let most = most.clamp(1, (turns * MAX_THREADS / widest).max(1));
     // An even group keeps the runs of odd-sized items aligned.
     let groups = (most.div_ceil(2)..=most).filter(|&group| most < 4 || group.is_multiple_of(2));
     // Some power of two is among them.
@@ -309,9 +335,10 @@ fn size_block(
     for_formula(loops, usual, [item_bytes, limit]).filter(is_whole).unwrap_or(usual)
 }
 
-/// Whether a reduction can take a group of so many items.
+/// Whether a reduction can take a group of so many items. The units of a large one should be large too.
 fn has_whole_units(group: usize) -> bool {
-    group.is_power_of_two() || group.is_multiple_of(WARP)
+    group.is_power_of_two()
+        || group.is_multiple_of(if group < UNIT_ITEMS { WARP } else { UNIT_ITEMS })
 }
 
 /// A block of more items, if the usual one leaves many threads out of a long formula or out of the nests round it. Such a

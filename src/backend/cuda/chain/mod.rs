@@ -147,10 +147,8 @@ impl CudaChain {
         let passes = Vec::from_iter(pairs().enumerate().map(|(number, (parameter, argument))| {
             Passes { kind: parameter.kind, argument, room: room(number) }
         }));
-        let partials = Vec::from_iter(totals().map(|total| {
-            let room = room(total.number);
-            Partials::new(total, room, waves_and_units)
-        }));
+        let rooms = totals().map(|total| (total, room(total.number)));
+        let partials = Partials::new(rooms, waves_and_units);
 
         let codes = (self.can_fail && taken > 0).then(|| Codes::new(cuda, count)).transpose()?;
         let failures = codes
@@ -198,11 +196,10 @@ impl CudaChain {
                     arguments.iter().chain(&whole_buffer).chain(&failures),
                 )?;
                 passes.iter().try_for_each(|own| own.after_items(begin..end))?;
-                let units = (end - begin).div_ceil(unit);
-                partials.iter().try_for_each(|own| own.end_wave(begin / wave, units))?;
+                partials.end_wave(begin / wave, (end - begin).div_ceil(unit))?;
             }
             passes.iter().try_for_each(|own| own.after())?;
-            partials.iter().try_for_each(|own| own.finish())?;
+            partials.finish()?;
         }
         Ok(Status::on_device(codes))
     }

@@ -184,7 +184,7 @@ pub(super) fn declare(
     let kind = match parameter.kind {
         Kind::Scalar => return plain(format!("Number<T>{{from_words<T>({names})}}")),
         Kind::Reduced(reduction) => {
-            return plain(format!("Reduced<R, {reduction:?}, {unit}>{{{names}, begin}}"));
+            return plain(format!("Reduced<R, {reduction:?}, {unit}, {number}>{{{names}, begin}}"));
         }
         Kind::Places => return plain("nullptr".into()),
         Kind::Gathered | Kind::Scattered { atomic: true } => indexed(),

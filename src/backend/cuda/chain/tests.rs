@@ -6,9 +6,8 @@ use super::by_entries::Variant;
 use super::*;
 use crate::backend::cuda::driver::Card;
 use crate::backend::cuda::generated_tests::{CARDS, compile};
-use crate::ir::Reduction;
 use crate::scalar::ScalarKind;
-use crate::{C32, C64, Chain, ErrorKind, MaxLoc, Sum, Triangle};
+use crate::{C32, C64, Chain, ErrorKind, MaxLoc, Min, Sum, Triangle};
 
 fn source_for<T: Scalar>(chain: &Chain<T>, card: Card, form: Form) -> Result<Source> {
     let graph = chain.finished()?.0;
@@ -51,8 +50,8 @@ fn nvrtc_compiles_every_step_of_a_chain() -> Result<()> {
             source_for(&complex, card, unusual)?,
             scatter::scatter_source(ScalarKind::F32, 1, true),
             scatter::scatter_source(ScalarKind::C64, 3, false),
-            totals::source(ScalarKind::C32, Reduction::Sum),
-            totals::source(ScalarKind::F64, Reduction::MinLoc),
+            totals::source(ScalarKind::C32),
+            totals::source(ScalarKind::F64),
             scatter::assembly_source(ScalarKind::C32, [3, 5], 8),
             scatter::assembly_source(ScalarKind::F64, [40, 40], 32),
         ];
@@ -99,6 +98,22 @@ fn nvrtc_compiles_entrywise_chains() -> Result<()> {
             }),
         );
     }
+    Ok(())
+}
+
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_compiles_reductions_that_take_their_inputs_where_they_lie() -> Result<()> {
+    let (chain, located) = (Chain::<f64>::new(), Chain::<f32>::new());
+    for x in ["x", "y"].map(|name| chain.input(name, [])) {
+        chain.reduce("sum", Sum, x);
+        chain.reduce("least", Min, x);
+    }
+    located.reduce("most", MaxLoc, located.input_as::<i32>("x", []));
+    let source = source_for(&chain, CARDS[1], Form::default())?;
+    assert_eq!(source.shared_bytes, 1024 * 2 * 8);
+    compile(CARDS[1], &source);
+    compile(CARDS[0], &source_for(&located, CARDS[0], Form::default())?);
     Ok(())
 }
 

@@ -9,42 +9,51 @@ use crate::backend::cuda::memory;
 use crate::backend::cuda::source::Source;
 use crate::backend::totals::Total;
 use crate::error::Result;
-use crate::ir::Reduction;
 use crate::scalar::ScalarKind;
 
 const THREADS: usize = 128;
-/// The rows that one thread reduces.
-const FAN: usize = 64;
+/// The rows that one thread takes, and those that its warp reduces.
+const EACH: usize = 8;
+const FAN: usize = 32 * EACH;
 /// Those of `Located` in `kernels-cuda/reduce.cuh`.
 const PARTIAL_BYTES: usize = 16;
-/// The most axes of a result.
+/// The most reductions of one launch, and axes of a result.
+const TOTALS: usize = 8;
 const AXES: usize = 6;
 
-#[derive(Clone, Copy)]
+/// With a `len` of 0 it stands for no reduction.
+#[derive(Clone, Copy, Default)]
 #[repr(C)]
-struct Arguments {
+struct Words {
+    reduction: u64,
     /// If the second is 0, the pass writes the result.
     from_and_to: [u64; 2],
-    rows: usize,
     len: usize,
     results: [u64; 2],
     extents: [usize; AXES],
     strides: [[isize; AXES]; 2],
+}
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+struct Arguments {
+    totals: [Words; TOTALS],
+    rows: usize,
     blocks_before: usize,
 }
 
 // SAFETY: it is plain words in C's layout.
 unsafe impl DeviceRepr for Arguments {}
 
-pub(super) fn source(scalar: ScalarKind, reduction: Reduction) -> Source {
-    let source = Source::new("totals", scalar, THREADS, 0).with("FAN", FAN).with("AXES", AXES);
-    source.with_type("REDUCER", &format!("teamblas::{reduction:?}"))
+pub(super) fn source(scalar: ScalarKind) -> Source {
+    let source = Source::new("totals", scalar, THREADS, 0).with("EACH", EACH);
+    source.with("TOTALS", TOTALS).with("AXES", AXES)
 }
 
-/// The room of one reduction: a row for each unit of a wave, one for each wave, and a spare part for the passes.
+/// The reductions of a run. The room of each has a row for each unit of a wave, one for each wave, and a spare part for
+/// the passes.
 pub(super) struct Partials<'a> {
-    total: Total<'a, Device>,
-    room: Room<'a>,
+    totals: Vec<(Total<'a, Device>, Room<'a>)>,
     /// Where each part starts, in rows, and where the last ends.
     starts: [usize; 4],
 }
@@ -60,25 +69,19 @@ impl<'a> Partials<'a> {
     }
 
     pub(super) fn new(
-        total: Total<'a, Device>,
-        room: Room<'a>,
+        totals: impl Iterator<Item = (Total<'a, Device>, Room<'a>)>,
         waves_and_units: [usize; 2],
     ) -> Self {
-        Self { total, room, starts: starts(waves_and_units) }
-    }
-
-    fn row(&self, row: usize) -> u64 {
-        self.room.address + (row * self.total.len * PARTIAL_BYTES) as u64
+        Self { totals: totals.collect(), starts: starts(waves_and_units) }
     }
 
     /// # Safety
-    /// The room must be in the buffer and have its [`room_bytes`](Self::room_bytes), and the arguments must have been checked.
+    /// Each room must be in the buffer and have its [`room_bytes`](Self::room_bytes), and the arguments must have been checked.
     /// A kernel must have written the rows of so many units.
     pub(super) unsafe fn end_wave(&self, wave: usize, units: usize) -> Result<()> {
         let is_only = self.starts[2] - self.starts[1] == 1;
-        let to = if is_only { 0 } else { self.row(self.starts[1] + wave) };
         // SAFETY: passed on from the caller.
-        unsafe { self.reduce(0, units, to) }
+        unsafe { self.reduce(0, units, (!is_only).then_some(self.starts[1] + wave)) }
     }
 
     /// # Safety
@@ -87,44 +90,62 @@ impl<'a> Partials<'a> {
         match self.starts[2] - self.starts[1] {
             1 => Ok(()),
             // SAFETY: passed on from the caller.
-            waves => unsafe { self.reduce(self.starts[1], waves, 0) },
+            waves => unsafe { self.reduce(self.starts[1], waves, None) },
         }
     }
 
-    /// Reduces so many rows from `first` on, which it spoils, to the row at `to` or else to the result.
-    unsafe fn reduce(&self, first: usize, mut rows: usize, to: u64) -> Result<()> {
-        let [mut from, mut spare] = [first, self.starts[2]].map(|row| self.row(row));
-        // SAFETY: each pass leaves no more rows than the spare part has, nor than it found.
-        unsafe {
-            while rows > FAN {
-                self.pass([from, spare], rows)?;
-                (from, spare, rows) = (spare, from, rows.div_ceil(FAN));
+    /// Reduces so many rows from `first` on, which it spoils, to the row `to` or else to the results.
+    unsafe fn reduce(&self, first: usize, rows: usize, to: Option<usize>) -> Result<()> {
+        self.totals.chunks(TOTALS).try_for_each(|totals| {
+            let (mut from, mut spare, mut rows) = (first, self.starts[2], rows);
+            // SAFETY: each pass leaves no more rows than the spare part has, nor than it found.
+            unsafe {
+                while rows > FAN {
+                    pass(totals, from, rows, Some(spare))?;
+                    (from, spare, rows) = (spare, from, rows.div_ceil(FAN));
+                }
+                pass(totals, from, rows, to)
             }
-            self.pass([from, to], rows)
-        }
+        })
     }
+}
 
-    unsafe fn pass(&self, from_and_to: [u64; 2], rows: usize) -> Result<()> {
-        let Self { total: Total { reduction, len, values, places, .. }, room, .. } = *self;
+/// # Safety
+/// The rows must be within the rooms, and the arguments must have been checked.
+unsafe fn pass(
+    totals: &[(Total<Device>, Room)],
+    from: usize,
+    rows: usize,
+    to: Option<usize>,
+) -> Result<()> {
+    let (mut words, room) = ([Words::default(); TOTALS], totals[0].1);
+    let mut writes = Vec::from_iter(room.buffer);
+    for (words, &(Total { reduction, len, values, places, .. }, room)) in
+        words.iter_mut().zip(totals)
+    {
+        let row = |row: usize| room.address + (row * len * PARTIAL_BYTES) as u64;
         let axis = |view: &AnyView<Device>, at: usize| view.layout.item_axes().get(at).copied();
         let views = [values, places.unwrap_or(values)];
-        let arguments = |blocks_before| Arguments {
-            from_and_to,
-            rows,
+        writes.extend(views.map(|view| view.owner));
+        *words = Words {
+            reduction: reduction as u64,
+            from_and_to: [row(from), to.map_or(0, row)],
             len,
             results: views.map(|view| view.first.addr() as u64),
             extents: std::array::from_fn(|at| axis(values, at).map_or(1, |axis| axis.len)),
             strides: views
                 .map(|view| std::array::from_fn(|at| axis(view, at).map_or(0, |axis| axis.stride))),
-            blocks_before,
         };
-        let kernel = room.cuda.0.gpu.kernels.get(&source(room.scalar, reduction))?;
-        let owners = [Some(values), places].into_iter().flatten().map(|view| view.owner);
-        let (writes, stream) = (Vec::from_iter(owners.chain(room.buffer)), &room.cuda.0.stream);
-        let blocks = (rows.div_ceil(FAN).max(1) * len).div_ceil(THREADS);
-        // SAFETY: the rows are within the room, and the views are writable and have the result's shape.
-        memory::in_order(stream, &[], &writes, || unsafe {
-            kernel.launch(stream, blocks, arguments)
-        })
     }
+    let (kernel, stream) =
+        (room.cuda.0.gpu.kernels.get(&source(room.scalar))?, &room.cuda.0.stream);
+    let warps = rows.div_ceil(FAN).max(1) * words.iter().map(|own| own.len).sum::<usize>();
+    // SAFETY: passed on from the caller, whose views are writable and have the results' shapes.
+    memory::in_order(stream, &[], &writes, || unsafe {
+        kernel.launch(stream, warps.div_ceil(THREADS / 32), |blocks_before| Arguments {
+            totals: words,
+            rows,
+            blocks_before,
+        })
+    })
 }

@@ -1,161 +1,121 @@
 //! The volume and first moments of the part of a solid that lies in a unit cube or tetrahedron.
 //!
-//! Each outward triangle of the solid's surface is clipped to the walls and the floor. It then adds the
+//! Each outward triangle of the solid's surface is clipped to the walls and the floor that it crosses. It then adds the
 //! column beneath it, less what of that is above the roof. `column.cuh` is the same on a GPU.
+
+use std::array::from_fn;
 
 use teamblas::{Cuda, TeamKernel};
 
+use super::clipping::{MOST_VERTICES, Moments, Point};
 use super::point;
 
-pub type Point = point::Point<f64>;
+/// A point's x, y and z, and then 1. One vector instruction can take all four, and the last gives the volume.
+type Vertex = [f64; 4];
 
-/// The integrals of 1, and of x, y and z.
-#[derive(Clone, Copy, Debug)]
-pub struct Moments(pub f64, pub Point);
+/// The unit cube, or else the tetrahedron at its first corner.
+pub struct Cell<const IS_CUBE: bool>;
 
-impl From<Moments> for [f64; 4] {
-    fn from(Moments(volume, point::Point([x, y, z])): Moments) -> Self {
-        [volume, x, y, z]
-    }
-}
+/// The sides are numbered: 0 to 2 the planes through the origin, 3 and 4 the far walls, and then the roof.
+const FLOOR: usize = 2;
+const ROOF: usize = 5;
 
-pub const ORIGIN: Point = point::Point([0.0; 3]);
-
-/// The points where `normal · point + offset` is not negative.
-#[derive(Clone, Copy)]
-struct Side([f64; 3], f64);
-
-impl Side {
-    #[inline]
-    fn depth(self, point: Point) -> f64 {
-        point::Point(self.0).dot(point) + self.1
-    }
-}
-
-pub struct Cell {
-    /// The inner sides of its walls and floor.
-    walls: &'static [Side],
-    /// The outer side, so that a depth is a height above the roof.
-    roof: Side,
-}
-
-const X: Side = Side([1.0, 0.0, 0.0], 0.0);
-const Y: Side = Side([0.0, 1.0, 0.0], 0.0);
-const Z: Side = Side([0.0, 0.0, 1.0], 0.0);
-pub const CUBE: Cell = Cell {
-    walls: &[X, Y, Z, Side([-1.0, 0.0, 0.0], 1.0), Side([0.0, -1.0, 0.0], 1.0)],
-    roof: Side([0.0, 0.0, 1.0], -1.0),
-};
-pub const TETRAHEDRON: Cell =
-    Cell { walls: &[X, Y, Z, Side([-1.0, -1.0, 0.0], 1.0)], roof: Side([1.0; 3], -1.0) };
-
-/// Each side adds at most one vertex to a convex polygon. Any more come from rounding, and are dropped.
-const MOST_VERTICES: usize = 12;
-
-struct Polygon([Point; MOST_VERTICES], usize);
-
-impl Polygon {
-    fn clip(&self, side: Side, result: &mut Self) {
-        result.1 = 0;
-        let Some(mut last) = self.0[..self.1].last().map(|&point| (point, side.depth(point)))
-        else {
-            return;
-        };
-        let mut keep = |point| {
-            if result.1 < MOST_VERTICES {
-                result.0[result.1] = point;
-                result.1 += 1;
-            }
-        };
-        for &point in &self.0[..self.1] {
-            let depth = side.depth(point);
-            if (depth < 0.0) != (last.1 < 0.0) {
-                keep(point + (last.0 - point).times(depth / (depth - last.1)));
-            }
-            if depth >= 0.0 {
-                keep(point);
-            }
-            last = (point, depth);
+impl<const IS_CUBE: bool> Cell<IS_CUBE> {
+    /// How far a point is within a wall, or above the floor or the roof.
+    #[inline(always)]
+    fn depth(side: usize, &[x, y, z, _]: &Vertex) -> f64 {
+        match (side, IS_CUBE) {
+            (0, _) => x,
+            (1, _) => y,
+            (FLOOR, _) => z,
+            (3, true) => 1.0 - x,
+            (4, true) => 1.0 - y,
+            (_, true) => z - 1.0,
+            (3, false) => 1.0 - (x + y),
+            (4, false) => 1.0,
+            (_, false) => x + y + z - 1.0,
         }
     }
 
-    /// Adds `sign` times the column between the polygon and the plane of `base`.
-    fn add_column(&self, base: Side, sign: f64, sum: &mut Moments) {
+    /// Puts in `space` the part of a polygon whose depth is not negative.
+    #[inline(always)]
+    fn clip(side: usize, polygon: &[Vertex], space: &mut [Vertex; 2 * MOST_VERTICES]) -> usize {
+        let (Some(mut last), mut count) = (polygon.last(), 0) else { return 0 };
+        let mut before = Self::depth(side, last);
+        for point in polygon {
+            let depth = Self::depth(side, point);
+            if (depth < 0.0) != (before < 0.0) {
+                let share = depth / (depth - before);
+                space[count] = from_fn(|r| point[r] + (last[r] - point[r]) * share);
+                count += 1;
+            }
+            space[count] = *point;
+            (last, before, count) = (point, depth, count + usize::from(depth >= 0.0));
+        }
+        count.min(MOST_VERTICES)
+    }
+
+    /// Adds 24 times the column between a polygon and the floor, or takes away that between it and the roof.
+    #[inline(always)]
+    fn add_column(base: usize, polygon: &[Vertex], sum: &mut Vertex) {
         // The column's height, and the point halfway up it.
-        let column = |i: usize| {
-            (
-                base.depth(self.0[i]),
-                self.0[i] - point::Point([0.0, 0.0, 0.5 * base.depth(self.0[i])]),
-            )
+        let column = |point: &Vertex| {
+            let height = Self::depth(base, point);
+            (height, from_fn::<_, 4, _>(|r| point[r] - [0.0, 0.0, 0.5, 0.0][r] * height))
         };
-        for i in 2..self.1 {
-            let [(f, a), (g, b), (h, c)] = [0, i - 1, i].map(column);
-            let (area, heights) = (sign * 0.5 * (b - a).cross(c - a).0[2], f + g + h);
-            let first = a.times(f + heights) + b.times(g + heights) + c.times(h + heights);
-            *sum = Moments(
-                sum.0 + area * heights * (1.0 / 3.0),
-                sum.1 + first.times(area * (1.0 / 12.0)),
-            );
+        let [first, second, rest @ ..] = polygon else { return };
+        let [(f, a), (mut g, mut b)] = [column(first), column(second)];
+        for point in rest {
+            let (h, c) = column(point);
+            let area = (b[0] - a[0]) * (c[1] - a[1]) - (b[1] - a[1]) * (c[0] - a[0]);
+            let (area, all) = (if base == FLOOR { area } else { -area }, f + g + h);
+            *sum = from_fn(|r| {
+                sum[r] + (a[r] * (f + all) + b[r] * (g + all) + c[r] * (h + all)) * area
+            });
+            (g, b) = (h, c);
         }
     }
-}
 
-impl Cell {
-    /// With `skips`, a triangle is clipped only to the sides that it crosses.
-    #[inline]
-    pub fn moments<const N: usize>(
-        &self,
-        points: &[Point; N],
-        triangles: &[[usize; 3]],
-        skips: bool,
-    ) -> Moments {
-        let sides = || self.walls.iter().chain([&self.roof]).enumerate();
-        let outside = |point| {
-            sides().fold(0, |bits, (k, side)| bits | u8::from(side.depth(point) < 0.0) << k)
-        };
-        let (codes, roof) =
-            (if skips { points.map(outside) } else { [0; N] }, 1 << self.walls.len());
-        let [one, other] = &mut [(); 2].map(|()| Polygon([ORIGIN; MOST_VERTICES], 0));
-        let (mut polygon, mut spare, mut sum) = (one, other, Moments(0.0, ORIGIN));
+    #[inline(always)]
+    pub fn moments<const N: usize>(points: &[Point; N], triangles: &[[usize; 3]]) -> Moments {
+        // A point's code has a bit for each side at which its depth is negative.
+        let (mut vertices, mut codes) = ([[1.0; 4]; N], [0_u32; N]);
+        for ((vertex, code), point) in vertices.iter_mut().zip(&mut codes).zip(points) {
+            vertex[..3].copy_from_slice(&point.0);
+            (0..=ROOF).for_each(|side| *code |= u32::from(Self::depth(side, vertex) < 0.0) << side);
+        }
+        let [one, other] = &mut [[[0.0; 4]; 2 * MOST_VERTICES]; 2];
+        let (mut polygon, mut spare, mut sum) = (one, other, [0.0; 4]);
         for &[a, b, c] in triangles {
             let (all, any) = (codes[a] & codes[b] & codes[c], codes[a] | codes[b] | codes[c]);
-            if all & !roof != 0 {
+            if all & !(1 << ROOF) != 0 {
                 continue;
             }
-            polygon.0[..3].copy_from_slice(&[points[a], points[b], points[c]]);
-            polygon.1 = 3;
-            for (_, &wall) in
-                self.walls.iter().enumerate().filter(|(k, _)| !skips || any >> k & 1 == 1)
-            {
-                polygon.clip(wall, spare);
-                std::mem::swap(&mut polygon, &mut spare);
+            (polygon[0], polygon[1], polygon[2]) = (vertices[a], vertices[b], vertices[c]);
+            let mut count = 3;
+            // Each side gets code of its own, in which its depth is simple.
+            macro_rules! clip_to {
+                ($($side:expr),+) => {$(
+                    if any >> $side & 1 == 1 {
+                        count = Self::clip($side, &polygon[..count], spare);
+                        std::mem::swap(&mut polygon, &mut spare);
+                    }
+                )+};
             }
-            polygon.add_column(Z, 1.0, &mut sum);
-            if all & roof == 0 {
-                polygon.clip(self.roof, spare);
-                spare.add_column(self.roof, -1.0, &mut sum);
+            clip_to!(0, 1, FLOOR, 3, 4);
+            Self::add_column(FLOOR, &polygon[..count], &mut sum);
+            if all == 0 {
+                let count = Self::clip(ROOF, &polygon[..count], spare);
+                Self::add_column(ROOF, &spare[..count], &mut sum);
             }
         }
-        sum
+        let [x, y, z, volume] = sum.map(|sum| sum * (1.0 / 24.0));
+        Moments(volume, point::Point([x, y, z]))
     }
-}
-
-/// Upstream's reciprocal, which is 0 for a flat cell.
-pub fn reciprocal(x: f64) -> f64 {
-    x / (x * x + 1e-100)
 }
 
 /// A function of `source`, which may use `point.cuh` and `column.cuh`.
 pub fn kernel(gpu: &Cuda, source: &str, function: &str) -> TeamKernel {
     let headers = concat!(include_str!("point.cuh"), include_str!("column.cuh"));
     TeamKernel::new(gpu, format!("{headers}\n#line 1\n{source}"), function)
-}
-
-/// The oracle: the moments of the overlap of two boxes, each given by its least and greatest corner.
-#[cfg(test)]
-pub fn overlap([one, other]: [[Point; 2]; 2]) -> Moments {
-    let low = point::Point([0, 1, 2].map(|r| one[0].0[r].max(other[0].0[r])));
-    let high = point::Point([0, 1, 2].map(|r| one[1].0[r].min(other[1].0[r])));
-    let volume = (high - low).0.iter().map(|side| side.max(0.0)).product();
-    Moments(volume, (low + high).times(0.5 * volume))
 }

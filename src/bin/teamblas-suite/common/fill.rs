@@ -38,6 +38,12 @@ pub fn uniform(len: usize) -> Result<Vector<f64>> {
     collect(len, stream())
 }
 
+/// Random numbers from `-most` to `most`, which are no part of upstream's data.
+pub fn moves(most: f64) -> impl FnMut() -> f64 {
+    let mut stream = stream();
+    move || stream.next().map_or(0.0, |u| most * (2.0 * u - 1.0))
+}
+
 /// Random signs, and then two other values in random places.
 pub fn integers(len: usize) -> Result<Vector<i32>> {
     let mut stream = stream();

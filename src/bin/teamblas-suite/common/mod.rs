@@ -1,7 +1,7 @@
 //! What several kernels share.
 
-pub mod blocks;
 mod checksum;
+pub mod clipping;
 pub mod column;
 mod data;
 pub mod device;
@@ -24,7 +24,7 @@ pub mod prelude {
     pub use super::recipe::{Domain, Field, Place, Recipe};
     pub use super::{Checksum, Data, arrays, fill, items, slices};
     pub(crate) use crate::kernel::portable;
-    pub use crate::kernel::{Clock, Counts, Entry, Kernel, MILLION};
+    pub use crate::kernel::{Clock, Counts, Entry, Kernel, MILLION, Settings};
 
     pub type Value<'c> = teamblas::Item<'c, f64>;
 }

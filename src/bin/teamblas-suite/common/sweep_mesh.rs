@@ -54,53 +54,61 @@ fn walk(p: Point<f64>, [a, b, c]: [Point<f64>; 3], places: &mut Vec<Place>) {
     boxes.into_iter().for_each(|(start, axes)| walk(start, axes, places));
 }
 
-/// For each element and each face `2 * axis + end`: the neighbour or -1, and the neighbour's side of
-/// their face as `2 * face + side`. Faces are numbered as they are first met.
-pub fn faces(n: usize, places: &[Place]) -> Result<Vector<i32>> {
-    let (index, mut elements) = (|[i, j, k]: Place| i + n * (j + n * k), vec![0; places.len()]);
+/// The corners of face `2 * axis + end`.
+const CORNERS: [[usize; 4]; 6] =
+    [[0, 2, 4, 6], [1, 3, 5, 7], [0, 1, 4, 5], [2, 3, 6, 7], [0, 1, 2, 3], [4, 5, 6, 7]];
+
+pub const ANGLES: usize = 72;
+
+/// Whether an angle runs down each axis. It is one of twelve azimuths on one of six polar levels.
+fn runs_down(angle: usize) -> [bool; 3] {
+    [(3..9).contains(&(angle % 12)), angle % 12 >= 6, angle < 36]
+}
+
+/// Upstream's tables for a cube of side `n`. An interior face f has the *sides* 2 f and 2 f + 1.
+///
+/// 0. For each of an element's six faces, its own side of that, or -1 on the boundary.
+/// 1. For each side, the four unknowns on it, each as 8 times its element plus its corner.
+/// 2. For each angle and each face of each element, whether the flow comes in there.
+/// 3. For each angle, the elements in upwind order.
+/// 4. For each angle, where its wavefronts start in that order, and where the last ends.
+pub fn tables(n: usize) -> Result<Vec<Vector<i32>>> {
+    let (places, index) = (hilbert(n), |[i, j, k]: Place| i + n * (j + n * k));
+    let (mut elements, mut faces, mut unknowns) =
+        (vec![0; places.len()], vec![-1; 6 * places.len()], Vec::new());
     places.iter().enumerate().for_each(|(element, &place)| elements[index(place)] = element);
-    let (mut table, mut count) = (vec![[[-1; 2]; 6]; places.len()], 0);
     for (element, place) in places.iter().enumerate() {
+        // Faces are numbered as they are first met.
         for face in [4, 2, 1, 3, 0, 5] {
             let mut beyond = *place;
             beyond[face / 2] = (beyond[face / 2] + 2 * (face % 2)).wrapping_sub(1);
-            if let Some(other) = (beyond[face / 2] < n)
-                .then(|| elements[index(beyond)])
-                .filter(|&other| other > element)
-            {
-                table[element][face] = [other as i32, 2 * count + 1];
-                table[other][face ^ 1] = [element as i32, 2 * count];
-                count += 1;
+            if beyond[face / 2] < n && elements[index(beyond)] > element {
+                for (element, face) in [(element, face), (elements[index(beyond)], face ^ 1)] {
+                    faces[6 * element + face] = unknowns.len() as i32 / 4;
+                    unknowns.extend(CORNERS[face].map(|corner| (8 * element + corner) as i32));
+                }
             }
         }
     }
-    fill::collect(12 * places.len(), table.into_iter().flatten().flatten())
-}
-
-/// The steps from the corner at which an octant enters. Its bits say which axes it runs down.
-fn distance(n: usize, octant: usize, place: Place) -> usize {
-    (0..3).map(|axis| if octant >> axis & 1 == 1 { n - 1 - place[axis] } else { place[axis] }).sum()
-}
-
-/// For each octant, the elements in upwind order.
-pub fn orders(n: usize, places: &[Place]) -> Result<Vector<i32>> {
-    let order = |octant| {
-        let mut elements = Vec::from_iter(0..places.len() as i32);
-        elements.sort_by_key(|&element| distance(n, octant, places[element as usize]));
-        elements
-    };
-    fill::collect(8 * places.len(), (0..8).flat_map(order))
-}
-
-/// The part of any octant's order that each wavefront is.
-pub fn wavefronts(n: usize) -> Vec<std::ops::Range<usize>> {
-    let (mut lengths, mut end) = (vec![0; 3 * n - 2], 0);
-    (0..n.pow(3)).for_each(|i| lengths[i % n + i / n % n + i / n / n] += 1);
-    let next = |len: usize| {
-        end += len;
-        end - len..end
-    };
-    lengths.into_iter().map(next).collect()
+    let (mut inflows, mut orders, mut waves) = (Vec::new(), Vec::new(), Vec::new());
+    for down in (0..ANGLES).map(runs_down) {
+        inflows
+            .extend((0..faces.len()).map(|face| i32::from(down[face % 6 / 2] == (face % 2 == 1))));
+        let distance = |&element: &i32| {
+            let steps = places[element as usize].iter().zip(down);
+            steps.map(|(&at, down)| if down { n - 1 - at } else { at }).sum::<usize>()
+        };
+        let mut order = Vec::from_iter(0..places.len() as i32);
+        order.sort_by_cached_key(distance);
+        waves.extend(
+            (0..3 * n - 1).map(|wave| order.partition_point(|own| distance(own) < wave) as i32),
+        );
+        orders.extend(order);
+    }
+    [faces, unknowns, inflows, orders, waves]
+        .map(|table| fill::collect(table.len(), table))
+        .into_iter()
+        .collect()
 }
 
 #[test]

@@ -9,9 +9,18 @@ pub type Cube<const Z: usize, const Y: usize, const X: usize> = [[[f64; X]; Y]; 
 pub type Table<const ROWS: usize, const COLS: usize> = [[f64; COLS]; ROWS];
 
 /// Upstream's arrays, by their lengths. The tables, the weights and the field hold ones, and the result zeros.
+///
+/// The tables' ones differ in their last bits. A chain never computes a sum twice, so with equal rows it would do less work
+/// than for any real basis.
 pub fn data(tables: &[usize], weights: usize, field: usize) -> Result<Data> {
-    let ones = tables.iter().copied().chain([weights, field]).map(|len| fill::constant(len, 1.0));
-    Data::new(ones.chain([fill::constant(field, 0.0)]))
+    let mut nudges = (1_u32..).map(|k| f64::from(k * k) * f64::EPSILON);
+    let tables =
+        tables.iter().map(|&len| fill::collect(len, nudges.by_ref().map(|nudge| 1.0 + nudge)));
+    Data::new(
+        tables.chain(
+            [(weights, 1.0), (field, 1.0), (field, 0.0)].map(|(len, x)| fill::constant(len, x)),
+        ),
+    )
 }
 
 pub fn cubes<const N: usize>(values: &mut [f64]) -> &mut [Cube<N, N, N>] {
@@ -108,7 +117,7 @@ pub mod fused {
         clock.repeat(exec, || kernel.run([w.into(), x.into(), y.view_mut().reshape(field)?.into()]))
     }
 
-    /// A table that is stored by columns. Its values are compiled in, and its arithmetic is not.
+    /// A table that is stored by columns. Its values are compiled in.
     pub fn table<'c>(
         chain: &'c Chain<f64>,
         stored: &Vector<f64, impl Memory>,

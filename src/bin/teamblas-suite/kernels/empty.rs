@@ -1,10 +1,7 @@
-//! A loop with no body, which measures the cost of a launch.
+//! A loop with no body, which measures the cost of a launch. The least chain only checks a condition, and touches no array.
 
-use std::hint::black_box;
+use teamblas::Array;
 
-use teamblas::{TeamKernel, parallel_for};
-
-use crate::common::device::threads;
 use crate::common::prelude::*;
 
 pub const ENTRIES: &[Entry] =
@@ -12,9 +9,31 @@ pub const ENTRIES: &[Entry] =
 
 struct Empty(usize);
 
+impl Empty {
+    fn portable<E: Executor>(
+        &self,
+        exec: &E,
+        _: &mut Data<E::Memory>,
+        clock: &mut Clock,
+    ) -> Result<()> {
+        let chain = Chain::<f64>::new();
+        chain.scalar("true").require("it is true");
+        // Nothing reads this one. It counts the items.
+        chain.input("count", []);
+        let (kernel, one) = (chain.compile(exec)?, Array::<f64, _, _>::zeros(exec, (1, []))?);
+        let count = one.view().stretch(0, self.0)?;
+        clock.repeat(exec, || kernel.run_with_status([1.0.into(), count.into()]).map(drop))
+    }
+}
+
 impl Kernel for Empty {
     fn counts(&self) -> Counts {
-        Counts { size: self.0, flops: 0, bytes_moved: 0, bytes_allocated: 0 }
+        Counts::streaming(self.0, 0, 0)
+    }
+
+    /// A GPU keeps a status for each item.
+    fn memory(&self, _: usize) -> usize {
+        4 * self.0
     }
 
     fn data(&self) -> Result<Data> {
@@ -22,18 +41,10 @@ impl Kernel for Empty {
     }
 
     fn plain(&self, _: &mut Data) {
-        (0..self.0).for_each(|_| black_box(()));
+        (0..self.0).for_each(|_| std::hint::black_box(()));
     }
 
-    fn rayon(&self, cpu: &Cpu, _: &mut Data, clock: &mut Clock) -> Result<()> {
-        clock.repeat(cpu, || parallel_for(cpu, 0..self.0, (), |_, ()| black_box(())))
-    }
-
-    fn cuda(&self, gpu: &Cuda, _: &mut Data<Device>, clock: &mut Clock) -> Result<()> {
-        let kernel = TeamKernel::new(gpu, "__device__ void nothing(auto&) {}", "nothing");
-        // SAFETY: it touches no memory.
-        clock.repeat(gpu, || unsafe { kernel.launch(threads(self.0), []) })
-    }
+    portable!();
 
     fn checksum(&self, _: &Data) -> Checksum {
         Checksum::default()

@@ -1,50 +1,54 @@
-// One wavefront. A thread solves for one angle, group and element in its registers, and the groups of an
-// element share their loads.
+// One wavefront of each angle. A thread solves for one angle, group and element in its registers, and the groups of an
+// element share their loads. common/sweep_mesh.rs describes the tables.
 constexpr int ANGLES = 72, GROUPS = 16;
 
-// Corner k of the face at one end of an axis.
-__device__ constexpr int corner(int axis, int end, int k) { return k % (1 << axis) | end << axis | k >> axis << (axis + 1); }
-
-// Every run of doubles here starts on 16 bytes.
-template <int N>
-__device__ void load(f64 (&target)[N], const f64* source) {
+// Every run of numbers here starts on 16 bytes.
+template <class T, int N>
+__device__ void load(T (&target)[N], const T* source) {
 #pragma unroll
-  for (int i = 0; i < N; i += 2) {
-    const double2 pair = *reinterpret_cast<const double2*>(source + i);
-    target[i] = pair.x, target[i + 1] = pair.y;
+  for (int i = 0; i < N; i += 16 / sizeof(T)) {
+    const int4 piece = *reinterpret_cast<const int4*>(source + i);
+    memcpy(target + i, &piece, 16);
   }
 }
 
-__device__ void solve(auto& team, i64 start, f64 coupling, auto orders, auto faces, auto sources, auto matrices, auto blocks, auto shifts, auto masses, auto x) {
+__device__ void solve(auto& team, i64 wave, f64 coupling, auto faces, auto unknowns, auto inflows, auto orders, auto waves, auto sources, auto matrices,
+                      auto blocks, auto shifts, auto masses, auto x) {
   const u32 index = team.index, group = index % GROUPS, angle = index / GROUPS % ANGLES;
-  const int octant = (angle % 12 >= 3 && angle % 12 < 9) | (angle % 12 >= 6) << 1 | (angle < 36) << 2;
-  const i64 elements = orders.size / 8, element = orders[octant * elements + start + index / (GROUPS * ANGLES)];
+  const i32* const own = &waves[waves.size / ANGLES * angle + wave];
+  const i64 elements = faces.size / 6, place = own[0] + index / (GROUPS * ANGLES);
+  if (place >= own[1]) return;
+  const i64 element = orders[angle * elements + place], item = angle * elements + element;
   f64* const solutions = &x[(angle * GROUPS + group) * elements * 8];
+  // The matrices come while the faces are taken.
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(&matrices[item * 64 + group * 4]));
+  asm volatile("prefetch.global.L1 [%0];" ::"l"(&masses[element * 64 + group * 4]));
+  const f64 shift = shifts[group * elements + element];
 
-  f64 a[64], b[8];
-  load(b, &sources[(angle * elements + element) * 8]);
+  f64 a[64], b[8], mass[64];
+  load(b, &sources[item * 8]);
+  u32 wanted = 0;
 #pragma unroll
-  for (int axis = 0; axis < 3; axis++) {
-    const bool end = octant >> axis & 1;
-    const i32* face = &faces[12 * element + 4 * axis + 2 * end];
-    if (face[0] < 0) continue;
-    f64 block[16], upwind[8];
-    load(block, &blocks[blocks.size / ANGLES * angle + 16ll * face[1]]);
-    load(upwind, solutions + 8ll * face[0]);
+  for (int face = 0; face < 6; face++) wanted |= ((inflows[6 * item + face] != 0) & (faces[6 * element + face] >= 0)) << face;
+  for (; wanted != 0; wanted &= wanted - 1) {
+    const i64 side = faces[6 * element + __ffs(wanted) - 1];
+    i32 to[4], from[4];
+    f64 block[16];
+    load(to, &unknowns[4 * side]), load(from, &unknowns[4 * (side ^ 1)]);
+    load(block, &blocks[blocks.size / ANGLES * angle + 16 * (side ^ 1)]);
 #pragma unroll
     for (int i = 0; i < 4; i++) {
       f64 inflow = 0;
 #pragma unroll
-      for (int j = 0; j < 4; j++) inflow += block[4 * i + j] * (end ? upwind[corner(axis, 0, j)] : upwind[corner(axis, 1, j)]);
-      b[corner(axis, 0, i)] -= end ? 0 : coupling * inflow;
-      b[corner(axis, 1, i)] -= end ? coupling * inflow : 0;
+      for (int j = 0; j < 4; j++) inflow += block[4 * i + j] * solutions[from[j]];
+#pragma unroll
+      for (int k = 0; k < 8; k++)
+        if ((to[i] & 7) == k) b[k] -= coupling * inflow;
     }
   }
 
-  f64 mass[64];
-  load(a, &matrices[(angle * elements + element) * 64]);
+  load(a, &matrices[item * 64]);
   load(mass, &masses[element * 64]);
-  const f64 shift = shifts[group * elements + element];
 #pragma unroll
   for (int i = 0; i < 64; i++) a[i] += shift * mass[i];
   // A failure leaves numbers that are not finite, which fail the checksum.

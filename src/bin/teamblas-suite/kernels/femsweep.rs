@@ -6,19 +6,16 @@ use teamblas::{Team, TeamKernel, Transpose, ViewMut, for_each_team};
 
 use crate::common::device::{input, number, output, threads};
 use crate::common::prelude::*;
-use crate::common::{side, sweep_mesh};
+use crate::common::side;
+use crate::common::sweep_mesh::{self, ANGLES};
 
 pub const ENTRIES: &[Entry] = &[Entry::new("Apps_FEMSWEEP", 144_000, 1, |size| {
     Box::new(Sweep(side((size as f64 / 1152.0).max(1.0))))
 })
 .with_tolerance(5e-6)];
 
-/// `femsweep.cu` mirrors these.
-const ANGLES: usize = 72;
+/// `femsweep.cu` mirrors it, and the number of angles.
 const GROUPS: usize = 16;
-/// The corners of face `2 * axis + end`.
-const CORNERS: [[usize; 4]; 6] =
-    [[0, 2, 4, 6], [1, 3, 5, 7], [0, 1, 4, 5], [2, 3, 6, 7], [0, 1, 2, 3], [4, 5, 6, 7]];
 
 /// A CPU thread solves for this many elements of a wavefront in one call. An odd number keeps the entries
 /// of a system in different sets of the cache.
@@ -27,18 +24,13 @@ const ELEMENTS: usize = 5;
 /// So many elements along each axis.
 struct Sweep(usize);
 
-/// A bit for each axis that an angle runs down. It is one of twelve azimuths on one of six polar levels.
-fn octant(angle: usize) -> usize {
-    usize::from((3..9).contains(&(angle % 12)))
-        | usize::from(angle % 12 >= 6) << 1
-        | usize::from(angle < 36) << 2
-}
-
-/// What one angle reads.
+/// What one angle reads. [`sweep_mesh::tables`] describes the first five.
 struct Angle<'a> {
-    octant: usize,
+    faces: &'a [[i32; 6]],
+    unknowns: &'a [[i32; 4]],
+    inflows: &'a [[i32; 6]],
     order: &'a [i32],
-    faces: &'a [[[i32; 2]; 6]],
+    waves: &'a [i32],
     sources: &'a [[f64; 8]],
     matrices: &'a [[f64; 64]],
     blocks: &'a [[f64; 16]],
@@ -50,18 +42,19 @@ struct Angle<'a> {
 
 impl<'a> Angle<'a> {
     /// Each, with the solutions of its groups.
-    fn all(data: &'a mut Data) -> Vec<(Self, &'a mut [[f64; 8]])> {
-        let ([b, a, f, shifts, m, x], [faces, orders]) =
-            (slices(&mut data.reals), slices(&mut data.ints));
-        let ([b, a, f, shifts, m], faces, orders, coupling) =
-            ([&*b, a, f, shifts, m], &*faces, &*orders, data.scalars[0]);
-        let part =
-            |all: &'a [f64], angle: usize| &all[all.len() / ANGLES * angle..][..all.len() / ANGLES];
-        let elements = orders.len() / 8;
+    fn all(data: &'a mut Data) -> Vec<(Self, &'a mut [f64])> {
+        fn part<T>(all: &[T], angle: usize) -> &[T] {
+            &all[all.len() / ANGLES * angle..][..all.len() / ANGLES]
+        }
+        let [b, a, f, shifts, m, x] = slices(&mut data.reals);
+        let ([b, a, f, shifts, m], coupling) = ([&*b, a, f, shifts, m], data.scalars[0]);
+        let [faces, unknowns, inflows, orders, waves] = slices(&mut data.ints).map(|table| &*table);
         let of = |angle: usize| Self {
-            octant: octant(angle),
-            order: &orders[octant(angle) * elements..][..elements],
-            faces: faces.as_chunks().0.as_chunks().0,
+            faces: faces.as_chunks().0,
+            unknowns: unknowns.as_chunks().0,
+            inflows: part(inflows, angle).as_chunks().0,
+            order: part(orders, angle),
+            waves: part(waves, angle),
             sources: part(b, angle).as_chunks().0,
             matrices: part(a, angle).as_chunks().0,
             blocks: part(f, angle).as_chunks().0,
@@ -69,35 +62,44 @@ impl<'a> Angle<'a> {
             masses: m.as_chunks().0,
             coupling,
         };
-        (0..ANGLES).map(of).zip(x.as_chunks_mut().0.chunks_mut(GROUPS * elements)).collect()
+        (0..ANGLES).map(of).zip(x.chunks_mut(x.len() / ANGLES)).collect()
     }
 
-    /// An element's right-hand side, given the solutions of its group upwind of it.
+    /// The elements of each wavefront.
+    fn wavefronts(&self) -> impl Iterator<Item = &[i32]> {
+        self.waves.windows(2).map(|ends| &self.order[ends[0] as usize..ends[1] as usize])
+    }
+
+    /// An element's right-hand side for `N` groups, whose solutions are `x`.
     #[inline(always)]
-    fn source(&self, element: usize, x: &[[f64; 8]]) -> [f64; 8] {
-        let mut source = self.sources[element];
-        for axis in 0..3 {
-            match self.octant >> axis & 1 {
-                0 => self.take_inflow(element, 2 * axis, x, &mut source),
-                _ => self.take_inflow(element, 2 * axis + 1, x, &mut source),
+    fn source<const N: usize>(&self, element: usize, x: &[f64]) -> [[f64; N]; 8] {
+        let mut source = [[0.0; N]; 8];
+        source.iter_mut().zip(self.sources[element]).for_each(|(all, own)| *all = [own; N]);
+        for (side, inflow) in self.faces[element].into_iter().zip(self.inflows[element]) {
+            if side < 0 || inflow == 0 {
+                continue;
+            }
+            let (side, mut upwind) = (side as usize, [[0.0; N]; 4]);
+            for (all, from) in upwind.iter_mut().zip(self.unknowns[side ^ 1]) {
+                (0..N).for_each(|group| all[group] = x[x.len() / N * group + from as usize]);
+            }
+            for (row, to) in
+                self.blocks[side ^ 1].as_chunks::<4>().0.iter().zip(self.unknowns[side])
+            {
+                for (group, own) in source[to as usize % 8].iter_mut().enumerate() {
+                    let term = |j: usize| row[j] * upwind[j][group];
+                    *own -= self.coupling * (term(0) + term(1) + term(2) + term(3));
+                }
             }
         }
         source
     }
 
-    #[inline(always)]
-    fn take_inflow(&self, element: usize, face: usize, x: &[[f64; 8]], source: &mut [f64; 8]) {
-        if let [neighbour @ (0..), block] = self.faces[element][face] {
-            let (block, upwind) = (&self.blocks[block as usize], &x[neighbour as usize]);
-            for i in 0..4 {
-                let term = |j: usize| block[4 * i + j] * upwind[CORNERS[face ^ 1][j]];
-                source[CORNERS[face][i]] -= self.coupling * (term(0) + term(1) + term(2) + term(3));
-            }
-        }
-    }
-
-    fn solve_plainly(&self, group: usize, element: usize, x: &[[f64; 8]]) -> [f64; 8] {
-        let (shift, mut b) = (self.shifts[group * x.len() + element], self.source(element, x));
+    fn solve_plainly(&self, group: usize, element: usize, x: &[f64]) -> [f64; 8] {
+        let (shift, mut b) = (
+            self.shifts[group * self.order.len() + element],
+            self.source(element, x).map(|[own]| own),
+        );
         let mut a: [_; 64] =
             std::array::from_fn(|i| self.matrices[element][i] + shift * self.masses[element][i]);
         for k in 0..8 {
@@ -121,7 +123,7 @@ impl<'a> Angle<'a> {
         cpu: &Cpu,
         team: &Team,
         elements: &[i32],
-        x: &mut [[f64; 8]],
+        x: &mut [f64],
         space: &mut Space,
     ) -> Result<()> {
         let all = self.order.len();
@@ -137,12 +139,8 @@ impl<'a> Angle<'a> {
                             self.matrices[element][i] + shift * self.masses[element][i]
                         });
                     }
-                    for (group, x) in x.chunks(all).enumerate() {
-                        self.source(element, x)
-                            .into_iter()
-                            .enumerate()
-                            .for_each(|(i, value)| space[64 + i][slot][group] = value);
-                    }
+                    let source = self.source(element, x);
+                    (0..8).for_each(|i| space[64 + i][slot] = source[i]);
                 }
             },
         );
@@ -159,7 +157,7 @@ impl<'a> Angle<'a> {
         .check()?;
         for (slot, &element) in elements.iter().enumerate() {
             (0..GROUPS).for_each(|group| {
-                x[group * all + element as usize] =
+                x.as_chunks_mut::<8>().0[group * all + element as usize] =
                     std::array::from_fn(|i| space[64 + i][slot][group])
             });
         }
@@ -190,7 +188,7 @@ impl Kernel for Sweep {
     }
 
     fn data(&self) -> Result<Data> {
-        let (e, places) = (self.elements(), sweep_mesh::hilbert(self.0));
+        let e = self.elements();
         let inputs = [
             ANGLES * e * 8,
             ANGLES * e * 64,
@@ -199,9 +197,8 @@ impl Kernel for Sweep {
             e * 64,
         ]
         .map(fill::uniform);
-        let ints = vec![sweep_mesh::faces(self.0, &places)?, sweep_mesh::orders(self.0, &places)?];
         Ok(Data {
-            ints,
+            ints: sweep_mesh::tables(self.0)?,
             scalars: vec![0.0],
             ..Data::new(inputs.into_iter().chain([fill::constant(ANGLES * GROUPS * e * 8, 0.0)]))?
         })
@@ -209,21 +206,20 @@ impl Kernel for Sweep {
 
     fn plain(&self, data: &mut Data) {
         for (angle, x) in Angle::all(data) {
-            for (group, x) in x.chunks_mut(self.elements()).enumerate() {
-                angle.order.iter().for_each(|&element| {
-                    x[element as usize] = angle.solve_plainly(group, element as usize, x)
-                });
+            for (group, x) in x.chunks_mut(8 * self.elements()).enumerate() {
+                for element in angle.wavefronts().flatten().map(|&element| element as usize) {
+                    x.as_chunks_mut().0[element] = angle.solve_plainly(group, element, x);
+                }
             }
         }
     }
 
     fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()> {
-        let (mut angles, wavefronts) = (Angle::all(data), sweep_mesh::wavefronts(self.0));
+        let mut angles = Angle::all(data);
         clock.repeat(cpu, || {
             for_each_team(cpu, ANGLES, &mut angles[..], |team, (angle, x)| {
                 let mut space = [[[0.0; GROUPS]; ELEMENTS]; 72];
-                let mut batches =
-                    wavefronts.iter().flat_map(|wave| angle.order[wave.clone()].chunks(ELEMENTS));
+                let mut batches = angle.wavefronts().flat_map(|wave| wave.chunks(ELEMENTS));
                 batches
                     .try_for_each(|elements| angle.solve_batch(cpu, team, elements, x, &mut space))
             })
@@ -231,28 +227,25 @@ impl Kernel for Sweep {
     }
 
     fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()> {
-        let ([b, a, f, shifts, m, x], [faces, orders], coupling) =
-            (arrays(&mut data.reals), arrays(&mut data.ints), data.scalars[0]);
-        let (kernel, wavefronts) = (
-            TeamKernel::new(gpu, include_str!("femsweep.cu"), "solve"),
-            sweep_mesh::wavefronts(self.0),
+        let (kernel, waves) =
+            (TeamKernel::new(gpu, include_str!("femsweep.cu"), "solve"), data.ints[4].to_vec()?);
+        // A launch has threads for the longest of the angles' wavefronts.
+        let each = waves.len() / ANGLES;
+        let longest =
+            |wave: usize| waves.chunks(each).map(|own| own[wave + 1] - own[wave]).fold(0, i32::max);
+        let (lens, (x, inputs)) = (
+            Vec::from_iter((0..each - 1).map(longest)),
+            data.reals.split_last_mut().expect("it has six"),
         );
         clock.repeat(gpu, || {
-            wavefronts.iter().try_for_each(|wave| {
-                let arguments = [
-                    number(wave.start),
-                    coupling.into(),
-                    input(orders),
-                    input(faces),
-                    input(b),
-                    input(a),
-                    input(f),
-                    input(shifts),
-                    input(m),
-                    output(x),
-                ];
-                // SAFETY: each thread writes its own solution, and reads those of earlier wavefronts.
-                unsafe { kernel.launch(threads(wave.len() * ANGLES * GROUPS), arguments) }
+            lens.iter().enumerate().try_for_each(|(wave, &len)| {
+                let arrays =
+                    data.ints.iter().map(input).chain(inputs.iter().map(input)).chain([output(x)]);
+                let arguments = Vec::from_iter(
+                    [number(wave), data.scalars[0].into()].into_iter().chain(arrays),
+                );
+                // SAFETY: `data` made the tables. Each thread writes its own solution, and reads those of earlier wavefronts.
+                unsafe { kernel.launch(threads(len as usize * ANGLES * GROUPS), arguments) }
             })
         })
     }
@@ -270,6 +263,33 @@ mod tests {
     use crate::kernel::Variant;
     use crate::testing::*;
 
+    /// Turns the corners of each side, and leaves out some faces, inflows and elements. Each wavefront is shuffled and cut in two.
+    fn shuffle_and_thin_the_tables(data: &mut Data, count: usize) -> Result<()> {
+        let ([faces, unknowns, inflows, orders, waves], mut rng) =
+            (slices(&mut data.ints), fastrand::Rng::with_seed(1));
+        faces.iter_mut().filter(|side| **side / 2 % 5 == 0).for_each(|side| *side = -1);
+        unknowns.chunks_mut(4).enumerate().for_each(|(side, own)| own.rotate_left(side % 3));
+        inflows.chunks_mut(6).step_by(7).for_each(|own| own.fill(0));
+        let mut starts = Vec::new();
+        for (angle, (order, waves)) in
+            orders.chunks_mut(count).zip(waves.chunks(waves.len() / ANGLES)).enumerate()
+        {
+            let mut kept = Vec::new();
+            for ends in waves.windows(2) {
+                let (wave, start) = (&mut order[ends[0] as usize..ends[1] as usize], kept.len());
+                rng.shuffle(wave);
+                kept.extend(
+                    wave.iter().filter(|&&e| !(angle * count + e as usize).is_multiple_of(11)),
+                );
+                starts.extend([start, rng.usize(start..=kept.len())]);
+            }
+            starts.push(kept.len());
+            order[..kept.len()].copy_from_slice(&kept);
+        }
+        data.ints[4] = fill::from_fn(starts.len(), |i| starts[i] as i32)?;
+        Ok(())
+    }
+
     fn solves_the_coupled_system(variant: &Variant) -> Result<()> {
         let (kernel, places, count) = (Sweep(4), sweep_mesh::hilbert(4), 64);
         let mut data = Data { scalars: vec![1.0], ..perturbed(&kernel, 0.0, 1.0)? };
@@ -278,7 +298,8 @@ mod tests {
             .chunks_mut(64)
             .flat_map(|a| a.iter_mut().step_by(9))
             .for_each(|x| *x += 17.0);
-        let [_, [b, a, f, shifts, m, x]] = run(variant, &kernel, &mut data)?;
+        shuffle_and_thin_the_tables(&mut data, count)?;
+        let [[.., given], [b, a, f, shifts, m, x]] = run::<6>(variant, &kernel, &mut data)?;
 
         // Each element's neighbours with the outward normals, and the number of each pair's face.
         let (mut neighbours, mut numbers) = (vec![Vec::new(); count], HashMap::new());
@@ -298,8 +319,13 @@ mod tests {
                 ));
             }
         }
-        let on_face = |axis: usize, step: i32| {
-            (0..8).filter(move |c| (c >> axis & 1 == 1) == (step > 0)).enumerate()
+        let on_face = |axis: usize, step: i32, side: usize| {
+            (0..8)
+                .filter(move |c| (c >> axis & 1 == 1) == (step > 0))
+                .cycle()
+                .skip(side % 3)
+                .take(4)
+                .enumerate()
         };
         for (system, solution) in x.chunks(8).enumerate() {
             let (angle, group, e) =
@@ -307,17 +333,22 @@ mod tests {
             let azimuth = (2 * (angle % 12) + 1) as f64 * std::f64::consts::PI / 12.0;
             let (direction, own) =
                 ([azimuth.cos(), azimuth.sin(), (angle / 12) as f64 - 2.5], angle * count + e);
+            if own % 11 == 0 {
+                assert_eq!(solution, &given[8 * system..][..8]);
+                continue;
+            }
             let entry = |at: usize| a[64 * own + at] + shifts[group * count + e] * m[64 * e + at];
             let mut product: [f64; 8] =
                 std::array::from_fn(|i| (0..8).map(|j| entry(8 * i + j) * solution[j]).sum());
-            for &(other, axis, step, face) in neighbours[e]
-                .iter()
-                .filter(|&&(_, axis, step, _)| direction[axis] * f64::from(step) < 0.0)
+            for &(other, axis, step, face) in
+                neighbours[e].iter().filter(|&&(_, axis, step, face)| {
+                    direction[axis] * f64::from(step) < 0.0 && face % 5 != 0 && own % 7 != 0
+                })
             {
-                let block =
-                    &f[16 * (2 * (angle * numbers.len() + face) + usize::from(other > e))..];
-                for (i, corner) in on_face(axis, step) {
-                    product[corner] += on_face(axis, -step)
+                let side = 2 * face + usize::from(other > e);
+                let block = &f[16 * (2 * angle * numbers.len() + side)..];
+                for (i, corner) in on_face(axis, step, side ^ 1) {
+                    product[corner] += on_face(axis, -step, side)
                         .map(|(j, c)| block[4 * i + j] * x[8 * (system - e + other) + c])
                         .sum::<f64>();
                 }

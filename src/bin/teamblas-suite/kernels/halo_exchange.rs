@@ -51,6 +51,10 @@ impl Kernel for Exchange {
         }
     }
 
+    fn configure(&mut self, settings: &Settings) -> bool {
+        self.halo.configure(settings)
+    }
+
     portable!();
 
     fn checksum(&self, data: &Data) -> Checksum {
@@ -179,15 +183,17 @@ mod with_mpi {
                     }
                 };
             }
-            let mut exchange = HaloExchange::new(
+            let mut exchange = HaloExchange::with_buffers(
                 exec,
                 &SimpleCommunicator::world(),
                 &pattern,
                 Transport::TwoSided,
+                halo.buffers,
             )?;
             if self.packs {
                 return clock.repeat(exec, || {
-                    exchange.exchange(fields.view_mut().reshape((VARIABLES, [halo.cells()]))?)
+                    exchange.exchange(fields.view_mut().reshape((VARIABLES, [halo.cells()]))?)?;
+                    exec.synchronize()
                 });
             }
             // As upstream's, this kernel starts and ends with its messages in their buffers.

@@ -1,25 +1,29 @@
 //! Packs a block's boundary cells into 26 messages, and unpacks 26 messages into its ghost cells.
-//!
-//! We always do that in one pass, so HALO_PACKING and HALO_PACKING_FUSED are the same here.
 
 use std::ops::Range;
 
-use teamblas::{Array, TeamKernel, parallel_for};
+use teamblas::{HaloBuffers, HaloPacker, HaloPattern};
 
-use crate::common::device::{input, output, threads};
 use crate::common::prelude::*;
-use crate::common::side;
+use crate::common::{Vector, side};
 
 pub const ENTRIES: &[Entry] = &[
-    Entry::new("Comm_HALO_PACKING", MILLION, 200, |size| Box::new(Halo::new(size))).exact(),
+    Entry::new("Comm_HALO_PACKING", MILLION, 200, |size| {
+        Box::new(Halo { together: 1, ..Halo::new(size) })
+    })
+    .exact(),
     Entry::new("Comm_HALO_PACKING_FUSED", MILLION, 200, |size| Box::new(Halo::new(size))).exact(),
 ];
 
-/// It mirrors `VARIABLES` in `halo_packing.cu`.
 pub(super) const VARIABLES: usize = 3;
 
-/// So many cells along each axis, with a ghost at each end.
-pub(super) struct Halo(usize);
+pub(super) struct Halo {
+    /// The cells along each axis, besides a ghost at each end.
+    n: usize,
+    /// The messages of one pass.
+    together: usize,
+    pub(super) buffers: HaloBuffers,
+}
 
 pub(super) struct Message {
     pub(super) direction: [isize; 3],
@@ -31,7 +35,7 @@ pub(super) struct Message {
 
 impl Halo {
     pub(super) fn new(size: usize) -> Self {
-        Self(side(size as f64))
+        Self { n: side(size as f64), together: 26, buffers: HaloBuffers::Host }
     }
 
     /// In plain loops.
@@ -41,26 +45,101 @@ impl Halo {
             for (values, field) in
                 outgoing[values].chunks_mut(cells.len()).zip(fields.chunks(self.cells()))
             {
-                pack(values, &send[cells.clone()], field);
+                values
+                    .iter_mut()
+                    .zip(&send[cells.clone()])
+                    .for_each(|(value, &cell)| *value = field[cell as usize]);
             }
         }
     }
 
     pub(super) fn unpack(&self, data: &mut Data) {
-        let ([_, incoming, fields], [_, receive], messages) =
-            (slices(&mut data.reals), slices(&mut data.ints), self.messages());
-        fields
-            .chunks_mut(self.cells())
-            .enumerate()
-            .for_each(|(v, field)| unpack(&messages, incoming, receive, v, field));
+        let ([_, incoming, fields], [_, receive]) =
+            (slices(&mut data.reals), slices(&mut data.ints));
+        for Message { cells, values, .. } in self.messages() {
+            for (values, field) in
+                incoming[values].chunks(cells.len()).zip(fields.chunks_mut(self.cells()))
+            {
+                values
+                    .iter()
+                    .zip(&receive[cells.clone()])
+                    .for_each(|(value, &cell)| field[cell as usize] = *value);
+            }
+        }
+    }
+
+    /// Like upstream, it waits after each pass that packs, and after the last that unpacks.
+    fn portable<E: Executor>(
+        &self,
+        exec: &E,
+        data: &mut Data<E::Memory>,
+        clock: &mut Clock,
+    ) -> Result<()> {
+        let ([outgoing, incoming, fields], messages) = (arrays(&mut data.reals), self.messages());
+        let (lists, mut packers) = ([data.ints[0].to_vec()?, data.ints[1].to_vec()?], Vec::new());
+        for ranks in Vec::from_iter(0..26).chunks(self.together) {
+            let mut pattern = HaloPattern::new(self.cells());
+            for &rank in ranks {
+                let cells = |side: usize| {
+                    lists[side][messages[rank as usize].cells.clone()]
+                        .iter()
+                        .map(|&cell| cell as usize)
+                };
+                pattern.fields(VARIABLES).send(rank, cells(0)).receive(rank, cells(1));
+            }
+            packers.push(HaloPacker::new(exec, &pattern, self.buffers)?);
+        }
+        self.copy_messages(exec, &mut packers, incoming, true)?;
+        let mut fields = fields.view_mut().reshape((VARIABLES, [self.cells()]))?;
+        clock.repeat(exec, || {
+            for packer in &mut packers {
+                packer.pack(fields.view())?;
+                exec.synchronize()?;
+            }
+            packers.iter_mut().try_for_each(|packer| packer.unpack(fields.view_mut()))?;
+            exec.synchronize()
+        })?;
+        self.copy_messages(exec, &mut packers, outgoing, false)
+    }
+
+    /// Fills the packers' incoming messages from upstream's buffer, or that from their outgoing ones.
+    fn copy_messages<E: Executor>(
+        &self,
+        exec: &E,
+        packers: &mut [HaloPacker<f64, E>],
+        buffer: &mut Vector<f64, E::Memory>,
+        is_incoming: bool,
+    ) -> Result<()> {
+        let (messages, mut copy) = (self.messages(), buffer.to_vec()?);
+        let part = |rank: i32| messages[rank as usize].values.clone();
+        for packer in packers {
+            if self.buffers == HaloBuffers::Host {
+                for (&rank, own) in &mut packer.messages()?[usize::from(is_incoming)] {
+                    let theirs = &mut copy[part(rank)];
+                    if is_incoming {
+                        own.copy_from_slice(theirs)
+                    } else {
+                        theirs.copy_from_slice(own)
+                    }
+                }
+                continue;
+            }
+            for (&rank, own) in &mut packer.message_views()?[usize::from(is_incoming)] {
+                let mut both = [own.view_mut(), buffer.view_mut().slice(0, part(rank))?];
+                both.rotate_left(is_incoming.into());
+                let [from, to] = both;
+                teamblas::copy(exec, from.view(), to)?;
+            }
+        }
+        if self.buffers == HaloBuffers::Host { buffer.copy_from_slice(&copy) } else { Ok(()) }
     }
 
     pub(super) fn cells(&self) -> usize {
-        (self.0 + 2).pow(3)
+        (self.n + 2).pow(3)
     }
 
     pub(super) fn ghosts(&self) -> usize {
-        self.cells() - self.0.pow(3)
+        self.cells() - self.n.pow(3)
     }
 
     /// Faces, edges and then corners. Each starts on a cache line.
@@ -70,7 +149,7 @@ impl Halo {
         for (axes, signs) in
             axes.into_iter().flat_map(|axes| (0..1 << axes.len()).map(move |signs| (axes, signs)))
         {
-            let (mut direction, len) = ([0; 3], self.0.pow(3 - axes.len() as u32));
+            let (mut direction, len) = ([0; 3], self.n.pow(3 - axes.len() as u32));
             axes.iter()
                 .rev()
                 .enumerate()
@@ -91,7 +170,7 @@ impl Halo {
         direction: [isize; 3],
         depth: usize,
     ) -> impl Iterator<Item = i32> + use<> {
-        let m = self.0 + 2;
+        let m = self.n + 2;
         let [is, js, ks] = direction.map(|step| {
             [depth..depth + 1, 1..m - 1, m - 1 - depth..m - depth][(step + 1) as usize].clone()
         });
@@ -100,30 +179,10 @@ impl Halo {
     }
 }
 
-fn pack(values: &mut [f64], cells: &[i32], field: &[f64]) {
-    values.iter_mut().zip(cells).for_each(|(value, &cell)| *value = field[cell as usize]);
-}
-
-fn unpack(
-    messages: &[Message],
-    incoming: &[f64],
-    receive: &[i32],
-    variable: usize,
-    field: &mut [f64],
-) {
-    for Message { cells, values, .. } in messages {
-        let values = &incoming[values.start + variable * cells.len()..];
-        receive[cells.clone()]
-            .iter()
-            .zip(values)
-            .for_each(|(&cell, value)| field[cell as usize] = *value);
-    }
-}
-
 impl Kernel for Halo {
     fn counts(&self) -> Counts {
         Counts {
-            size: self.0.pow(3),
+            size: self.n.pow(3),
             flops: 0,
             bytes_moved: 120 * self.ghosts(),
             bytes_allocated: 24 * self.cells() + 56 * self.ghosts(),
@@ -153,50 +212,12 @@ impl Kernel for Halo {
         self.unpack(data);
     }
 
-    /// A variable is unpacked right after it is packed, while the cells beside its ghosts are in the cache.
-    fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()> {
-        let ([mut outgoing, incoming, fields], [send, receive], messages) =
-            (slices(&mut data.reals), slices(&mut data.ints), self.messages());
-        let mut variables: Vec<_> =
-            fields.chunks_mut(self.cells()).map(|field| (field, Vec::new())).collect();
-        for Message { cells, values, .. } in messages.iter().rev() {
-            let own =
-                outgoing.split_off_mut(values.start..).expect("the buffer holds every message");
-            for ((_, parts), part) in variables.iter_mut().zip(own.chunks_mut(cells.len())) {
-                parts.push((part, &send[cells.clone()]));
-            }
-        }
-        clock.repeat(cpu, || {
-            parallel_for(cpu, 0..VARIABLES, &mut variables[..], |v, (field, parts)| {
-                parts.iter_mut().for_each(|(part, cells)| pack(part, cells, field));
-                unpack(&messages, incoming, receive, v, field);
-            })
-        })
+    fn configure(&mut self, settings: &Settings) -> bool {
+        self.buffers = settings.buffers;
+        false
     }
 
-    fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()> {
-        let ([outgoing, incoming, fields], [send, receive]) =
-            (arrays(&mut data.reals), arrays(&mut data.ints));
-        let [pack, unpack] = ["pack", "unpack"]
-            .map(|name| TeamKernel::new(gpu, include_str!("halo_packing.cu"), name));
-        let table: Vec<_> = self
-            .messages()
-            .iter()
-            .flat_map(|it| [it.cells.start, it.cells.len(), it.values.start].map(|x| x as i32))
-            .collect();
-        let table = Array::from_slice(gpu, &table, [26, 3])?;
-        // SAFETY: the lists name cells, no ghost is named twice, and the table is that of the buffers.
-        clock.repeat(gpu, || unsafe {
-            pack.launch(
-                threads(self.ghosts()),
-                [table.view().into(), input(send), input(fields), output(outgoing)],
-            )?;
-            unpack.launch(
-                threads(self.ghosts()),
-                [table.view().into(), input(receive), output(fields), input(incoming)],
-            )
-        })
-    }
+    portable!();
 
     fn checksum(&self, data: &Data) -> Checksum {
         let messages =
@@ -212,7 +233,10 @@ mod tests {
     use crate::testing::*;
 
     fn messages_that_come_back_make_it_periodic(variant: &Variant) -> Result<()> {
-        for kernel @ Halo(n) in [1, 7].map(Halo) {
+        let cases =
+            [(1, 26, HaloBuffers::Host), (7, 1, HaloBuffers::Host), (19, 26, HaloBuffers::Device)];
+        for (n, together, buffers) in cases {
+            let kernel = Halo { n, together, buffers };
             let (mut data, messages, m) = (perturbed(&kernel, 0.0, 1.0)?, kernel.messages(), n + 2);
             let [[.., given], [outgoing, ..]] = run::<3>(variant, &kernel, &mut data)?;
             for sent in &messages {

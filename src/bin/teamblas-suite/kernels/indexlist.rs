@@ -1,9 +1,7 @@
-//! Lists the places of the negative entries, in three passes: flag, scan and write. Our flags are bits,
-//! of which we scan the counts by blocks. Upstream has words for flags, or in INDEXLIST one serial pass.
+//! Lists the places of the negative entries. Upstream takes three passes with a word for each flag, or in INDEXLIST one.
 
-use teamblas::{Array, Scan, Sum, TeamKernel, TeamPolicy, parallel_for};
+use teamblas::find_in_range;
 
-use crate::common::device::{input, output};
 use crate::common::prelude::*;
 
 pub const ENTRIES: &[Entry] = &[
@@ -11,33 +9,21 @@ pub const ENTRIES: &[Entry] = &[
     Entry::new("Basic_INDEXLIST", MILLION, 100, |size| Box::new(IndexList(size, 1))).exact(),
 ];
 
-/// The words of flags in a block. On a GPU it is also the team size.
-const WORDS: usize = 32;
-const BLOCK: usize = 32 * WORDS;
-
 /// The length, and upstream's passes.
 struct IndexList(usize, usize);
 
-#[inline(always)]
-fn flags_of(values: &[f64]) -> u32 {
-    values.iter().enumerate().fold(0, |word, (bit, &x)| word | u32::from(x < 0.0) << bit)
-}
-
-#[inline(always)]
-fn flag(values: &[f64], words: &mut [u32; WORDS]) {
-    let (whole, rest) = values.as_chunks::<32>();
-    words.iter_mut().zip(whole).for_each(|(word, values)| *word = flags_of(values));
-    if !rest.is_empty() {
-        words[whole.len()] = flags_of(rest);
-    }
-}
-
-fn write(start: usize, words: &[u32; WORDS], mut list: &mut [i32]) {
-    for (first, mut word) in (start..).step_by(32).zip(words.iter().copied()) {
-        for entry in list.split_off_mut(..word.count_ones() as usize).expect("these were counted") {
-            *entry = (first + word.trailing_zeros() as usize) as i32;
-            word &= word - 1;
-        }
+impl IndexList {
+    fn portable<E: Executor>(
+        &self,
+        exec: &E,
+        data: &mut Data<E::Memory>,
+        clock: &mut Clock,
+    ) -> Result<()> {
+        clock.repeat(exec, || {
+            let count = find_in_range(exec, data.reals[0].view(), ..0.0, data.ints[0].view_mut())?;
+            data.scalars[0] = count as f64;
+            Ok(())
+        })
     }
 }
 
@@ -75,53 +61,7 @@ impl Kernel for IndexList {
         data.scalars[0] = ranks[self.0] as f64;
     }
 
-    fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()> {
-        let ([x], [list], blocks) =
-            (slices(&mut data.reals), slices(&mut data.ints), self.0.div_ceil(BLOCK));
-        let mut flags = vec![([0; WORDS], 0); blocks];
-        clock.repeat(cpu, || {
-            parallel_for(cpu, 0..blocks, &mut flags[..], |block, (words, count)| {
-                cpu.vectorise(
-                    #[inline(always)]
-                    || {
-                        flag(&x[block * BLOCK..self.0.min((block + 1) * BLOCK)], words);
-                        *count = words.iter().map(|word| word.count_ones() as usize).sum();
-                    },
-                )
-            })?;
-            let mut rest = &mut *list;
-            let mut parts: Vec<_> =
-                flags.iter().filter_map(|&(_, count)| rest.split_off_mut(..count)).collect();
-            data.scalars[0] = (self.0 - rest.len()) as f64;
-            parallel_for(cpu, 0..blocks, &mut parts[..], |block, part| {
-                write(block * BLOCK, &flags[block].0, part)
-            })
-        })
-    }
-
-    fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()> {
-        let ([x], [list], blocks) =
-            (arrays(&mut data.reals), arrays(&mut data.ints), self.0.div_ceil(BLOCK));
-        let [flag, write] =
-            ["flag", "write"].map(|name| TeamKernel::new(gpu, include_str!("indexlist.cu"), name));
-        let (zeros, policy) = (
-            |len| Array::<u32, _, _>::zeros(gpu, [len]),
-            || TeamPolicy::new(blocks).team_size(WORDS),
-        );
-        let (mut words, mut counts, mut ends, mut length) =
-            (zeros(blocks * WORDS)?, zeros(blocks)?, zeros(blocks)?, zeros(1)?);
-        // SAFETY: each team has its own words and count, and the scan gives it its own part of the list.
-        clock.repeat(gpu, || unsafe {
-            flag.launch(policy(), [input(x), output(&mut words), output(&mut counts)])?;
-            gpu.scan(Sum, Scan::Inclusive, counts.view(), ends.view_mut())?;
-            write.launch(
-                policy(),
-                [input(&words), input(&ends), output(list), output(&mut length)],
-            )?;
-            data.scalars[0] = length.to_vec()?[0].into();
-            Ok(())
-        })
-    }
+    portable!();
 
     fn checksum(&self, data: &Data) -> Checksum {
         Checksum::of(data.ints[0].as_slice()) + Checksum::of_scalars(&data.scalars)

@@ -2,22 +2,26 @@
 
 use teamblas::parallel_for;
 
-use crate::common::column::{self, CUBE, Moments, ORIGIN};
+use crate::common::clipping::{self, Moments, ORIGIN};
+use crate::common::column::{self, Cell};
 use crate::common::cube_root;
 use crate::common::device::{in_teams, input, output};
 use crate::common::point::Point;
 use crate::common::prelude::*;
 
 pub const ENTRIES: &[Entry] = &[Entry::new("Apps_INTSC_HEXRECT", MILLION, 1, |size| {
-    Box::new(Remap((cube_root(size) / 2).max(1)))
+    Box::new(Remap { n: (cube_root(size) / 2).max(1), warp: 0.0 })
 })];
 
 /// The corners of each face, turning outward. Each side makes a triangle with the face's mean.
 const FACES: [[usize; 4]; 6] =
     [[0, 4, 6, 2], [1, 3, 7, 5], [0, 1, 5, 4], [2, 6, 7, 3], [0, 2, 3, 1], [4, 5, 7, 6]];
 
-/// So many donor zones along each axis, and one more target cell.
-struct Remap(usize);
+struct Remap {
+    /// The donor zones along each axis. There is one more target cell.
+    n: usize,
+    warp: f64,
+}
 
 /// Each record pairs a zone with a cell.
 struct Records<'a> {
@@ -42,58 +46,83 @@ impl<'a> Records<'a> {
     }
 
     /// The least and the greatest corner of a record's cell.
+    #[inline(always)]
     fn cell(&self, record: usize) -> [Point<f64>; 2] {
-        let (cell, side) = (self.cells[record] as usize, self.planes.len() / 3 - 1);
-        let place = [cell % side, cell / side % side, cell / side / side];
-        [0, 1].map(|end| Point([0, 1, 2].map(|r| self.planes[r * (side + 1) + place[r] + end])))
+        let (cell, side) = (self.cells[record] as u32, self.planes.len() as u32 / 3 - 1);
+        let [i, j, k] =
+            [cell % side, side + 1 + cell / side % side, 2 * side + 2 + cell / side / side];
+        let [x, y, z] =
+            [&self.planes[i as usize..], &self.planes[j as usize..], &self.planes[k as usize..]];
+        [Point([x[0], y[0], z[0]]), Point([x[1], y[1], z[1]])]
     }
 
-    fn corners(&self, record: usize) -> [Point<f64>; 8] {
-        std::array::from_fn(|c| {
-            Point(
-                self.positions
-                    .map(|axis| axis[self.nodes[8 * self.zones[record] as usize + c] as usize]),
-            )
-        })
-    }
-
-    #[inline]
-    fn intersect(&self, record: usize, skips: bool) -> [f64; 4] {
-        let ([low, high], mut points) = (self.cell(record), [ORIGIN; 14]);
-        let (sides, scales) = ((high - low).0, (high - low).0.map(column::reciprocal));
-        let stretched = |point: Point<f64>, factors: [f64; 3]| {
-            Point([0, 1, 2].map(|r| point.0[r] * factors[r]))
-        };
-        points[..8]
-            .copy_from_slice(&self.corners(record).map(|corner| stretched(corner - low, scales)));
+    /// The corners of a record's zone once they are `placed`, and then the means of its faces.
+    #[inline(always)]
+    fn points(&self, record: usize, placed: impl Fn(Point<f64>) -> Point<f64>) -> [Point<f64>; 14] {
+        let ([x, y, z], mut points) = (self.positions, [ORIGIN; 14]);
+        for (point, &node) in
+            points.iter_mut().zip(&self.nodes[8 * self.zones[record] as usize..][..8])
+        {
+            *point = placed(Point([x[node as usize], y[node as usize], z[node as usize]]));
+        }
         for (face, [a, b, c, d]) in FACES.into_iter().enumerate() {
             points[8 + face] = ((points[a] + points[b]) + (points[c] + points[d])).times(0.25);
         }
-        let (Moments(share, first), volume) =
-            (CUBE.moments(&points, &self.triangles, skips), sides.iter().product::<f64>());
-        Moments(volume * share, (low.times(share) + stretched(first, sides)).times(volume)).into()
+        points
+    }
+
+    fn intersect_plainly(&self, record: usize) -> Moments {
+        let [low, high] = self.cell(record);
+        let points = self.points(record, |corner| corner - low);
+        let columns = self
+            .triangles
+            .iter()
+            .map(|own| clipping::column(own.map(|c| points[c]), Some((high - low).0)));
+        let Moments(volume, first) = columns.fold(Moments::NONE, Moments::plus);
+        Moments(volume, low.times(volume) + first)
+    }
+
+    /// It maps the cell to the unit cube.
+    #[inline(always)]
+    fn intersect(&self, record: usize) -> Moments {
+        let [low, high] = self.cell(record);
+        let (sides, scales) = ((high - low).0, (high - low).0.map(clipping::reciprocal));
+        let stretched =
+            |Point([x, y, z]): Point<f64>, by: [f64; 3]| Point([x * by[0], y * by[1], z * by[2]]);
+        let points = self.points(record, |corner| stretched(corner - low, scales));
+        let Moments(share, first) = Cell::<true>::moments(&points, &self.triangles);
+        let volume = sides[0] * sides[1] * sides[2];
+        Moments(volume * share, (low.times(share) + stretched(first, sides)).times(volume))
     }
 }
 
 impl Kernel for Remap {
     fn counts(&self) -> Counts {
-        let size = 8 * self.0.pow(3);
-        let bytes_moved = 44 * size + 24 * (self.0 + 1).pow(3);
+        let size = 8 * self.n.pow(3);
+        let bytes_moved = 44 * size + 24 * (self.n + 1).pow(3);
         Counts {
             size,
             flops: 3600 * size,
             bytes_moved,
-            bytes_allocated: bytes_moved + 24 * (self.0 + 2) + 40,
+            bytes_allocated: bytes_moved + 24 * (self.n + 2) + 40,
         }
+    }
+
+    fn configure(&mut self, settings: &Settings) -> bool {
+        self.warp = settings.warp;
+        self.warp > 0.0
     }
 
     fn data(&self) -> Result<Data> {
         const CORNER: [f64; 3] = [-2.0, -1.0, 1.0];
-        let (n, m, records) = (self.0, self.0 + 1, 8 * self.0.pow(3));
-        let position = |r: usize| {
+        let (n, m, records) = (self.n, self.n + 1, 8 * self.n.pow(3));
+        let mut moves = fill::moves(0.1 * self.warp);
+        let mut position = |r: usize| {
             let (first, step) =
                 (CORNER[r] + 0.1 * (1.0 - (r + 1) as f64 / m as f64), 0.1 * (1.0 - 0.5 / m as f64));
-            fill::from_fn(m.pow(3), |node| first + step * (node / m.pow(r as u32) % m) as f64)
+            fill::from_fn(m.pow(3), |node| {
+                first + step * (node / m.pow(r as u32) % m) as f64 + moves()
+            })
         };
         let planes =
             fill::from_fn(3 * (m + 1), |i| CORNER[i / (m + 1)] + 0.1 * (i % (m + 1)) as f64);
@@ -122,14 +151,19 @@ impl Kernel for Remap {
         let (records, out) = Records::new(data);
         out.iter_mut()
             .enumerate()
-            .for_each(|(record, out)| *out = records.intersect(record, false));
+            .for_each(|(record, out)| *out = records.intersect_plainly(record).into());
     }
 
     fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()> {
         let (records, out) = Records::new(data);
         clock.repeat(cpu, || {
             parallel_for(cpu, 0..out.len(), &mut *out, |record, out| {
-                *out = records.intersect(record, true)
+                *out = cpu
+                    .vectorise(
+                        #[inline(always)]
+                        || records.intersect(record),
+                    )
+                    .into()
             })
         })
     }
@@ -167,13 +201,16 @@ mod tests {
     use crate::testing::*;
 
     fn is_the_overlap_of_boxes(variant: &Variant) -> Result<()> {
-        let (kernel, mut next) = (Remap(4), random(4));
+        let (kernel, mut next) = (Remap { n: 4, warp: 0.0 }, random(4));
         let mut data = kernel.data()?;
         data.reals[3].as_mut_slice().iter_mut().for_each(|plane| *plane += 0.045 * next());
         let [_, [.., found]] = run::<5>(variant, &kernel, &mut data)?;
         let (records, out) = Records::new(&mut data);
         let overlap = |record| {
-            column::overlap([records.cell(record), [0, 7].map(|c| records.corners(record)[c])])
+            clipping::overlap([
+                records.cell(record),
+                [0, 7].map(|c| records.points(record, |own| own)[c]),
+            ])
         };
         assert_close(
             &found,
@@ -183,7 +220,7 @@ mod tests {
     }
 
     fn the_cells_of_a_warped_zone_have_its_volume(variant: &Variant) -> Result<()> {
-        let (kernel, mut next) = (Remap(4), random(5));
+        let (kernel, mut next) = (Remap { n: 4, warp: 0.0 }, random(5));
         let mut data = kernel.data()?;
         // Each node moves about within its cell.
         for r in 0..3 {
@@ -196,9 +233,10 @@ mod tests {
         let [_, [.., found]] = run::<5>(variant, &kernel, &mut data)?;
         let volumes: Vec<f64> = found.chunks(32).map(|zone| zone.iter().step_by(4).sum()).collect();
         let records = Records::new(&mut data).0;
+        let corners = |zone: usize| std::array::from_fn(|c| records.points(8 * zone, |own| own)[c]);
         assert_close(
             &volumes,
-            &Vec::from_iter((0..64).map(|zone| volume_by_quadrature(records.corners(8 * zone)))),
+            &Vec::from_iter((0..64).map(|zone| volume_by_quadrature(corners(zone)))),
         );
         Ok(())
     }

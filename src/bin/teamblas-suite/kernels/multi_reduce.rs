@@ -1,8 +1,7 @@
-//! Sums values into bins, or counts them, by keys in any order. A GPU adds atomically, and the CPU reduces by a fixed tree.
+//! Sums values into bins, or counts them, by keys in any order.
 
-use teamblas::{Array, Reducer, Scratch, TeamKernel, TeamPolicy, parallel_reduce};
+use teamblas::{Array, add_by_key};
 
-use crate::common::device::{input, number, output};
 use crate::common::prelude::*;
 
 pub const ENTRIES: &[Entry] = &[
@@ -17,17 +16,6 @@ pub const ENTRIES: &[Entry] = &[
 
 const USUAL_BINS: usize = 10;
 
-/// On the CPU, neighbours go to different copies of the bins, so that equal keys need not wait for each other.
-const COPIES: usize = 4;
-/// A leaf of the CPU's tree has at least so many values, and so many for each bin.
-const LEAF: usize = 1 << 14;
-const LEAF_PER_BIN: usize = 64;
-
-/// A team on a GPU, the numbers in its copies of the bins, and as many teams as an H100 runs at once.
-const TEAM: usize = 256;
-const ROOM: usize = 4096;
-const MOST_TEAMS: usize = 528;
-
 /// Its scalars are the sums to start from, and then the results. With no values, each key counts as 1.
 struct Binning {
     size: usize,
@@ -40,29 +28,22 @@ impl Binning {
         (0..self.bins).for_each(|bin| scalars[self.bins + bin] = scalars[bin] + sums[bin]);
     }
 
-    #[inline(always)]
-    fn of_leaf(&self, keys: &[i64], value: impl Fn(usize) -> f64) -> Vec<f64> {
-        let (mut copies, (whole, rest)) =
-            (vec![[0.0; COPIES]; self.bins], keys.as_chunks::<COPIES>());
-        for (chunk, keys) in whole.iter().enumerate() {
-            (0..COPIES)
-                .for_each(|copy| copies[keys[copy] as usize][copy] += value(chunk * COPIES + copy));
-        }
-        rest.iter()
-            .zip(whole.len() * COPIES..)
-            .for_each(|(&key, i)| copies[key as usize][0] += value(i));
-        copies.iter().map(|own| own.iter().sum()).collect()
-    }
-}
-
-impl Reducer<Vec<f64>> for &Binning {
-    fn identity(&self) -> Vec<f64> {
-        vec![0.0; self.bins]
-    }
-
-    fn combine(&self, mut left: Vec<f64>, right: Vec<f64>) -> Vec<f64> {
-        left.iter_mut().zip(right).for_each(|(sum, term)| *sum += term);
-        left
+    fn portable<E: Executor>(
+        &self,
+        exec: &E,
+        data: &mut Data<E::Memory>,
+        clock: &mut Clock,
+    ) -> Result<()> {
+        let (mut sums, one) =
+            (Array::zeros(exec, [self.bins])?, Array::from_slice(exec, &[1.0], [1])?);
+        let values =
+            data.reals.first().map_or(one.view().stretch(0, self.size)?, |values| values.view());
+        clock.repeat(exec, || {
+            teamblas::fill(exec, 0.0, sums.view_mut())?;
+            // Like upstream, we take each key to be a bin.
+            let _ = add_by_key(exec, data.longs[0].view(), values, sums.view_mut())?;
+            sums.to_vec().map(|sums| self.finish(&mut data.scalars, &sums))
+        })
     }
 }
 
@@ -78,7 +59,7 @@ impl Kernel for Binning {
         }
     }
 
-    fn set_bins(&mut self, bins: usize) -> bool {
+    fn configure(&mut self, &Settings { bins, .. }: &Settings) -> bool {
         let changes = self.has_values && bins != self.bins;
         self.bins = if changes { bins } else { self.bins };
         changes
@@ -104,52 +85,16 @@ impl Kernel for Binning {
             Some(values) => {
                 keys.zip(values.as_slice()).for_each(|(&key, value)| sums[key as usize] += value)
             }
-            None => keys.for_each(|&key| sums[key as usize] += 1.0),
+            None => {
+                let mut counts = vec![0_u64; self.bins];
+                keys.for_each(|&key| counts[key as usize] += 1);
+                sums = counts.into_iter().map(|count| count as f64).collect();
+            }
         }
         self.finish(&mut data.scalars, &sums);
     }
 
-    fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()> {
-        let (keys, values) =
-            (data.longs[0].as_slice(), data.reals.first().map(|values| values.as_slice()));
-        let leaf = LEAF.max(LEAF_PER_BIN * self.bins);
-        clock.repeat(cpu, || {
-            let sums = parallel_reduce(cpu, 0..self.size.div_ceil(leaf), self, |number| {
-                let own = number * leaf..self.size.min((number + 1) * leaf);
-                match values.map(|values| &values[own.clone()]) {
-                    Some(values) => self.of_leaf(&keys[own], |i| values[i]),
-                    None => self.of_leaf(&keys[own], |_| 1.0),
-                }
-            });
-            self.finish(&mut data.scalars, &sums);
-            Ok(())
-        })
-    }
-
-    fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()> {
-        let (kernel, mut sums) = (
-            TeamKernel::new(gpu, include_str!("multi_reduce.cu"), "add_by_key"),
-            Array::zeros(gpu, [self.bins])?,
-        );
-        let stretch = self.size.div_ceil(MOST_TEAMS).next_multiple_of(TEAM);
-        // There is a copy of the bins for each thread of a warp, or as many as fit.
-        let room = (ROOM / self.bins).min(32) * self.bins;
-        clock.repeat(gpu, || {
-            teamblas::fill(gpu, 0.0, sums.view_mut())?;
-            let mut arguments = vec![
-                Scratch::<f64, _>::new([room.max(1)])?.into(),
-                output(&mut sums),
-                input(&data.longs[0]),
-            ];
-            arguments.extend(data.reals.iter().map(input).chain([number(stretch)]));
-            // SAFETY: each array has an entry for each index, each key is a bin, and all additions are atomic.
-            unsafe {
-                kernel
-                    .launch(TeamPolicy::new(self.size.div_ceil(stretch)).team_size(TEAM), arguments)
-            }?;
-            sums.to_vec().map(|sums| self.finish(&mut data.scalars, &sums))
-        })
-    }
+    portable!();
 
     fn checksum(&self, data: &Data) -> Checksum {
         Checksum::of(&data.scalars[self.bins..])

@@ -3,7 +3,10 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use clap::Parser;
+use clap::{Parser, ValueEnum};
+use teamblas::HaloBuffers;
+
+use crate::kernel::Settings;
 
 /// Upstream's short forms of more than one letter, which clap does not have.
 const SHORT_FORMS: [(&str, &str); 6] = [
@@ -56,7 +59,13 @@ pub struct Options {
 
     /// The bins of MULTI_REDUCE
     #[arg(long = "multi_reduce_num_bins", default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..=1 << 24), conflicts_with = "published", value_name = "COUNT")]
-    pub multi_reduce_num_bins: u32,
+    multi_reduce_num_bins: u32,
+    /// Move the corners of the INTSC kernels' hexahedra at random by up to this share of a side, so that all pairs differ
+    #[arg(long = "intsc_warp", default_value_t = 0.0, value_parser = share, conflicts_with = "published", value_name = "SHARE")]
+    intsc_warp: f64,
+    /// Where the halo kernels keep their messages on CUDA
+    #[arg(long, default_value = "CudaPinned", value_name = "SPACE")]
+    cuda_mpi_data_space: DataSpace,
 
     /// Exactly this many repetitions [default: each kernel's own]
     #[arg(long, value_name = "REPS")]
@@ -88,11 +97,31 @@ pub struct Options {
     pub dryrun: bool,
 }
 
+/// Those of upstream's kinds of memory that messages can be in here.
+#[derive(Clone, Copy, ValueEnum)]
+#[value(rename_all = "verbatim")]
+enum DataSpace {
+    CudaPinned,
+    CudaDevice,
+}
+
+fn share(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|x| (0.0..=0.5).contains(x)).ok_or("expected a number from 0 to 0.5")
+}
+
 fn positive(text: &str) -> Result<f64, &'static str> {
     text.parse().ok().filter(|x: &f64| x.is_finite() && *x > 0.0).ok_or("expected a number above 0")
 }
 
 impl Options {
+    pub fn settings(&self) -> Settings {
+        let buffers = match self.cuda_mpi_data_space {
+            DataSpace::CudaPinned => HaloBuffers::Host,
+            DataSpace::CudaDevice => HaloBuffers::Device,
+        };
+        Settings { bins: self.multi_reduce_num_bins as usize, warp: self.intsc_warp, buffers }
+    }
+
     pub fn from_command_line() -> Result<Self, clap::Error> {
         let long_form = |word| {
             SHORT_FORMS

@@ -152,7 +152,7 @@ pub fn cases(options: &Options) -> Result<Vec<Case>> {
             if options.batch > 1 && !kernel.set_batch(options.batch as usize) {
                 single.insert(entry.parts().1);
             }
-            let is_changed = kernel.set_bins(options.multi_reduce_num_bins as usize);
+            let is_changed = kernel.configure(&options.settings());
             cases.push(Case { entry, kernel, reps, is_changed, factor });
         }
     }

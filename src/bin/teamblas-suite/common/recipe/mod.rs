@@ -64,6 +64,8 @@ enum Step {
     /// A chain, and how often it runs in one repetition.
     Pass(Domain, Record, usize),
     Routine(Routine, [Field; 2], Field),
+    /// An exclusive prefix sum, from one array to another.
+    Scan(Field, Field),
     /// Copies an array to the host, and so waits for it.
     Fetch(Field),
 }
@@ -222,6 +224,10 @@ impl Recipe {
 
     pub fn dot(&mut self, x: Field, y: Field, result: Field) {
         self.steps.push(Step::Routine(Routine::Dot, [x, y], result));
+    }
+
+    pub fn scan(&mut self, x: Field, sums: Field) {
+        self.steps.push(Step::Scan(x, sums));
     }
 
     pub fn fetch(&mut self, field: Field) {

@@ -1,6 +1,6 @@
 //! A recipe as a kernel.
 
-use teamblas::{Memory, axpy, dot, gemm, gemv, rank_one_update};
+use teamblas::{Memory, Scan, Sum, axpy, dot, gemm, gemv, rank_one_update, scan};
 
 use super::pass::CompiledPass;
 use super::{Field, Recipe, Routine, Step};
@@ -18,7 +18,7 @@ impl Recipe {
             Step::Pass(domain, record, _) => {
                 CompiledPass::new(exec, *domain, record, self.batch, data.longs.first())
             }
-            Step::Routine(..) | Step::Fetch(_) => Ok(None),
+            Step::Routine(..) | Step::Scan(..) | Step::Fetch(_) => Ok(None),
         };
         let passes = self.steps.iter().map(compile).collect::<Result<Vec<_>>>()?;
         let mut workspaces = data.reals.iter_mut().rev().take(self.workspaces);
@@ -30,6 +30,10 @@ impl Recipe {
                     (0..*turns).try_for_each(|turn| pass.run(data, rep * turns + turn))
                 }
                 (Step::Pass(..), None) => Ok(()),
+                (Step::Scan(x, sums), _) => {
+                    let (sums, others) = split(&mut data.reals, sums.id);
+                    scan(exec, Sum, Scan::Exclusive, others(x.id).view(), sums.view_mut())
+                }
                 (Step::Fetch(field), _) => data.reals[field.id].to_vec().map(drop),
                 (&Step::Routine(routine, inputs, output), _) => {
                     self.call(exec, routine, inputs, output, data)
