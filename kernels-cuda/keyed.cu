@@ -25,26 +25,29 @@ extern "C" __global__ void __launch_bounds__(THREADS) keyed(i64 blocks_before, c
     if (copies > 0) atomicAdd(own + key, sum);
     else atomicAdd(sums + i64(key) * sum_stride, sum);
   };
-  const i64 begin = (blocks_before + blockIdx.x) * stretch, end = min(len, begin + stretch);
-  for (i64 first = begin + threadIdx.x; first < end; first += IN_FLIGHT * THREADS) {
+  const auto take = [&](i64 i, KEY next, T term) {
+    if (u64(next) != key || count == 0) {
+      if (u64(next) >= u64(count)) return detail::report(codes, run, i, Status{OUT_OF_RANGE});
+      flush();
+      key = next, sum = -T(0);
+    }
+    sum += term;
+  };
+  const Span<const KEY> all_keys{keys, len, ARE_PACKED[0] ? 1 : key_stride};
+  const Span<const T> all_values{values, len, ARE_PACKED[1] ? 1 : value_stride};
+  i64 begin = (blocks_before + blockIdx.x) * stretch;
+  const i64 end = min(len, begin + stretch);
+  for (; begin + IN_FLIGHT * THREADS <= end; begin += IN_FLIGHT * THREADS) {
+    const i64 first = begin + threadIdx.x;
     KEY next[IN_FLIGHT];
     T terms[IN_FLIGHT];
 #pragma unroll
-    for (int k = 0; k < IN_FLIGHT; k++) {
-      const i64 i = min(first + k * THREADS, end - 1);
-      next[k] = keys[ARE_PACKED ? i : i * key_stride], terms[k] = values[ARE_PACKED ? i : i * value_stride];
-    }
+    for (int k = 0; k < IN_FLIGHT; k++) next[k] = all_keys[first + k * THREADS], terms[k] = all_values[first + k * THREADS];
 #pragma unroll
-    for (int k = 0; k < IN_FLIGHT; k++) {
-      if (first + k * THREADS >= end) break;
-      if (u64(next[k]) >= u64(count)) {
-        detail::report(codes, run, first + k * THREADS, Status{OUT_OF_RANGE});
-        continue;
-      }
-      if (u64(next[k]) != key) flush(), key = next[k], sum = -T(0);
-      sum += terms[k];
-    }
+    for (int k = 0; k < IN_FLIGHT; k++) take(first + k * THREADS, next[k], terms[k]);
   }
+#pragma unroll 1
+  for (i64 i = begin + threadIdx.x; i < end; i += THREADS) take(i, all_keys[i], all_values[i]);
   flush();
 
   __syncthreads();

@@ -15,7 +15,7 @@ pub enum Site<'a, const N: usize> {
     Device(&'a super::Cuda, [AnyView<'a, super::Device>; N]),
 }
 
-/// A range of values. `Interval` in `kernels-cuda/find.cu` mirrors it.
+/// A range of values.
 #[derive(Clone, Copy)]
 pub(crate) struct Interval<T> {
     pub(super) ends: [T; 2],

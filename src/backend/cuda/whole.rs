@@ -32,13 +32,18 @@ fn words(view: &AnyView<Device>) -> [u64; 3] {
     [view.first.addr() as u64, axis.len as u64, axis.stride as u64]
 }
 
-fn find_source<T: Element, I: Element>(lists: bool, is_packed: bool) -> Source {
+fn find_source<T: Element, I: Element>(
+    lists: bool,
+    is_packed: bool,
+    is_closed: [bool; 2],
+) -> Source {
     let source =
         Source::untyped("find", THREADS, 0).with("LISTS", lists).with("IS_PACKED", is_packed);
+    let source = source.with("IS_CLOSED", is_closed).with("MOST_BLOCKS", FINDING_BLOCKS);
     source.with_type("VALUE", T::ELEMENT.name).with_type("PLACE", I::ELEMENT.name)
 }
 
-fn keyed_source<T: Scalar, K: Element>(room: usize, are_packed: bool) -> Source {
+fn keyed_source<T: Scalar, K: Element>(room: usize, are_packed: [bool; 2]) -> Source {
     Source::new("keyed", T::KIND, THREADS, room * size_of::<T>())
         .with("IN_FLIGHT", IN_FLIGHT)
         .with("ARE_PACKED", are_packed)
@@ -65,7 +70,11 @@ impl Cuda {
         let each = tiles.div_ceil(FINDING_BLOCKS);
         let blocks = tiles.div_ceil(each);
         let kernels = [(false, values), (true, places)].map(|(lists, [.., stride])| {
-            self.0.gpu.kernels.get(&find_source::<T, I>(lists, stride == 1))
+            self.0.gpu.kernels.get(&find_source::<T, I>(
+                lists,
+                stride == 1,
+                is_closed.map(|own| own && !lists),
+            ))
         });
 
         // It is held until the count is here, so that two threads' searches do not mix.
@@ -76,11 +85,9 @@ impl Cuda {
             None => spare.insert((self.zeros::<u64>(len)?, len)),
         };
         let (counts, [low, high]) = (buffer.address(), ends.map(|end| words_of(end)[0]));
-        let closed = u64::from(is_closed[0]) | u64::from(is_closed[1]) << 1;
         let flags =
             [counts + 8 * (blocks + 1) as u64, (tiles * THREADS) as u64, (each * THREADS) as u64];
-        let mut words =
-            [&[0], &values[..], &places, &[low, high, closed], &flags, &[counts]].concat();
+        let mut words = [&[0], &values[..], &places, &[low, high], &flags, &[counts]].concat();
         let mut count = [0_u64];
         // SAFETY: those are the kernel's parameters, the buffer has the counts and the flags, and the caller vouches for the views.
         unsafe {
@@ -108,7 +115,7 @@ impl Cuda {
         let room = ROOMS.into_iter().find(|&room| count <= room).unwrap_or(0);
         let copies = (room / count.max(1)).min(32);
         let stretch = (copies * count * STRETCH_PER_SUM).max(1).next_multiple_of(STRETCH);
-        let source = keyed_source::<T, K>(room, [keys[2], values[2]] == [1; 2]);
+        let source = keyed_source::<T, K>(room, [keys[2] == 1, values[2] == 1]);
         let (kernel, codes) = (self.0.gpu.kernels.get(&source)?, Codes::new(self, len)?);
         let shares = [stretch as u64, copies as u64];
         let mut words =
@@ -127,11 +134,11 @@ impl Cuda {
 fn nvrtc_compiles_the_passes_over_whole_vectors() {
     use super::generated_tests::{CARDS, compile};
     let sources = [
-        find_source::<f64, i32>(false, true),
-        find_source::<u8, u64>(false, false),
-        find_source::<f32, i64>(true, false),
-        keyed_source::<f64, i64>(512, true),
-        keyed_source::<f32, u32>(0, false),
+        find_source::<f64, i32>(false, true, [true, false]),
+        find_source::<u8, u64>(false, false, [false, true]),
+        find_source::<f32, i64>(true, false, [false; 2]),
+        keyed_source::<f64, i64>(512, [true; 2]),
+        keyed_source::<f32, u32>(0, [true, false]),
     ];
     sources.iter().for_each(|source| compile(CARDS[1], source));
 }

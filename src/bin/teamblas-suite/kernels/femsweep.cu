@@ -27,24 +27,37 @@ __device__ void solve(auto& team, i64 wave, f64 coupling, auto faces, auto unkno
 
   f64 a[64], b[8], mass[64];
   load(b, &sources[item * 8]);
-  u32 wanted = 0;
+  i32 sides[6];
 #pragma unroll
-  for (int face = 0; face < 6; face++) wanted |= ((inflows[6 * item + face] != 0) & (faces[6 * element + face] >= 0)) << face;
-  for (; wanted != 0; wanted &= wanted - 1) {
-    const i64 side = faces[6 * element + __ffs(wanted) - 1];
-    i32 to[4], from[4];
-    f64 block[16];
-    load(to, &unknowns[4 * side]), load(from, &unknowns[4 * (side ^ 1)]);
-    load(block, &blocks[blocks.size / ANGLES * angle + 16 * (side ^ 1)]);
+  for (int face = 0; face < 6; face++) sides[face] = faces[6 * element + face] | -(inflows[6 * item + face] == 0);
+  // The loads of up to TOGETHER faces are under way at once.
+  constexpr int TOGETHER = 3;
+  for (bool has_more = true; has_more;) {
+    i32 taken[TOGETHER], to[TOGETHER][4], from[TOGETHER][4];
+    f64 block[TOGETHER][16], upwind[TOGETHER][4];
 #pragma unroll
-    for (int i = 0; i < 4; i++) {
+    for (int f = 0; f < TOGETHER; f++) {
+      taken[f] = max(max(max(sides[0], sides[1]), max(sides[2], sides[3])), max(sides[4], sides[5]));
+      for (i32& side : sides) side = side == taken[f] ? -1 : side;
+      if (taken[f] < 0) continue;
+      load(to[f], &unknowns[4ll * taken[f]]), load(from[f], &unknowns[4ll * (taken[f] ^ 1)]);
+      load(block[f], &blocks[blocks.size / ANGLES * angle + 16ll * (taken[f] ^ 1)]);
+    }
+#pragma unroll
+    for (int k = 0; k < 4 * TOGETHER; k++)
+      if (taken[k / 4] >= 0) upwind[k / 4][k % 4] = solutions[from[k / 4][k % 4]];
+#pragma unroll
+    for (int k = 0; k < 4 * TOGETHER; k++) {
+      const int f = k / 4, i = k % 4;
+      if (taken[f] < 0) continue;
       f64 inflow = 0;
 #pragma unroll
-      for (int j = 0; j < 4; j++) inflow += block[4 * i + j] * solutions[from[j]];
+      for (int j = 0; j < 4; j++) inflow += block[f][4 * i + j] * upwind[f][j];
+      // An index into b would move that out of the registers.
 #pragma unroll
-      for (int k = 0; k < 8; k++)
-        if ((to[i] & 7) == k) b[k] -= coupling * inflow;
+      for (int corner = 0; corner < 8; corner++) b[corner] -= ((to[f][i] & 7) == corner ? 1.0 : 0.0) * (coupling * inflow);
     }
+    has_more = (sides[0] & sides[1] & sides[2] & sides[3] & sides[4] & sides[5]) >= 0;
   }
 
   load(a, &matrices[item * 64]);
