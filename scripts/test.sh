@@ -17,7 +17,7 @@ unit_tests=(--lib --bins --example poisson --example matrix_free --example conde
 unit_tests+=(--example hyperelastic --example plasticity --example euler)
 if command -v mpirun >/dev/null || [[ $TEAMBLAS_REQUIRE =~ mpi|all ]]; then
   features+=,mpi
-  unit_tests+=(--test halo --example schwarz)
+  unit_tests+=(--test halo --example schwarz --example ranks)
 else
   echo 'SKIPPED the tests that need MPI'
 fi

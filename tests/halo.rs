@@ -3,6 +3,9 @@
 #[path = "common/mpirun.rs"]
 mod mpirun;
 
+use std::collections::HashMap;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+
 use fastrand::Rng;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::Communicator;
@@ -68,6 +71,120 @@ fn random_links<T: Element>(
                 "seed {seed}, {transport:?}"
             );
         }
+    }
+    Ok(())
+}
+
+/// Every rank draws the same owners and ghosts. The values are of many sizes, so that the order of a sum shows.
+fn ghosts_are_added_to_their_owners(
+    exec: &impl Executor,
+    world: &SimpleCommunicator,
+    seed: u64,
+    ways: &[(Transport, HaloBuffers)],
+) -> Result<()> {
+    let (mut rng, me, ranks) = (Rng::with_seed(seed), world.rank() as usize, world.size() as usize);
+    let (count, fields) = ([1, 30, 9000][seed as usize % 3], 1 + seed as usize % 2 * 4);
+    let indices = Vec::from_iter((0..count).map(|_| rng.u64(..)));
+    let mut held = vec![[Vec::new(), Vec::new()]; ranks];
+    for &index in &indices {
+        // With several ranks, the last owns nothing. A rank may have a ghost of its own entry, or two of one entry.
+        held[rng.usize(..(ranks - 1).max(1))][0].push(index);
+        (0..rng.usize(..5)).for_each(|_| held[rng.usize(..ranks)][1].push(index));
+    }
+    held.iter_mut().flatten().for_each(|list| rng.shuffle(list));
+    let value = |rank: usize, place: usize, field: usize| {
+        f64::from((rank * 7 + place * 3 + field) as u32 % 23).exp()
+    };
+    let ([owned, ghosts], all) = (&held[me], held[me].concat());
+    let mut terms = HashMap::<u64, Vec<_>>::new();
+    for (rank, [owned, ghosts]) in held.iter().enumerate() {
+        owned
+            .iter()
+            .enumerate()
+            .for_each(|(place, &index)| terms.entry(index).or_default().insert(0, (rank, place)));
+        (owned.len()..)
+            .zip(ghosts)
+            .for_each(|(place, &index)| terms.entry(index).or_default().push((rank, place)));
+    }
+    let table = |entry: &dyn Fn(usize, usize) -> f64| {
+        Vec::from_iter((0..fields * all.len()).map(|at| entry(at % all.len(), at / all.len())))
+    };
+    let sum = |place: usize, field: usize| {
+        terms[&all[place]].iter().map(|&(rank, place)| value(rank, place, field)).sum()
+    };
+
+    let mut pattern = HaloPattern::from_global_indices(world, owned, ghosts)?;
+    for &(transport, buffers) in ways {
+        let mut halo =
+            HaloExchange::with_buffers(exec, world, pattern.fields(fields), transport, buffers)?;
+        let mut u = Array::from_slice(
+            exec,
+            &table(&|place, field| value(me, place, field)),
+            (fields, [all.len()]),
+        )?;
+        halo.add_to_owners(u.view_mut())?;
+        assert!(
+            u.to_vec()?
+                == table(&|place, field| if place < owned.len() {
+                    sum(place, field)
+                } else {
+                    value(me, place, field)
+                })
+        );
+
+        let mut has_worked = false;
+        halo.pack(u.view())?;
+        assert!(halo.unpack(u.view_mut()).is_err());
+        halo.transfer_while(|| {
+            has_worked = true;
+            Ok(())
+        })?;
+        halo.unpack(u.view_mut())?;
+        assert!(has_worked && u.to_vec()? == table(&sum), "seed {seed}, {transport:?}");
+    }
+    Ok(())
+}
+
+fn faults_on_the_way_back_reach_the_other_ranks(
+    exec: &impl Executor,
+    world: &SimpleCommunicator,
+) -> Result<()> {
+    let (me, size) = (world.rank() as u64, world.size() as u64);
+    let refusal = |owned: &[u64], ghosts: &[u64]| {
+        HaloPattern::from_global_indices(world, owned, ghosts).unwrap_err().to_string()
+    };
+    assert!(
+        refusal(&[me], &[77][..usize::from(me == 0)])
+            .contains("no rank owns index 77, of which rank 0")
+    );
+    assert!(
+        refusal(&[me, 0][..1 + usize::from(me + 1 == size)], &[])
+            .contains("index 0 is owned twice")
+    );
+
+    let ring = HaloPattern::from_global_indices(world, &[me], &[(me + 1) % size])?;
+    for transport in TRANSPORTS {
+        // Rank 0 passes too short a vector, and the owner of its ghost hears of it.
+        let (mut halo, mut u) = (
+            HaloExchange::new(exec, world, &ring, transport)?,
+            Array::from_slice(exec, &[1.0, 2.0], [2])?,
+        );
+        let outcome = halo.add_to_owners(u.view_mut().slice(0, ..if me == 0 { 1 } else { 2 })?);
+        assert_eq!(
+            (outcome.is_ok(), u.to_vec()?),
+            (me > 1, vec![if me > 1 { 3.0 } else { 1.0 }, 2.0])
+        );
+
+        // Work that fails or panics leaves no neighbour waiting.
+        halo.pack_ghosts(u.view())?;
+        let outcome = halo.transfer_while(|| u.view().slice(0, ..3).map(drop));
+        assert_eq!(outcome.unwrap_err().kind(), ErrorKind::OutOfBounds);
+        let work = || if me == 0 { resume_unwind(Box::new(())) } else { Ok(()) };
+        assert_eq!(
+            catch_unwind(AssertUnwindSafe(|| halo.transfer_while(work).unwrap())).is_err(),
+            me == 0
+        );
+        halo.exchange(u.view_mut())?;
     }
     Ok(())
 }
@@ -138,6 +255,7 @@ fn every_type(
     ways: &[(Transport, HaloBuffers)],
 ) -> Result<()> {
     (0..6).try_for_each(|seed| {
+        ghosts_are_added_to_their_owners(exec, world, seed, ways)?;
         random_links(exec, world, seed, |x| x as f64, ways)?;
         random_links(exec, world, 6 + seed, |x| x as u8, ways)?;
         random_links(exec, world, 12 + seed, |x| C64::new(x as f64, -(x as f64)), ways)
@@ -146,6 +264,7 @@ fn every_type(
 
 fn everything(exec: &impl Executor, world: &SimpleCommunicator) -> Result<()> {
     every_type(exec, world, &TRANSPORTS.map(|transport| (transport, HaloBuffers::Host)))?;
+    faults_on_the_way_back_reach_the_other_ranks(exec, world)?;
     faults_reach_the_other_ranks(exec, world)
 }
 

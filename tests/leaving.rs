@@ -124,6 +124,20 @@ fn a_failed_exchange_ends_the_job() {
 }
 
 #[test]
+fn exchanges_in_opposite_directions_end_the_job() {
+    let program = |world: &SimpleCommunicator, transport| {
+        let (me, mut u) = (world.rank() as u64, [1.0; 3]);
+        let ring = HaloPattern::from_global_indices(world, &[me], &[(me + 1) % 3, (me + 2) % 3])?;
+        let (mut halo, u) =
+            (HaloExchange::new(&Cpu::new(), world, &ring, transport)?, ViewMut::new(&mut u, [3])?);
+        Ok(if me == 1 { halo.add_to_owners(u) } else { halo.exchange(u) }?)
+    };
+    jobs("exchanges_in_opposite_directions_end_the_job", &[], program, |_, succeeded, text| {
+        !succeeded && text.contains("exchange in opposite directions")
+    });
+}
+
+#[test]
 fn a_slow_rank_is_waited_for() {
     let program = |world: &SimpleCommunicator, transport| {
         for _ in 0..100 {

@@ -12,9 +12,9 @@ pub enum Backend {
 }
 
 #[cfg(feature = "cuda")]
-type Gpu = teamblas::Cuda;
+pub type Gpu = teamblas::Cuda;
 #[cfg(not(feature = "cuda"))]
-type Gpu = teamblas::Cpu;
+pub type Gpu = teamblas::Cpu;
 
 impl Backend {
     /// `None` if the CPU is to be used.

@@ -16,6 +16,7 @@ mod krylov;
 mod mesh;
 mod operators;
 mod partition;
+#[path = "../common/ranks.rs"]
 mod ranks;
 #[cfg(test)]
 mod tests;
@@ -27,9 +28,8 @@ use std::time::Instant;
 
 use anyhow::Result;
 use clap::{Parser, ValueEnum};
-use mpi::Threading;
 use mpi::traits::Communicator;
-use teamblas::{Array, Cpu, Executor, HaloExchange, Transport};
+use teamblas::{Array, Executor, HaloExchange, Transport};
 
 use self::backend::Backend;
 use self::mesh::Mesh;
@@ -66,35 +66,16 @@ struct Solution {
 }
 
 fn main() -> ExitCode {
-    let (universe, _) =
-        mpi::initialize_with_threading(Threading::Funneled).expect("MPI starts once");
-    // Ending MPI waits for the other ranks, so a panic must skip it. `mpirun` then ends the job.
-    let universe = ManuallyDrop::new(universe);
-    let status = report(&Ranks::new(universe.world()));
-    drop(ManuallyDrop::into_inner(universe));
-    status
-}
-
-fn report(ranks: &Ranks) -> ExitCode {
-    let options = match Options::try_parse() {
-        Ok(options) => options,
-        Err(error) => {
-            let _ = ranks.is_first().then(|| error.print());
-            return ExitCode::from(error.exit_code() as u8);
-        }
-    };
-    match run(ranks, &options) {
-        Ok(Solution { answers, iterations }) => {
-            ranks.say(format_args!("iterations: {iterations}"));
-            let names = ["volume", "stiffness_trace", "integral_u", "max_u"];
-            names
-                .iter()
-                .zip(answers)
-                .for_each(|(name, value)| ranks.say(format_args!("{name}: {value:.15e}")));
-            ExitCode::SUCCESS
-        }
-        Err(error) => ranks.fail(&error),
-    }
+    ranks::main(|ranks, options| {
+        let Solution { answers, iterations } = run(ranks, options)?;
+        ranks.say(format_args!("iterations: {iterations}"));
+        let names = ["volume", "stiffness_trace", "integral_u", "max_u"];
+        names
+            .iter()
+            .zip(answers)
+            .for_each(|(name, value)| ranks.say(format_args!("{name}: {value:.15e}")));
+        Ok(())
+    })
 }
 
 fn run(ranks: &Ranks, options: &Options) -> Result<Solution> {
@@ -110,21 +91,9 @@ fn run(ranks: &Ranks, options: &Options) -> Result<Solution> {
     ));
     let part = Part::new(&mesh, ranks.world.rank(), ranks.world.size());
 
-    // The ranks of one host share out its devices and its cores.
-    let host = ranks.world.split_shared(0);
-    match ranks.agree(options.backend.gpu_for(host.rank() as usize))? {
+    match ranks.gpu(options.backend)? {
         Some(gpu) => solve(&gpu, ranks, &part, options),
-        None => {
-            let threads =
-                (std::thread::available_parallelism()?.get() / host.size() as usize).max(1);
-            solve(
-                &Cpu::new()
-                    .with_pool(rayon::ThreadPoolBuilder::new().num_threads(threads).build()?),
-                ranks,
-                &part,
-                options,
-            )
-        }
+        None => solve(&ranks.cpu()?, ranks, &part, options),
     }
 }
 

@@ -1,4 +1,5 @@
 use approx::assert_relative_eq;
+use teamblas::Cpu;
 
 use self::mpirun::on_ranks;
 use super::ranks::Agreed;

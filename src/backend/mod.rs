@@ -18,7 +18,7 @@ pub(crate) use cpu::{Repeated, Strand, entrywise, indexing, plain};
 pub use cuda::{Cuda, CudaOptions, CudaUsage, Device, Graph};
 #[cfg(feature = "cuda")]
 pub(crate) use cuda::{InContext, PASS_ENTRIES, PASSES, Relay, TeamLaunch};
-pub(crate) use packer::{Lists, Packer};
+pub(crate) use packer::{Lists, Packer, Pass};
 pub use reference::Reference;
 use status::FailureLog;
 pub use status::{Failure, Status};

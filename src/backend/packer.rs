@@ -33,7 +33,53 @@ pub(super) struct Piece {
     pub(super) step: usize,
 }
 
+/// One entry of a buffer, as [`Piece`] has them. `Term` in `halo_sums.cu` mirrors it.
+#[derive(Clone, Copy)]
+pub(super) struct Term {
+    pub(super) index: usize,
+    pub(super) start: usize,
+    pub(super) step: usize,
+}
+
+/// What goes from the fields to a buffer, or back.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(not(feature = "mpi"), allow(dead_code))]
+pub enum Pass {
+    /// To the outgoing buffer.
+    Pack,
+    /// From the incoming one.
+    Unpack,
+    /// To the incoming one, for the way back.
+    PackGhosts,
+    /// From the outgoing one, adding in the order of the buffer.
+    Add,
+}
+
+impl Pass {
+    /// The buffer that it uses, and whether it fills that.
+    pub(super) fn parts(self) -> (usize, bool) {
+        (
+            matches!(self, Self::Unpack | Self::PackGhosts).into(),
+            matches!(self, Self::Pack | Self::PackGhosts),
+        )
+    }
+}
+
 impl List {
+    /// All entries by their indices, and those of one index in the order of the buffer.
+    pub(super) fn terms(&self) -> Vec<Term> {
+        let of_piece = |&Piece { first, len, start, step }: &Piece| {
+            (start..).zip(&self.indices[first..][..len]).map(move |(start, &index)| Term {
+                index: index as usize,
+                start,
+                step,
+            })
+        };
+        let mut terms = Vec::from_iter(self.pieces.iter().flat_map(of_piece));
+        terms.sort_by_key(|term| term.index);
+        terms
+    }
+
     /// Adds a message.
     pub(crate) fn push(&mut self, indices: impl Iterator<Item = u32>, fields: usize) {
         let first = self.indices.len();
@@ -56,11 +102,9 @@ pub trait Packer<T, M: Memory> {
     /// Where each buffer starts, and its owner if it is in the executor's memory.
     fn buffers(&mut self) -> [(*mut T, Option<&M::Owner>); 2];
 
-    /// Fills the outgoing buffer from the fields, or else the fields from the incoming one, in one pass.
-    ///
     /// # Safety
-    /// `fields` must be a view that passed `check_owner`, with one vector for each field, and writable to be
-    /// filled. The list must be within those vectors, and the incoming one must name no index twice.
+    /// `fields` must be a view that passed `check_owner`, with one vector for each field, and writable if the
+    /// pass changes it. The list must be within those vectors, and the incoming one must name no index twice.
     #[allow(private_interfaces)]
-    unsafe fn run(&mut self, fields: &AnyView<M>, packs: bool) -> Result<()>;
+    unsafe fn run(&mut self, fields: &AnyView<M>, pass: Pass) -> Result<()>;
 }

@@ -29,6 +29,12 @@ pub fn mpirun(ranks: usize) -> Command {
 /// Calls `body` on 1, 2 and 4 ranks. `test` is the full name of the test that calls this.
 #[allow(dead_code)]
 pub fn on_ranks(test: &str, body: impl FnOnce(SimpleCommunicator)) {
+    on_counts(&[1, 2, 4], test, body);
+}
+
+/// The same on each of these numbers of ranks.
+#[allow(dead_code)]
+pub fn on_counts(counts: &[usize], test: &str, body: impl FnOnce(SimpleCommunicator)) {
     if std::env::var_os(INSIDE).is_some() {
         let (universe, _) = mpi::initialize_with_threading(mpi::Threading::Funneled).unwrap();
         // Finalising would wait for the other ranks, so a panic must not get that far.
@@ -37,7 +43,7 @@ pub fn on_ranks(test: &str, body: impl FnOnce(SimpleCommunicator)) {
         drop(std::mem::ManuallyDrop::into_inner(universe));
         return println!("{PASSED}");
     }
-    for ranks in [1, 2, 4] {
+    for &ranks in counts {
         let mut command = mpirun(ranks);
         command.arg(std::env::current_exe().unwrap()).args([
             test,

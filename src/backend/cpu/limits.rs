@@ -77,9 +77,7 @@ pub(super) const SHARED_COLS: usize = 24;
 /// and `operators`.
 pub(super) const BLOCK_BYTES: usize = 16 << 10;
 pub(super) const BLOCK_LANES: usize = 128;
-/// A chain that reduces single numbers takes up to `LIGHT_LANES` items if a vector of them costs no more instructions than this.
-/// `teamblas-suite -k REDUCE_STRUCT`.
-pub(super) const LIGHT_COST: usize = 250;
+/// A light chain, which reduces single numbers, takes up to this many. `teamblas-suite -k REDUCE_STRUCT`.
 pub(super) const LIGHT_LANES: usize = 1024;
 /// Items of another type are converted one at a time if they have this many entries, and otherwise across the lanes.
 pub(super) const STAGED_ENTRIES: usize = 16;

@@ -2,8 +2,8 @@
 
 use super::Cpu;
 use crate::argument::AnyView;
-use crate::backend::packer::{PIECE, Piece};
-use crate::backend::{Lists, Packer};
+use crate::backend::packer::{PIECE, Piece, Term};
+use crate::backend::{Lists, Packer, Pass};
 use crate::error::Result;
 use crate::scalar::Element;
 use crate::view::{Host, HostBuffer};
@@ -14,6 +14,8 @@ const CYCLES: usize = 8;
 pub(super) struct HostPacker<T> {
     cpu: Cpu,
     lists: Lists,
+    /// Those of the outgoing list, once it has been added.
+    terms: Option<Vec<Term>>,
     buffers: [HostBuffer<T>; 2],
 }
 
@@ -26,7 +28,7 @@ impl<T: Element> HostPacker<T> {
     pub(super) fn new(cpu: &Cpu, lists: Lists) -> Result<Self> {
         let buffer =
             |side: usize| HostBuffer::zeros(lists.sides[side].indices.len() * lists.fields);
-        Ok(Self { cpu: cpu.clone(), buffers: [buffer(0)?, buffer(1)?], lists })
+        Ok(Self { cpu: cpu.clone(), buffers: [buffer(0)?, buffer(1)?], lists, terms: None })
     }
 }
 
@@ -40,14 +42,36 @@ impl<T: Element> Packer<T, Host> for HostPacker<T> {
     }
 
     #[allow(private_interfaces)]
-    unsafe fn run(&mut self, view: &AnyView<Host>, packs: bool) -> Result<()> {
-        let (side, fields) = (usize::from(!packs), self.lists.fields);
+    unsafe fn run(&mut self, view: &AnyView<Host>, pass: Pass) -> Result<()> {
+        let ((side, packs), fields) = (pass.parts(), self.lists.fields);
         let (list, field_step, stride) = (
             &self.lists.sides[side],
             view.layout.batch[0].stride,
             view.layout.item_axes()[0].stride,
         );
         let starts = &Shared([view.first.cast(), self.buffers[side].as_mut_slice().as_mut_ptr()]);
+        if pass == Pass::Add {
+            let terms = &*self.terms.get_or_insert_with(|| list.terms());
+            self.cpu.share_out(terms.len(), CYCLES * fields, |tasks| {
+                // A thread has the indices whose first terms are its tasks.
+                let rounded = |at: usize| {
+                    terms.partition_point(|term| at > 0 && term.index <= terms[at - 1].index)
+                };
+                let [vectors, buffer] = starts.0;
+                for &Term { index, start, step } in &terms[rounded(tasks.start)..rounded(tasks.end)]
+                {
+                    for field in 0..fields {
+                        // SAFETY: the caller vouches for the index, and the buffer has each field of each entry.
+                        unsafe {
+                            let own = vectors
+                                .offset(index as isize * stride + field as isize * field_step);
+                            *own = *own + *buffer.add(start + field * step);
+                        }
+                    }
+                }
+            });
+            return Ok(());
+        }
         let cycles = CYCLES * PIECE.min(list.indices.len() / list.pieces.len().max(1) + 1);
         self.cpu.share_out(list.pieces.len() * fields, cycles, |tasks| {
             // A thread tends to have the same field in both passes, and so to find the ghosts in its cache.

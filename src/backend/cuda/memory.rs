@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use cudarc::driver::{CudaEvent, DriverError, result};
+use cudarc::driver::{CudaEvent, DriverError, result, sys};
 
 use super::context::InContext;
 use super::driver::Doing;
@@ -205,10 +205,21 @@ impl Allocation {
     pub(super) unsafe fn download<T: Element>(&self, start: usize, target: &mut [T]) -> Result<()> {
         graph::refuse_in_capture("download a result")?;
         let address = self.address() + (start * size_of::<T>()) as u64;
-        // SAFETY: the caller vouches for the range, and the copy is waited for while `target` is still borrowed.
-        self.transfer(false, |stream| unsafe {
-            result::memcpy_dtoh_async(target, address, stream.raw())
-        })
+        let (aside, bytes) = (self.home().aside(), size_of_val(target));
+        let _entered = aside.enter()?;
+        let (mailbox, target) =
+            (aside.mailbox.open(aside.context(), bytes), target.as_mut_ptr().cast());
+        let landing = mailbox.as_ref().map_or(target, |mailbox| mailbox.start());
+        // SAFETY: the caller vouches for the range, either place has room for it, and the copy is waited for while both are held.
+        unsafe {
+            self.transfer(false, |stream| {
+                sys::cuMemcpyDtoHAsync_v2(landing, address, bytes, stream.raw()).result()
+            })?;
+            if mailbox.is_some() {
+                target.copy_from_nonoverlapping(landing, bytes);
+            }
+        }
+        Ok(())
     }
 
     /// Runs `copy` on the stream that last wrote the buffer, and waits for it.

@@ -13,6 +13,7 @@ mod graph;
 mod kernel;
 mod launch;
 mod library;
+mod mailbox;
 mod memory;
 mod nvrtc;
 mod packer;

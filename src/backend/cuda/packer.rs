@@ -1,4 +1,4 @@
-//! Packing and unpacking a halo on a GPU: `kernels-cuda/halo.cu`. The kernel reaches buffers on the host directly, so no copy is queued.
+//! Packing and unpacking a halo on a GPU: `kernels-cuda/halo.cu` and `halo_sums.cu`. They reach buffers on the host directly, so no copy is queued.
 
 use std::marker::PhantomData;
 use std::sync::Arc;
@@ -13,8 +13,8 @@ use super::pinned::Pinned;
 use super::source::Source;
 use super::{Cuda, Device};
 use crate::argument::AnyView;
-use crate::backend::packer::{FIELD_GROUP, List, PIECE, Piece};
-use crate::backend::{Executor, Lists, Packer};
+use crate::backend::packer::{FIELD_GROUP, List, PIECE, Piece, Term};
+use crate::backend::{Executor, Lists, Packer, Pass};
 use crate::error::Result;
 use crate::scalar::Element;
 
@@ -23,13 +23,17 @@ pub(super) struct DevicePacker<T> {
     fields: usize,
     /// The outgoing and the incoming one.
     sides: [Side; 2],
+    /// The kernels that unpack and that pack.
+    kernels: [Arc<Kernel>; 2],
+    /// The outgoing list. Its kernel and its terms are made when it is first added.
+    sent: List,
+    sums: Option<(Arc<Kernel>, Allocation)>,
     /// Follows the last kernel that used a buffer.
     done: InContext<CudaEvent>,
     element: PhantomData<T>,
 }
 
 struct Side {
-    kernel: Arc<Kernel>,
     blocks: usize,
     pieces: Allocation,
     indices: Allocation,
@@ -57,31 +61,37 @@ fn source<T: Element>(packs: bool) -> Source {
     source.with_type("ELEMENT", T::ELEMENT.name)
 }
 
+fn sums_source<T: Element>() -> Source {
+    Source::untyped("halo_sums", PIECE, 0).with_type("ELEMENT", T::ELEMENT.name)
+}
+
 impl<T: Element> DevicePacker<T> {
     pub(super) fn new(gpu: &Cuda, Lists { fields, sides }: Lists, on_host: bool) -> Result<Self> {
         gpu.0.stream.enter_to("plan a halo exchange")?;
-        let side = |List { indices, pieces }, packs| {
+        let side = |List { indices, pieces }: &List| {
             let len = indices.len() * fields;
             let words = pieces
                 .iter()
                 .flat_map(|&Piece { first, len, start, step }| [first, len, start, step]);
             Result::Ok(Side {
-                kernel: gpu.0.gpu.kernels.get(&source::<T>(packs))?,
                 blocks: pieces.len() * fields.div_ceil(FIELD_GROUP),
                 pieces: gpu.adopt(words.map(|word| word as u64).collect())?,
-                indices: gpu.adopt(indices)?,
+                indices: gpu.copy_of(indices)?,
                 buffer: match on_host {
                     true => Buffer::OnHost(Pinned::zeros(&gpu.0.stream, len * size_of::<T>())?),
                     false => Buffer::OnDevice(gpu.zeros::<T>(len)?),
                 },
             })
         };
-        let [outgoing, incoming] = sides;
-        let sides = [side(outgoing, true)?, side(incoming, false)?];
+        let ([sent, received], kernel) =
+            (sides, |packs| gpu.0.gpu.kernels.get(&source::<T>(packs)));
         Ok(Self {
             gpu: gpu.clone(),
             fields,
-            sides,
+            sides: [side(&sent)?, side(&received)?],
+            kernels: [kernel(false)?, kernel(true)?],
+            sent,
+            sums: None,
             done: gpu.0.stream.mark()?,
             element: PhantomData,
         })
@@ -99,14 +109,33 @@ impl<T: Element> Packer<T, Device> for DevicePacker<T> {
     }
 
     #[allow(private_interfaces)]
-    unsafe fn run(&mut self, view: &AnyView<Device>, packs: bool) -> Result<()> {
+    unsafe fn run(&mut self, view: &AnyView<Device>, pass: Pass) -> Result<()> {
         self.gpu.refuse_in_any_capture("exchange a halo")?;
-        let Side { kernel, blocks, pieces, indices, buffer } = &self.sides[usize::from(!packs)];
+        let (side, packs) = pass.parts();
+        if pass == Pass::Add && self.sums.is_none() {
+            let words = self
+                .sent
+                .terms()
+                .into_iter()
+                .flat_map(|Term { index, start, step }| [index, start, step]);
+            let terms = self.gpu.adopt(words.map(|word| word as u64).collect())?;
+            self.sums = Some((self.gpu.0.gpu.kernels.get(&sums_source::<T>())?, terms));
+        }
+        let (Side { blocks, pieces, indices, buffer }, len) =
+            (&self.sides[side], self.sent.indices.len());
+        let (kernel, blocks, tables) = match self.sums.as_ref().filter(|_| pass == Pass::Add) {
+            Some((kernel, terms)) => {
+                (kernel, (len * self.fields).div_ceil(PIECE), [terms.address(), len as u64])
+            }
+            None => {
+                (&self.kernels[usize::from(packs)], *blocks, [pieces.address(), indices.address()])
+            }
+        };
         let ((start, buffer), stream) = (buffer.parts::<T>(), &self.gpu.0.stream);
         let mut words = [
             0,
-            pieces.address(),
-            indices.address(),
+            tables[0],
+            tables[1],
             start.addr() as u64,
             view.first.addr() as u64,
             self.fields as u64,
@@ -117,7 +146,7 @@ impl<T: Element> Packer<T, Device> for DevicePacker<T> {
             if packs { [Some(view.owner), buffer] } else { [buffer, Some(view.owner)] };
         // SAFETY: those are the kernel's parameters, and the caller vouches for the list. Only this stream has the tables.
         memory::in_order(stream, from.as_slice(), to.as_slice(), || unsafe {
-            kernel.launch_words(stream, *blocks, &mut words)
+            kernel.launch_words(stream, blocks, &mut words)
         })?;
         let _entered = stream.enter()?;
         self.done.record(stream.as_cudarc()).doing("recording an event")
@@ -128,7 +157,7 @@ impl<T: Element> Packer<T, Device> for DevicePacker<T> {
 #[ignore = "needs NVRTC"]
 fn nvrtc_compiles_the_halo_kernel() {
     use super::generated_tests::{CARDS, compile};
-    [source::<u8>(true), source::<crate::C64>(false)]
+    [source::<u8>(true), source::<crate::C64>(false), sums_source::<crate::C32>()]
         .iter()
         .for_each(|source| compile(CARDS[1], source));
 }

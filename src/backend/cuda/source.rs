@@ -27,6 +27,7 @@ pub(super) const FILES: &[(&str, &str)] = embed!(
     "gemm_staged.cu",
     "gemm_tiled.cu",
     "halo.cu",
+    "halo_sums.cu",
     "indices.cuh",
     "inverse.cuh",
     "jacobi.cuh",

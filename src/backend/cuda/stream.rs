@@ -9,12 +9,15 @@ use cudarc::driver::{CudaContext, CudaEvent, CudaStream, DriverError};
 
 use super::context::{Entered, InContext};
 use super::driver::{Doing, Driver};
+use super::mailbox::Mailbox;
 use super::retired;
 use crate::error::{Result, ensure};
 
 pub(super) struct Stream {
     shared: InContext<Arc<CudaStream>>,
     owner: Owner,
+    /// Only that of a private stream is used, by all that have it aside.
+    pub(super) mailbox: Mailbox,
 }
 
 /// Who ends a stream.
@@ -51,7 +54,11 @@ impl Stream {
     }
 
     fn new(stream: Arc<CudaStream>, owner: Owner) -> Arc<Self> {
-        Arc::new(Self { shared: InContext::new(&stream.context().clone(), stream), owner })
+        Arc::new(Self {
+            shared: InContext::new(&stream.context().clone(), stream),
+            owner,
+            mailbox: Mailbox::default(),
+        })
     }
 
     pub(super) fn as_cudarc(&self) -> &Arc<CudaStream> {

@@ -18,7 +18,7 @@ const FINDING_BLOCKS: usize = 2048;
 const IN_FLIGHT: usize = 8;
 /// A block that adds by key takes at least so many values, and so many for each number in its copies of the sums.
 /// `teamblas-suite -k MULTI_REDUCE`.
-const STRETCH: usize = 2 * IN_FLIGHT * THREADS;
+const STRETCH: usize = IN_FLIGHT * THREADS;
 const STRETCH_PER_SUM: usize = 4;
 /// It has a copy for each thread of a warp, or as many as fit in the least of these that holds any.
 const ROOMS: [usize; 2] = [512, 4096];

@@ -8,7 +8,7 @@ use std::fmt;
 pub use self::pattern::HaloPattern;
 use self::pattern::Messages;
 use crate::argument::AnyView;
-use crate::backend::Packer;
+use crate::backend::{Packer, Pass};
 use crate::error::{Result, ensure, error};
 use crate::view::Layout;
 use crate::{Element, Executor, Rank, Static, View, ViewMut};
@@ -77,18 +77,22 @@ impl<T: Element, E: Executor> HaloPacker<T, E> {
     /// # Errors
     /// If the view has the wrong shape or device. Nothing has then been written.
     pub fn pack(&mut self, fields: View<'_, T, impl Rank, E::Memory>) -> Result<()> {
-        let view = AnyView::reading(fields);
-        self.check(&view)?;
-        // SAFETY: the view has been checked, and the pattern was checked against its length.
-        unsafe { self.backend.run(&view, true) }
+        // SAFETY: that pass only reads the view.
+        unsafe { self.run(AnyView::reading(fields), Pass::Pack) }
     }
 
     /// Writes all incoming messages into `fields`. It is otherwise as [`pack`](Self::pack).
     pub fn unpack(&mut self, fields: ViewMut<'_, T, impl Rank, E::Memory>) -> Result<()> {
-        let view = AnyView::writing(fields);
+        // SAFETY: the view is writable.
+        unsafe { self.run(AnyView::writing(fields), Pass::Unpack) }
+    }
+
+    /// # Safety
+    /// The view must be of this type, and writable if the pass changes it.
+    pub(super) unsafe fn run(&mut self, view: AnyView<E::Memory>, pass: Pass) -> Result<()> {
         self.check(&view)?;
-        // SAFETY: as in `pack`, and the view is writable.
-        unsafe { self.backend.run(&view, false) }
+        // SAFETY: the view has been checked, and the pattern was checked against its length.
+        unsafe { self.backend.run(&view, pass) }
     }
 
     /// Waits until all packing and unpacking is done, and gives the outgoing and then the incoming messages, by their

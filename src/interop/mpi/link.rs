@@ -169,7 +169,7 @@ impl Drop for AtFinalize {
     }
 }
 
-fn end_job(cause: &str, status: i32) -> ! {
+pub(super) fn end_job(cause: &str, status: i32) -> ! {
     let world = SimpleCommunicator::world();
     // It is written in one piece, so that mpirun's own messages cannot land within it.
     let line = format!("teamblas: ending the MPI job, since rank {} {cause}\n", world.rank());

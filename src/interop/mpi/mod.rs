@@ -1,6 +1,7 @@
 //! The halo exchange between MPI ranks.
 
 mod agree;
+mod directory;
 mod link;
 #[cfg(test)]
 mod tests;
@@ -8,17 +9,20 @@ mod transport;
 mod window;
 
 use std::fmt;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 
 use mpi::traits::Communicator;
 
 use self::agree::{agree, match_up};
 pub use self::transport::Transport;
-use self::transport::{Channel, Neighbours, knows_cuda};
+use self::transport::{Channel, Direction, Neighbours, knows_cuda};
 use crate::argument::AnyView;
-use crate::error::{Result, ensure, error};
-use crate::{Element, Executor, HaloBuffers, HaloPacker, HaloPattern, Rank, View, ViewMut};
+use crate::backend::Pass;
+use crate::error::{Result, ensure};
+use crate::{Element, Executor, HaloBuffers, HaloPacker, HaloPattern, Rank, Scalar, View, ViewMut};
 
-/// Brings the ghost entries of a vector, or of several, up to date from the ranks that own them.
+/// Brings the ghost entries of a vector, or of several, up to date from the ranks that own them, or adds them to
+/// their owners. A *ghost* is a rank's copy of an entry that another rank owns.
 ///
 /// One pass gathers what all neighbours need, and one pass scatters what they sent. On CUDA those are kernels
 /// that by default reach pinned host memory, so any MPI will do. Making and dropping it are collective.
@@ -47,6 +51,8 @@ use crate::{Element, Executor, HaloBuffers, HaloPacker, HaloPattern, Rank, View,
 pub struct HaloExchange<T: Element, E: Executor> {
     packer: HaloPacker<T, E>,
     channel: Channel,
+    /// That of the last call to pack, and whether it succeeded.
+    direction: Direction,
     is_packed: bool,
     has_arrived: bool,
 }
@@ -113,7 +119,13 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
         let (packer, neighbours) = agree(world, alone())?;
         let targets = agree(world, match_up::<T>(world, pattern, transport, &neighbours))?;
         let channel = Channel::new(world, transport, neighbours, targets)?;
-        Ok(Self { packer, channel, is_packed: false, has_arrived: false })
+        Ok(Self {
+            packer,
+            channel,
+            direction: Direction::ToGhosts,
+            is_packed: false,
+            has_arrived: false,
+        })
     }
 
     /// Sends the entries that the pattern lists, and overwrites those that it receives into. `fields` is one
@@ -127,6 +139,14 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
     /// fails writes nothing.
     pub fn exchange(&mut self, fields: ViewMut<'_, T, impl Rank, E::Memory>) -> Result<()> {
         let packed = self.pack(fields.view());
+        self.finish(packed, fields)
+    }
+
+    fn finish(
+        &mut self,
+        packed: Result<()>,
+        fields: ViewMut<'_, T, impl Rank, E::Memory>,
+    ) -> Result<()> {
         let transferred = self.transfer();
         self.channel.noted(packed.and(transferred))?;
         self.unpack(fields)
@@ -138,8 +158,16 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
     /// # Errors
     /// If the view has the wrong shape or device. Still call `transfer`, which tells the neighbours.
     pub fn pack(&mut self, fields: View<'_, T, impl Rank, E::Memory>) -> Result<()> {
-        let outcome = self.packer.pack(fields);
-        self.is_packed = outcome.is_ok();
+        self.pack_for(Direction::ToGhosts, AnyView::reading(fields))
+    }
+
+    fn pack_for(&mut self, direction: Direction, fields: AnyView<E::Memory>) -> Result<()> {
+        let pass = if direction == Direction::ToGhosts { Pass::Pack } else { Pass::PackGhosts };
+        // SAFETY: the view is of this type, and those passes only read it.
+        let outcome = unsafe { self.packer.run(fields, pass) };
+        // Packing for the other way fills the buffer that the last messages arrived in.
+        self.has_arrived &= direction == self.direction;
+        (self.direction, self.is_packed) = (direction, outcome.is_ok());
         self.channel.noted(outcome)
     }
 
@@ -149,33 +177,83 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
     /// [`Mpi`](crate::ErrorKind::Mpi), if this rank has nothing packed, or one that it receives from has not. If
     /// CUDA reports a failure, the neighbours are told before that is returned.
     pub fn transfer(&mut self) -> Result<()> {
-        let outcome = self.send_and_receive();
-        self.has_arrived = outcome.is_ok();
-        self.channel.noted(outcome)
+        self.transfer_while(|| Ok(()))
     }
 
-    fn send_and_receive(&mut self) -> Result<()> {
-        self.packer.backend.wait().inspect_err(|_| self.channel.transfer_failure())?;
+    /// As [`transfer`](Self::transfer), and calls `work` while the messages travel. Give it the cells that have no ghosts.
+    /// `examples/ranks` applies an operator in this way.
+    ///
+    /// # Errors
+    /// Also if `work` fails. The transfer is finished first, so no neighbour is left waiting, but none is told.
+    pub fn transfer_while(&mut self, work: impl FnOnce() -> Result<()>) -> Result<()> {
+        let mut worked = Ok(Ok(()));
+        let outcome = self.send_and_receive(|| worked = catch_unwind(AssertUnwindSafe(work)));
+        self.has_arrived = outcome.is_ok();
+        self.channel.noted(outcome.and(worked.unwrap_or_else(|panic| resume_unwind(panic))))
+    }
+
+    fn send_and_receive(&mut self, work: impl FnOnce()) -> Result<()> {
+        self.packer
+            .backend
+            .wait()
+            .inspect_err(|_| self.channel.transfer_failure(self.direction))?;
         let buffers = self.packer.backend.buffers().map(|(start, _)| start.cast());
         // SAFETY: the executor has finished with them, any bytes are valid elements, and MPI can reach them.
-        let failed = unsafe { self.channel.transfer(buffers, !self.is_packed) };
+        let outcome =
+            unsafe { self.channel.transfer(buffers, self.direction, !self.is_packed, work) };
         ensure!(self.is_packed, Mpi, "halo exchange: nothing has been packed");
-        match failed {
-            Some(rank) => Err(error!(Mpi, "halo exchange: the call failed on rank {rank}")),
-            None => Ok(()),
-        }
+        outcome
     }
 
-    /// Writes what the last [`transfer`](Self::transfer) brought into `fields`, which need not be what was packed.
+    /// Writes what the last [`transfer`](Self::transfer) brought into `fields`, which need not be what was packed. After
+    /// [`pack_ghosts`](Self::pack_ghosts) it adds that to the entries that this rank owns.
     ///
     /// # Errors
     /// If that failed or there was none, or the view has the wrong shape or device. Nothing has then been written.
     pub fn unpack(&mut self, fields: ViewMut<'_, T, impl Rank, E::Memory>) -> Result<()> {
-        let outcome = self.packer.check(&AnyView::reading(fields.view())).and_then(|()| {
+        let fields = AnyView::writing(fields);
+        let pass = if self.direction == Direction::ToGhosts { Pass::Unpack } else { Pass::Add };
+        let outcome = self.packer.check(&fields).and_then(|()| {
             ensure!(self.has_arrived, Mpi, "halo exchange: nothing has arrived");
-            self.packer.unpack(fields)
+            // SAFETY: the view is of this type, and writable.
+            unsafe { self.packer.run(fields, pass) }
         });
         self.channel.noted(outcome)
+    }
+}
+
+impl<T: Scalar, E: Executor> HaloExchange<T, E> {
+    /// The reverse of [`exchange`](Self::exchange): it adds each ghost to the entry that it stands for, and leaves the ghosts as
+    /// they are. That completes a vector which each rank has assembled from its own cells.
+    ///
+    /// An entry takes its ghosts in the order of their ranks, and those of one rank in the pattern's order. So the bits are the
+    /// same on every run, backend and transport. It waits and fails as `exchange` does. If a neighbour calls `exchange` instead, the
+    /// job is ended.
+    ///
+    /// ```no_run
+    /// use mpi::traits::Communicator;
+    /// use teamblas::{Array, Cpu, HaloExchange, HaloPattern, Transport};
+    ///
+    /// let universe = mpi::initialize().expect("MPI starts once");
+    /// let (world, cpu) = (universe.world(), Cpu::new());
+    /// let (rank, size) = (world.rank() as u64, world.size() as u64);
+    ///
+    /// // A ring of segments, one on each rank, which owns the node at its start.
+    /// let pattern = HaloPattern::from_global_indices(&world, &[rank], &[(rank + 1) % size])?;
+    /// let mut halo = HaloExchange::new(&cpu, &world, &pattern, Transport::TwoSided)?;
+    /// let mut masses = Array::from_slice(&cpu, &[0.5, 0.5], [2])?;
+    /// halo.add_to_owners(masses.view_mut())?;
+    /// assert_eq!(masses.to_vec()?[0], 1.0);
+    /// # Ok::<(), teamblas::Error>(())
+    /// ```
+    pub fn add_to_owners(&mut self, fields: ViewMut<'_, T, impl Rank, E::Memory>) -> Result<()> {
+        let packed = self.pack_ghosts(fields.view());
+        self.finish(packed, fields)
+    }
+
+    /// The first of the three parts of [`add_to_owners`](Self::add_to_owners). It is otherwise as [`pack`](Self::pack).
+    pub fn pack_ghosts(&mut self, fields: View<'_, T, impl Rank, E::Memory>) -> Result<()> {
+        self.pack_for(Direction::ToOwners, AnyView::reading(fields))
     }
 }
 

@@ -2,6 +2,7 @@
 
 use super::*;
 use crate::backend::Packer;
+use crate::error::error;
 use crate::{Cpu, ErrorKind, Host};
 
 #[path = "../../../tests/common/mpirun.rs"]
@@ -18,7 +19,7 @@ impl Packer<i32, Host> for FailedDevice {
         unreachable!("the wait comes first")
     }
 
-    unsafe fn run(&mut self, _: &AnyView<Host>, _: bool) -> Result<()> {
+    unsafe fn run(&mut self, _: &AnyView<Host>, _: Pass) -> Result<()> {
         Ok(())
     }
 }

@@ -9,17 +9,17 @@ use mpi::topology::{SimpleCommunicator, UserGroup};
 use mpi::traits::{Communicator, Group};
 
 use super::agree::agree;
-use super::transport::{Neighbours, bytes_of};
+use super::transport::{Direction, Neighbours, bytes_of};
 use crate::error::{Result, ensure};
 
 pub(super) struct Window {
     handle: ffi::MPI_Win,
-    /// Laid out as the incoming buffer.
+    /// Laid out as the buffer that a transfer fills.
     start: *mut u8,
-    /// The ranks that are put to, and those that put here.
+    /// The ranks that have a message in each buffer.
     groups: [UserGroup; 2],
-    /// Where this rank's message goes in the window of each neighbour.
-    targets: Vec<usize>,
+    /// For each neighbour, where this rank's message is in each of its buffers.
+    targets: Vec<[usize; 2]>,
 }
 
 impl Window {
@@ -27,13 +27,13 @@ impl Window {
     pub(super) fn new(
         world: &SimpleCommunicator,
         neighbours: &Neighbours,
-        targets: Vec<usize>,
+        targets: Vec<[usize; 2]>,
     ) -> Result<Self> {
         let group = |side: usize| {
             let ranks = neighbours.iter().filter(|(_, bytes)| !bytes[side].is_empty());
             world.group().include(&Vec::from_iter(ranks.map(|(&rank, _)| rank)))
         };
-        let bytes = bytes_of(neighbours, 1).max(1);
+        let bytes = bytes_of(neighbours, 0).max(bytes_of(neighbours, 1)).max(1);
         // Freeing is collective, so a window that only some ranks got is left to `MPI_Finalize`.
         let own = allocate(world, bytes).map(|(handle, start)| {
             ManuallyDrop::new(Self { handle, start, groups: [0, 1].map(group), targets })
@@ -41,28 +41,35 @@ impl Window {
         agree(world, own).map(ManuallyDrop::into_inner)
     }
 
+    /// It calls `work` once its own messages have left. That must not unwind.
+    ///
     /// # Safety
     /// The outgoing and the incoming buffer must be on the host and have the messages' bytes, and nothing else may be using them.
     pub(super) unsafe fn transfer(
         &self,
         neighbours: &Neighbours,
-        [outgoing, incoming]: [*mut u8; 2],
+        buffers: [*mut u8; 2],
+        direction: Direction,
+        work: impl FnOnce(),
     ) {
+        let [from, to] = direction.sides();
         // SAFETY: the ranks agreed on each message's place and length. Others can only put between `post` and
         // `wait`, and by then have filled the window. An error on a window ends the job.
         unsafe {
-            ffi::MPI_Win_post(self.groups[1].as_raw(), 0, self.handle);
-            ffi::MPI_Win_start(self.groups[0].as_raw(), 0, self.handle);
-            for ((&rank, [bytes, _]), &target) in neighbours.iter().zip(&self.targets) {
-                let (from, len, byte) =
-                    (outgoing.add(bytes.start).cast(), bytes.len() as i32, ffi::RSMPI_UINT8_T);
+            ffi::MPI_Win_post(self.groups[to].as_raw(), 0, self.handle);
+            ffi::MPI_Win_start(self.groups[from].as_raw(), 0, self.handle);
+            for ((&rank, bytes), targets) in neighbours.iter().zip(&self.targets) {
+                let (start, len) =
+                    (buffers[from].add(bytes[from].start).cast(), bytes[from].len() as i32);
                 if len > 0 {
-                    ffi::MPI_Put(from, len, byte, rank, target as _, len, byte, self.handle);
+                    let byte = ffi::RSMPI_UINT8_T;
+                    ffi::MPI_Put(start, len, byte, rank, targets[to] as _, len, byte, self.handle);
                 }
             }
             ffi::MPI_Win_complete(self.handle);
+            work();
             ffi::MPI_Win_wait(self.handle);
-            self.start.copy_to_nonoverlapping(incoming, bytes_of(neighbours, 1));
+            self.start.copy_to_nonoverlapping(buffers[to], bytes_of(neighbours, to));
         }
     }
 }

@@ -4,8 +4,8 @@
 //! each group. Neither changes a bit of any result.
 
 mod body;
-mod copies;
 mod direct;
+mod light;
 mod lower;
 mod print;
 mod schedule;

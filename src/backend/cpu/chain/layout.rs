@@ -126,12 +126,8 @@ impl Layout {
             true => Splits::new(&across.loops, |port| across.is_plain(port)),
             false => Splits::default(),
         };
-        let is_light = graph.reduces()
-            && !has_calls
-            && across.loops.buffers.iter().all(|buffer| buffer.len() <= 2)
-            && across.cost(width) <= limits::LIGHT_COST;
         // So far even a single number has had a whole cache line.
-        let (bytes, lanes) = match is_light {
+        let (bytes, lanes) = match across.loops.is_light(graph) {
             true => (limits::BLOCK_BYTES * LINE / isa.vector_bytes(), limits::LIGHT_LANES),
             false => (limits::BLOCK_BYTES, limits::BLOCK_LANES),
         };

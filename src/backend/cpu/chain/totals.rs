@@ -8,6 +8,10 @@ use crate::backend::totals::{NOWHERE, Partial, Total, partial_of, reduce};
 use crate::ir::{Float, Reduction};
 use crate::view::Host;
 
+/// The rows that one task reduces, which are a power of two, and about what each costs.
+const PART: usize = 256;
+const ROW_CYCLES: usize = 16;
+
 /// Where the blocks of one wave leave their rows.
 #[derive(Clone, Copy)]
 pub(super) struct Rows {
@@ -95,13 +99,27 @@ impl<'a, R: Float> Partials<'a, R> {
     /// # Safety
     /// So many blocks must have written their rows, and the wave must be one of the run's.
     pub(super) unsafe fn end_wave(&self, cpu: &Cpu, wave: usize, blocks: usize) {
-        cpu.share_out(self.total.len, 2 * blocks, |entries| {
-            // SAFETY: these rows have been written, and only this thread has the entry.
+        let (Total { reduction, len, .. }, parts) = (self.total, blocks.div_ceil(PART));
+        let row = |part: usize, block: usize| self.waves + part * PART + block;
+        // Each part is first reduced to its first row, mostly by the thread that has its rows in its cache.
+        cpu.share_out(parts * len, ROW_CYCLES * PART.min(blocks), |tasks| {
+            for (part, entry) in tasks.map(|task| (task / len, task % len)) {
+                // SAFETY: these rows have been written, and only this thread has their entry.
+                unsafe {
+                    let own = |block| *self.at(row(part, block), entry);
+                    self.at(row(part, 0), entry).write(reduce(
+                        reduction,
+                        PART.min(blocks - part * PART),
+                        own,
+                    ))
+                }
+            }
+        });
+        cpu.share_out(len, ROW_CYCLES * parts, |entries| {
+            // SAFETY: as above.
             entries.for_each(|entry| unsafe {
-                let partial = reduce(self.total.reduction, blocks, |block| {
-                    *self.at(self.waves + block, entry)
-                });
-                self.at(wave, entry).write(partial)
+                self.at(wave, entry)
+                    .write(reduce(reduction, parts, |part| *self.at(row(part, 0), entry)))
             })
         });
     }

@@ -23,9 +23,8 @@ pub(super) const WARP: usize = 32;
 /// A block takes items until its shared memory, or its part of one argument, would pass this.
 /// `levels --backend cuda`.
 const GROUP_BYTES: usize = 32 << 10;
-/// Nor does a thread take more turns of a nest than these, or with a reduction these. `teamblas-suite -k REDUCE_STRUCT`.
-const TURNS: usize = 4;
-const REDUCING_TURNS: usize = 16;
+/// A block of a chain that reduces single numbers takes up to this many. `teamblas-suite -k REDUCE_STRUCT`.
+const LIGHT_ITEMS: usize = 2048;
 /// The most items that a warp reduces to one row.
 const UNIT_ITEMS: usize = 16 * WARP;
 /// To keep its threads busy in a formula of this many instructions, it takes up to this much. `materials --backend cuda`.
@@ -73,14 +72,14 @@ impl BlockLayout {
     pub(super) fn new(graph: &ChainGraph, card: Card) -> Result<Self> {
         let loops = Loops::new(&passes::with_first_axes_last(graph), POLICY);
         let (mut loops, element) = (loops.reduce_in_place(graph), graph.scalar.real().bytes());
-        let reduces = graph.reduces();
+        let is_light = loops.is_light(graph);
         for stage in &loops.stages {
             if let Stage::Call { call, .. } = stage {
                 check_order(call.routine, &call.slots[0])?;
             }
         }
         let (is_direct, is_copied) =
-            (direct_buffers(&loops, element), copied_buffers(&loops, reduces));
+            (direct_buffers(&loops, element), copied_buffers(&loops, is_light));
         loops.use_ports_directly(|port, buffer| match port {
             _ if is_copied[buffer] => false,
             Port::Argument(number) => match graph.parameters[number].kind {
@@ -103,8 +102,13 @@ impl BlockLayout {
         let is_in_shared = needed + 1024 <= limit;
         let is_in_order =
             graph.parameters.iter().any(|own| own.kind == Kind::Scattered { atomic: false });
-        let (group, threads) = if is_in_shared {
-            size_block(&loops, [needed, limit], is_in_order, reduces)
+        let light_group = std::iter::successors(Some(LIGHT_ITEMS), |group| Some(group / 2))
+            .take_while(|&group| is_light && group >= MAX_THREADS)
+            .find(|&group| place(&loops, &packed, group).1 * element <= GROUP_BYTES);
+        let (group, threads) = if let Some(group) = light_group {
+            (group, MAX_THREADS)
+        } else if is_in_shared {
+            size_block(&loops, [needed, limit], is_in_order, graph.reduces())
         } else {
             (1, MAX_THREADS)
         };
@@ -215,10 +219,9 @@ fn direct_buffers(loops: &Loops, element: usize) -> Vec<bool> {
     left.iter().map(Option::is_some).collect()
 }
 
-/// For each buffer, whether it is an input that must be copied to scratch, since a reduction takes it from there. If a
-/// reduction's chain has only single numbers, all its arguments are: copies fetch those of a thread's many items at once.
-fn copied_buffers(loops: &Loops, reduces: bool) -> Vec<bool> {
-    let is_light = reduces && loops.buffers.iter().all(|buffer| buffer.len() <= 2);
+/// For each buffer, whether it is an input that must be copied to scratch, since a reduction takes it from there. In a
+/// [light](Loops::is_light) chain all arguments are: copies fetch those of a thread's many items at once.
+fn copied_buffers(loops: &Loops, is_light: bool) -> Vec<bool> {
     let (is_stored, mut is_copied) = (loops.stored_buffers(), vec![false; loops.buffers.len()]);
     for stage in &loops.stages {
         match *stage {
@@ -321,8 +324,7 @@ fn size_block(
         .fold(scratch_bytes, usize::max);
     let fitting = GROUP_BYTES / item_bytes.max(1);
     let most = if is_in_order && fitting >= 2 * SMALL_ITEMS { fitting / 2 } else { fitting };
-    let turns = if reduces { REDUCING_TURNS } else { TURNS };
-    let most = most.clamp(1, (turns * MAX_THREADS / widest).max(1));
+    let most = most.clamp(1, (4 * MAX_THREADS / widest).max(1));
     // An even group keeps the runs of odd-sized items aligned.
     let groups = (most.div_ceil(2)..=most).filter(|&group| most < 4 || group.is_multiple_of(2));
     // Some power of two is among them.
@@ -335,10 +337,9 @@ fn size_block(
     for_formula(loops, usual, [item_bytes, limit]).filter(is_whole).unwrap_or(usual)
 }
 
-/// Whether a reduction can take a group of so many items. The units of a large one should be large too.
+/// Whether a reduction can take a group of so many items.
 fn has_whole_units(group: usize) -> bool {
-    group.is_power_of_two()
-        || group.is_multiple_of(if group < UNIT_ITEMS { WARP } else { UNIT_ITEMS })
+    group.is_power_of_two() || group.is_multiple_of(WARP)
 }
 
 /// A block of more items, if the usual one leaves many threads out of a long formula or out of the nests round it. Such a

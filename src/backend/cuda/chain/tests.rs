@@ -111,7 +111,7 @@ fn nvrtc_compiles_reductions_that_take_their_inputs_where_they_lie() -> Result<(
     }
     located.reduce("most", MaxLoc, located.input_as::<i32>("x", []));
     let source = source_for(&chain, CARDS[1], Form::default())?;
-    assert_eq!(source.shared_bytes, 1024 * 2 * 8);
+    assert_eq!(source.shared_bytes, 2048 * 2 * 8);
     compile(CARDS[1], &source);
     compile(CARDS[0], &source_for(&located, CARDS[0], Form::default())?);
     Ok(())

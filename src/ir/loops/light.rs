@@ -1,11 +1,23 @@
-//! Letting a reduction take a single number from the buffer that already has it.
+//! Reductions of single numbers.
 
 use std::collections::{HashMap, HashSet};
 
 use super::{Address, Home, Instruction, Loops, Stage};
 use crate::ir::{ChainGraph, Kind, Port};
 
+/// A chain whose nests have more instructions than this is not light.
+const LIGHT_COST: usize = 100;
+
 impl Loops {
+    /// Whether it reduces, and does little to an item of single numbers. Backends then take many more items at a time. A complex
+    /// number takes two entries, and so does one that is reduced with its place.
+    pub(crate) fn is_light(&self, graph: &ChainGraph) -> bool {
+        graph.reduces()
+            && self.buffers.iter().all(|buffer| buffer.len() <= 2)
+            && !self.stages.iter().any(|stage| matches!(stage, Stage::Call { .. }))
+            && self.nests().map(|nest| nest.cost() * nest.turns()).sum::<usize>() <= LIGHT_COST
+    }
+
     /// Drops the copies that are only made for a reduction: of an input, or of a number that another reduction has too.
     /// A buffer that is read from a port may then be written to another, and must stay in scratch.
     pub(crate) fn reduce_in_place(mut self, graph: &ChainGraph) -> Self {

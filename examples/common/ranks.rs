@@ -1,14 +1,39 @@
-//! The few collective operations that the solver needs, and ending without a hang.
+//! Starting on MPI ranks, the few collective operations that a solver needs, and ending without a hang.
 
 use std::cell::Cell;
 use std::fmt::{self, Display};
+use std::mem::ManuallyDrop;
 use std::process::ExitCode;
 use std::time::Instant;
 
 use anyhow::{Error, Result};
+use clap::Parser;
+use mpi::Threading;
 use mpi::collective::SystemOperation;
 use mpi::topology::SimpleCommunicator;
 use mpi::traits::{Communicator, CommunicatorCollectives};
+use teamblas::Cpu;
+
+use crate::backend::{Backend, Gpu};
+
+/// Runs a program on every rank, with its options. An error is printed once, and ends the job.
+pub fn main<O: Parser>(program: impl FnOnce(&Ranks, &O) -> Result<()>) -> ExitCode {
+    let (universe, _) =
+        mpi::initialize_with_threading(Threading::Funneled).expect("MPI starts once");
+    // Ending MPI waits for the other ranks, so a panic must skip it. `mpirun` then ends the job.
+    let universe = ManuallyDrop::new(universe);
+    let ranks = Ranks::new(universe.world());
+    let status = match O::try_parse() {
+        Ok(options) => program(&ranks, &options)
+            .map_or_else(|error| ranks.fail(&error), |()| ExitCode::SUCCESS),
+        Err(error) => {
+            let _ = ranks.is_first().then(|| error.print());
+            ExitCode::from(error.exit_code() as u8)
+        }
+    };
+    drop(ManuallyDrop::into_inner(universe));
+    status
+}
 
 pub struct Ranks {
     pub world: SimpleCommunicator,
@@ -28,6 +53,20 @@ impl Display for Agreed {
 impl Ranks {
     pub fn new(world: SimpleCommunicator) -> Self {
         Self { world, reduction_seconds: Cell::new(0.0) }
+    }
+
+    /// The ranks of one host take its devices in turn. It is `None` if the CPU is to be used.
+    pub fn gpu(&self, backend: Backend) -> Result<Option<Gpu>> {
+        let gpu = self.agree(backend.gpu_for(self.world.split_shared(0).rank() as usize))?;
+        let [any_lacks_one] = self.most([gpu.is_none().into()]);
+        Ok(gpu.filter(|_| any_lacks_one == 0.0))
+    }
+
+    /// With this rank's share of its host's cores.
+    pub fn cpu(&self) -> Result<Cpu> {
+        let sharing = self.world.split_shared(0).size() as usize;
+        let threads = (std::thread::available_parallelism()?.get() / sharing).max(1);
+        Ok(Cpu::new().with_pool(rayon::ThreadPoolBuilder::new().num_threads(threads).build()?))
     }
 
     pub fn is_first(&self) -> bool {
@@ -69,7 +108,7 @@ impl Ranks {
     }
 
     /// Prints the error once. One that the other ranks do not know of has to abort them.
-    pub fn fail(&self, error: &Error) -> ExitCode {
+    fn fail(&self, error: &Error) -> ExitCode {
         match error.downcast_ref() {
             Some(Agreed(own)) => own.iter().for_each(|error| eprintln!("error: {error:#}")),
             None => {
