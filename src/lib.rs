@@ -1,17 +1,74 @@
 //! Batched dense linear algebra for many small matrices, on CPU and CUDA.
 //!
-//! Describe your data with a [`View`] or own it in an [`Array`], pick an [`Executor`], and call an
-//! operation such as [`gemm`], [`lu`] or [`invert`] once for the whole batch.
+//! A finite-element code does the same few operations on millions of tiny matrices. Each such matrix is an *item*, and all of
+//! them are a *batch*. This page is a tour of the crate. The repository's `docs/tutorial.md` goes more slowly.
+//!
+//! # One call for a batch
+//!
+//! Describe your own data with a [`View`], or let an [`Array`] own it. An [`Executor`] says where the work runs: [`Cpu`], or `Cuda`
+//! for a GPU. An operand with no batch axis is shared by all items.
 //!
 //! ```
 #![doc = include_str!("../examples/quickstart.rs")]
 //! ```
 //!
-//! To do several things to each item in one pass, record a [`Chain`], or write a closure for
-//! [`for_each_team`].
+//! | To | Call |
+//! | --- | --- |
+//! | Multiply | [`gemm`], [`gemv`], [`integrate`], [`trmm`], [`syrk`] |
+//! | Solve square systems | [`lu`], [`cholesky`] or [`ldl`], and then [`lu_solve`] or its like; [`trsm`], [`invert`] |
+//! | Solve banded ones | [`tridiagonal_solve`], [`band_lu`], [`band_cholesky`], [`block_tridiagonal_lu`] |
+//! | Fit | [`qr`], [`least_squares`] |
+//! | Find spectra | [`eigh`], [`svd`], [`polar`] |
+//! | Work on vectors | [`dot`], [`norm`], [`axpy`], [`fill`], [`scan`], [`find_in_range`], [`add_by_key`] |
+//! | Take items of different sizes | [`MixedGemm`], [`MixedSolver`], [`MixedQr`] |
 //!
-//! Everything is checked before anything is written, in release builds too. Results repeat bit for
-//! bit from run to run and for every thread count, on one backend and instruction set.
+//! Everything is checked before anything is written, in release builds too, so an [`Error`] means that nothing has changed. A solver can also
+//! fail on one item, such as a singular one. It then finishes the others, and names that item in its [`Status`].
+//!
+//! # Several steps in one pass
+//!
+//! Each batch call reads and writes memory, which takes longer than its arithmetic. A [`Chain`] records all the steps on one
+//! item, as operations on [`Item`]s, and compiles them to a [`FusedKernel`] that keeps the values in between out of memory. It can take
+//! derivatives with [`gradient`], [`tangent`] and [`jacobian`], and reach the vectors of a mesh through an [`IndexMap`].
+//!
+//! ```
+//! use teamblas::{Array, Chain, Cpu, IndexMap, gradient};
+//!
+//! // The forces of a line of springs, from the energy of one.
+//! let (cpu, chain) = (Cpu::new(), Chain::<f64>::new());
+//! let ends = chain.gather("u", [2]);
+//! chain.scatter_add("forces", gradient(|u| (u.index(0, 1) - u.index(0, 0)).powi(4) / 4.0, ends));
+//!
+//! let springs = IndexMap::new(&cpu, &[0, 1, 1, 2], (2, [2]), 3)?;
+//! let u = Array::from_slice(&cpu, &[0.0, 1.0, 3.0], [3])?;
+//! let mut forces = Array::<f64, _, _>::zeros(&cpu, [3])?;
+//! chain.compile(&cpu)?.run([springs.gather(u.view()), springs.scatter(forces.view_mut())])?;
+//! assert_eq!(forces.to_vec()?, [-1.0, -7.0, 8.0]);
+//! # Ok::<(), teamblas::Error>(())
+//! ```
+//!
+//! A [`SparsityPattern`] lets a chain assemble a sparse matrix instead.
+//!
+//! # Code of your own
+//!
+//! Where the work has long branches that depend on the data, write a closure for [`for_each_team`]. It gets one item at a time, and a
+//! [`Team`] whose methods are the batch calls for that item. On a GPU, `TeamKernel` does the same for CUDA C++. [`parallel_for`],
+//! [`parallel_reduce`] and [`parallel_scan`] are plain parallel loops on the CPU.
+//!
+//! # Which results repeat
+//!
+//! On one backend and instruction set, results repeat bit for bit from run to run and for any number of threads. A chain has the same bits on all
+//! of them. The few calls that make an exception, such as those that add atomically, say so.
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! | --- | --- |
+//! | `cuda`, on by default | The executor `Cuda`. It needs nothing at build time. |
+//! | `mpi` | `HaloExchange`, which keeps the ghost entries of vectors up to date across ranks. [`HaloPacker`] needs no feature. |
+//! | `serde` | Saving a chain, for a program in any language to load |
+//! | `ndarray`, `nalgebra`, `faer` | Views from and to the types of those crates |
+//! | `capi` | The C and Fortran interface |
 
 mod argument;
 mod array;
@@ -33,6 +90,8 @@ mod whole;
 
 #[cfg(doctest)]
 mod compile_fail;
+#[cfg(any(test, doctest))]
+mod manual;
 
 pub use argument::{Argument, Scratch};
 pub use array::Array;

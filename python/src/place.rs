@@ -56,7 +56,7 @@ impl Place {
 
     fn on_stream(&self, stream: usize) -> PyResult<Self> {
         let Exec::Cuda(gpu) = &self.0 else { return Err(refusal("the CPU has no streams")) };
-        // SAFETY: `_gpus.py` passes streams of the primary context, and keeps each alive for good.
+        // SAFETY: `_places.py` passes streams of the primary context, and keeps each alive for good.
         unsafe { bindings::on_raw_stream(gpu, stream) }.map(|gpu| Self(Exec::Cuda(gpu))).or_raise()
     }
 

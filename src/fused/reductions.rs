@@ -62,7 +62,7 @@ impl<T: Scalar> Chain<T> {
     ///
     /// A key that is not a whole number below `keys` fails its item, with [`Cause::OutOfRange`], and counts for none.
     /// The time grows with the number of keys, which is at most 1024. For sums by more keys, use
-    /// [`scatter_add`](Self::scatter_add).
+    /// [`scatter_add`](Self::scatter_add) or [`add_by_key`](crate::add_by_key).
     ///
     /// ```
     /// use teamblas::{Chain, Cpu, Sum, View, ViewMut};

@@ -123,14 +123,21 @@ pub trait Kernel: Sync {
     }
 }
 
+/// What a variant on the library is given.
+pub struct Run<'a, E: Executor> {
+    pub exec: &'a E,
+    pub data: &'a mut Data<E::Memory>,
+    pub clock: &'a mut Clock,
+}
+
 /// Defines `rayon` and `cuda` by the kernel's own method `portable`, which takes any executor.
 macro_rules! portable {
     () => {
         fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()> {
-            self.portable(cpu, data, clock)
+            self.portable(Run { exec: cpu, data, clock })
         }
         fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()> {
-            self.portable(gpu, data, clock)
+            self.portable(Run { exec: gpu, data, clock })
         }
     };
 }

@@ -8,7 +8,6 @@ pub mod device;
 pub mod fill;
 pub mod grid;
 pub mod point;
-mod pointwise;
 mod recipe;
 pub mod sweep_mesh;
 pub mod tensor;
@@ -20,11 +19,10 @@ pub use data::{Data, Vector, arrays, slices};
 pub mod prelude {
     pub use teamblas::{Chain, Cpu, Cuda, Device, Executor, Result};
 
-    pub use super::pointwise::chain_on_each;
     pub use super::recipe::{Domain, Field, Place, Recipe};
     pub use super::{Checksum, Data, arrays, fill, items, slices};
     pub(crate) use crate::kernel::portable;
-    pub use crate::kernel::{Clock, Counts, Entry, Kernel, MILLION, Settings};
+    pub use crate::kernel::{Clock, Counts, Entry, Kernel, MILLION, Run, Settings};
 
     pub type Value<'c> = teamblas::Item<'c, f64>;
 }

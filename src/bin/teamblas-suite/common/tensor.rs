@@ -1,9 +1,8 @@
 //! Tensor-product elements with P functions and Q points along each axis. The last axis is x.
 
-use teamblas::{Chain, Executor, Item, Memory, Result, Shape};
+use teamblas::Result;
 
 use super::{Data, Vector, fill};
-use crate::kernel::Clock;
 
 pub type Cube<const Z: usize, const Y: usize, const X: usize> = [[[f64; X]; Y]; Z];
 pub type Table<const ROWS: usize, const COLS: usize> = [[f64; COLS]; ROWS];
@@ -99,23 +98,10 @@ pub fn add<const N: usize>(target: &mut Cube<N, N, N>, mut terms: Cube<N, N, N>)
 
 /// The same steps, as parts of a chain.
 pub mod fused {
-    use super::*;
+    use teamblas::{Chain, Memory, Result};
 
-    type Value<'c> = Item<'c, f64>;
-
-    /// Times a chain that takes the weights `w` and the field `x` to the result `y`, which has the field's shape.
-    pub fn repeat<E: Executor>(
-        exec: &E,
-        clock: &mut Clock,
-        chain: &Chain<f64>,
-        [w, x, y]: [&mut Vector<f64, E::Memory>; 3],
-        weights: impl Shape,
-        field: impl Shape + Copy,
-    ) -> Result<()> {
-        let kernel = chain.compile(exec)?;
-        let (w, x) = (w.view().reshape(weights)?, x.view().reshape(field)?);
-        clock.repeat(exec, || kernel.run([w.into(), x.into(), y.view_mut().reshape(field)?.into()]))
-    }
+    use super::Vector;
+    use crate::common::prelude::Value;
 
     /// A table that is stored by columns. Its values are compiled in.
     pub fn table<'c>(

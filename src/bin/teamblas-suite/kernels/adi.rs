@@ -38,12 +38,7 @@ impl Adi {
     }
 
     /// A chain makes the right-hand sides, and all lines are solved as one batch. Their ends are rows of the system too.
-    fn portable<E: Executor>(
-        &self,
-        exec: &E,
-        data: &mut Data<E::Memory>,
-        clock: &mut Clock,
-    ) -> Result<()> {
+    fn portable<E: Executor>(&self, Run { exec, data, clock }: Run<E>) -> Result<()> {
         let ([u, v, ..], n) = (arrays::<_, 4>(&mut data.reals), self.0);
         let prepare = |sweep: Sweep| {
             let (chain, diagonal) = (Chain::new(), 1.0 - 2.0 * sweep.implicit);

@@ -10,12 +10,7 @@ pub const ENTRIES: &[Entry] =
 struct Empty(usize);
 
 impl Empty {
-    fn portable<E: Executor>(
-        &self,
-        exec: &E,
-        _: &mut Data<E::Memory>,
-        clock: &mut Clock,
-    ) -> Result<()> {
+    fn portable<E: Executor>(&self, Run { exec, clock, .. }: Run<E>) -> Result<()> {
         let chain = Chain::<f64>::new();
         chain.scalar("true").require("it is true");
         // Nothing reads this one. It counts the items.

@@ -76,7 +76,7 @@ impl Exchange {
         unreachable!("the runner leaves these kernels out")
     }
 
-    fn portable<E: Executor>(&self, _: &E, _: &mut Data<E::Memory>, _: &mut Clock) -> Result<()> {
+    fn portable<E: Executor>(&self, _: Run<E>) -> Result<()> {
         unreachable!("the runner leaves these kernels out")
     }
 }
@@ -154,9 +154,7 @@ mod with_mpi {
 
         pub(super) fn portable<E: Executor>(
             &self,
-            exec: &E,
-            data: &mut Data<E::Memory>,
-            clock: &mut Clock,
+            Run { exec, data, clock }: Run<E>,
         ) -> Result<()> {
             let ([outgoing, incoming, fields], halo, neighbour) =
                 (arrays(&mut data.reals), &self.halo, neighbours());

@@ -69,12 +69,7 @@ impl Halo {
     }
 
     /// Like upstream, it waits after each pass that packs, and after the last that unpacks.
-    fn portable<E: Executor>(
-        &self,
-        exec: &E,
-        data: &mut Data<E::Memory>,
-        clock: &mut Clock,
-    ) -> Result<()> {
+    fn portable<E: Executor>(&self, Run { exec, data, clock }: Run<E>) -> Result<()> {
         let ([outgoing, incoming, fields], messages) = (arrays(&mut data.reals), self.messages());
         let (lists, mut packers) = ([data.ints[0].to_vec()?, data.ints[1].to_vec()?], Vec::new());
         for ranks in Vec::from_iter(0..26).chunks(self.together) {

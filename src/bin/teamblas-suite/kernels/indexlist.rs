@@ -13,12 +13,7 @@ pub const ENTRIES: &[Entry] = &[
 struct IndexList(usize, usize);
 
 impl IndexList {
-    fn portable<E: Executor>(
-        &self,
-        exec: &E,
-        data: &mut Data<E::Memory>,
-        clock: &mut Clock,
-    ) -> Result<()> {
+    fn portable<E: Executor>(&self, Run { exec, data, clock }: Run<E>) -> Result<()> {
         clock.repeat(exec, || {
             let count = find_in_range(exec, data.reals[0].view(), ..0.0, data.ints[0].view_mut())?;
             data.scalars[0] = count as f64;

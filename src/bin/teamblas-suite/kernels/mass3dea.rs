@@ -13,12 +13,7 @@ const Q: usize = 5;
 struct Assembly(usize);
 
 impl Assembly {
-    fn portable<E: Executor>(
-        &self,
-        exec: &E,
-        data: &mut Data<E::Memory>,
-        clock: &mut Clock,
-    ) -> Result<()> {
+    fn portable<E: Executor>(&self, Run { exec, data, clock }: Run<E>) -> Result<()> {
         // Each contraction turns an axis of points into one of pairs (j, i) of functions.
         let (chain, matrix) = (Chain::<f64>::new(), [P, P * P, P, P * P]);
         let [b, w, m] = arrays(&mut data.reals);

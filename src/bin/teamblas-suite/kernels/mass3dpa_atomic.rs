@@ -32,13 +32,8 @@ impl SharedMass {
         (0..3).map(|axis| along(axis) * (2 * n + 1).pow(axis)).sum()
     }
 
-    fn run<E: Executor>(
-        &self,
-        exec: &E,
-        data: &mut Data<E::Memory>,
-        clock: &mut Clock,
-        is_atomic: bool,
-    ) -> Result<()> {
+    /// A GPU adds atomically, as upstream does. The CPU's threads are faster in a fixed order.
+    fn run<E: Executor>(&self, Run { exec, data, clock }: Run<E>, is_atomic: bool) -> Result<()> {
         let ([b, w, x, y], chain) = (arrays(&mut data.reals), Chain::new());
         let action = fused::mass(
             fused::table(&chain, b, [Q, P])?,
@@ -50,12 +45,10 @@ impl SharedMass {
         } else {
             chain.scatter_add("y", action)
         }
-        let map = {
-            // The library keeps the map in its own form, so the copy for the plain loops can go.
-            data.ints.clear();
-            let nodes: Vec<_> = (0..27 * self.elements()).map(|i| self.node(i)).collect();
-            IndexMap::new(exec, &nodes, (self.elements(), [P; 3]), self.nodes())?
-        };
+        // The library keeps the map in its own form, so the copy for the plain loops can go.
+        let nodes = data.ints.remove(0).to_vec()?;
+        let map = IndexMap::from_indices(exec, &nodes, (self.elements(), [P; 3]), self.nodes())?;
+        drop(nodes);
         let (kernel, w) = (chain.compile(exec)?, w.view().reshape((self.elements(), [Q; 3]))?);
         clock.repeat(exec, || {
             kernel.run([w.into(), map.gather(x.view()), map.scatter(y.view_mut())])
@@ -91,11 +84,11 @@ impl Kernel for SharedMass {
     }
 
     fn rayon(&self, cpu: &Cpu, data: &mut Data, clock: &mut Clock) -> Result<()> {
-        self.run(cpu, data, clock, false)
+        self.run(Run { exec: cpu, data, clock }, false)
     }
 
     fn cuda(&self, gpu: &Cuda, data: &mut Data<Device>, clock: &mut Clock) -> Result<()> {
-        self.run(gpu, data, clock, true)
+        self.run(Run { exec: gpu, data, clock }, true)
     }
 
     fn checksum(&self, data: &Data) -> Checksum {

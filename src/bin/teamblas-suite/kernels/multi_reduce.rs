@@ -28,12 +28,7 @@ impl Binning {
         (0..self.bins).for_each(|bin| scalars[self.bins + bin] = scalars[bin] + sums[bin]);
     }
 
-    fn portable<E: Executor>(
-        &self,
-        exec: &E,
-        data: &mut Data<E::Memory>,
-        clock: &mut Clock,
-    ) -> Result<()> {
+    fn portable<E: Executor>(&self, Run { exec, data, clock }: Run<E>) -> Result<()> {
         let (mut sums, one) =
             (Array::zeros(exec, [self.bins])?, Array::from_slice(exec, &[1.0], [1])?);
         let values =

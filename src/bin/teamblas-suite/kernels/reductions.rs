@@ -172,12 +172,7 @@ fn trapezoids(size: usize) -> Box<dyn Kernel> {
 }
 
 impl Reduction {
-    fn portable<E: Executor>(
-        &self,
-        exec: &E,
-        data: &mut Data<E::Memory>,
-        clock: &mut Clock,
-    ) -> Result<()> {
+    fn portable<E: Executor>(&self, Run { exec, data, clock }: Run<E>) -> Result<()> {
         let (chain, numbers) = (Chain::new(), data.scalars[self.totals..].to_vec());
         let reals = data.reals.iter().map(|_| chain.input("x", []));
         let ints = data.ints.iter().map(|_| chain.input_as::<i32>("x", []));

@@ -85,6 +85,8 @@ pub struct Recipe {
     batch: usize,
     arrays: Vec<(usize, Fill)>,
     workspaces: usize,
+    /// The entries of its index map.
+    mapped: usize,
     /// The length of its list of zones, and what makes that.
     list: Option<(usize, List)>,
     numbers: Vec<f64>,
@@ -106,6 +108,7 @@ impl Recipe {
             batch: 1,
             arrays: Vec::new(),
             workspaces: 0,
+            mapped: 0,
             list: None,
             numbers: Vec::new(),
             fills: 0,
@@ -198,6 +201,12 @@ impl Recipe {
     /// Runs a chain at every point of `domain`. It may not read an array that it writes, but by `update`.
     pub fn pass(&mut self, domain: impl Into<Domain>, record: impl Fn(&Pass) + Sync + 'static) {
         self.passes(1, domain, record);
+    }
+
+    /// The same for a chain that [adds atomically](Pass::add_atomically).
+    pub fn atomic_pass(&mut self, points: usize, record: impl Fn(&Pass) + Sync + 'static) {
+        self.mapped = points;
+        self.pass(0..points, record);
     }
 
     pub fn passes(

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::ops::Range;
 
-use teamblas::{Argument, Chain, Executor, FusedKernel, Item, ItemList, Memory, Result};
+use teamblas::{Argument, Chain, Executor, FusedKernel, IndexMap, Item, ItemList, Result};
 
 use super::{Field, Number, Record};
 use crate::common::{Data, Vector};
@@ -66,6 +66,8 @@ enum Binding {
     Number(usize),
     Read(usize, Place),
     Write(usize),
+    /// An array, and its length.
+    Scatter(usize, usize),
 }
 
 /// Records a chain on the entries of one point.
@@ -102,6 +104,10 @@ impl<'c> Pass<'c> {
         numbers.map(|Number(id)| self.declare(Binding::Number(id), |name| self.chain.scalar(name)))
     }
 
+    pub fn constant(&self, value: f64) -> Item<'c, f64> {
+        self.chain.constant(&[value], [])
+    }
+
     /// The point's place in a domain of one axis.
     pub fn position(&self) -> Item<'c, f64> {
         self.chain.position()
@@ -132,6 +138,11 @@ impl<'c> Pass<'c> {
         self.chain.output(&self.bind(Binding::Write(field.id)), value);
     }
 
+    /// Point i adds to the entry that is i modulo the array's length, which it finds through an index map.
+    pub fn add_atomically(&self, field: Field, term: Item<'c, f64>) {
+        self.chain.scatter_add_atomic(&self.bind(Binding::Scatter(field.id, field.len())), term);
+    }
+
     pub fn update(&self, field: Field, new: impl FnOnce(Item<'c, f64>) -> Item<'c, f64>) {
         self.chain.update(&self.bind(Binding::Write(field.id)), self.domain.item(), new);
     }
@@ -143,6 +154,7 @@ pub(super) struct CompiledPass<E: Executor> {
     bindings: Vec<Binding>,
     /// Its items, if it takes only some, and the names of its parameters.
     listed: Option<(ItemList<E::Memory>, Vec<String>)>,
+    map: Option<IndexMap<E::Memory>>,
 }
 
 impl<E: Executor> CompiledPass<E> {
@@ -171,12 +183,25 @@ impl<E: Executor> CompiledPass<E> {
             Result::Ok((ItemList::new(exec, domain.extents[0], items)?, names))
         };
         let listed = zones.filter(|_| domain.is_listed).map(listed).transpose()?;
-        Ok(Some(Self { kernel: chain.compile(exec)?, domain, bindings, listed }))
+        let map = bindings.iter().find_map(|binding| {
+            let (&Binding::Scatter(_, len), points) = (binding, domain.extents[0]) else {
+                return None;
+            };
+            let targets = Vec::from_iter((0..points).map(|i| (i % len) as u32));
+            Some(IndexMap::from_indices(exec, &targets, (points, 1, []), len))
+        });
+        Ok(Some(Self {
+            kernel: chain.compile(exec)?,
+            domain,
+            bindings,
+            listed,
+            map: map.transpose()?,
+        }))
     }
 
     /// `runs` counts the earlier ones.
     pub(super) fn run(&self, data: &mut Data<E::Memory>, runs: usize) -> Result<()> {
-        let arguments = arguments(&self.domain, &self.bindings, data, runs)?.into_iter().flatten();
+        let arguments = self.arguments(data, runs)?.into_iter().flatten();
         match &self.listed {
             Some((list, names)) => self
                 .kernel
@@ -186,46 +211,56 @@ impl<E: Executor> CompiledPass<E> {
             None => self.kernel.run(Vec::from_iter(arguments)),
         }
     }
-}
 
-fn arguments<'a, M: Memory>(
-    domain: &Domain,
-    bindings: &[Binding],
-    data: &'a mut Data<M>,
-    runs: usize,
-) -> Result<Vec<Option<Argument<'a, M>>>> {
-    // A list counts the items of one batch axis.
-    let (shape, flat) =
-        ((domain.extents[0], domain.extents[1], domain.item()), (domain.extents[0], domain.item()));
-    let strides = |place: Place| place.strides.map(|stride| stride as isize);
-    let number = |binding: &Binding| {
-        if let Binding::Number(id) = *binding { Some(data.scalars[id].into()) } else { None }
-    };
-    let mut arguments = Vec::from_iter(bindings.iter().map(number));
-    for (id, array) in data.reals.iter_mut().enumerate() {
-        if let Some(at) = bindings.iter().position(|binding| *binding == Binding::Write(id)) {
-            let view = array.strided_mut(
-                domain.place.offset,
-                shape,
-                &strides(domain.place)[..domain.rank],
-            )?;
-            arguments[at] = Some(if domain.is_listed { view.reshape(flat)? } else { view }.into());
-            continue;
-        }
-        let array = &*array;
-        for (argument, binding) in arguments.iter_mut().zip(bindings) {
-            if let Binding::Read(own, place @ Place { offset, moves: [step, period], .. }) =
-                *binding
-                && own == id
-            {
-                let view = array.strided(
-                    offset + runs % period * step,
+    fn arguments<'a>(
+        &'a self,
+        data: &'a mut Data<E::Memory>,
+        runs: usize,
+    ) -> Result<Vec<Option<Argument<'a, E::Memory>>>> {
+        let Self { domain, bindings, map, .. } = self;
+        // A list counts the items of one batch axis.
+        let (shape, flat) = (
+            (domain.extents[0], domain.extents[1], domain.item()),
+            (domain.extents[0], domain.item()),
+        );
+        let strides = |place: Place| place.strides.map(|stride| stride as isize);
+        let number = |binding: &Binding| {
+            if let Binding::Number(id) = *binding { Some(data.scalars[id].into()) } else { None }
+        };
+        let mut arguments = Vec::from_iter(bindings.iter().map(number));
+        for (id, array) in data.reals.iter_mut().enumerate() {
+            if let Some(at) = bindings.iter().position(|binding| *binding == Binding::Write(id)) {
+                let view = array.strided_mut(
+                    domain.place.offset,
                     shape,
-                    &strides(place)[..domain.rank],
+                    &strides(domain.place)[..domain.rank],
                 )?;
-                *argument = Some(if domain.is_listed { view.reshape(flat)? } else { view }.into());
+                arguments[at] =
+                    Some(if domain.is_listed { view.reshape(flat)? } else { view }.into());
+                continue;
+            }
+            let scatters =
+                |binding: &Binding| matches!(*binding, Binding::Scatter(own, _) if own == id);
+            if let Some((at, map)) = bindings.iter().position(scatters).zip(map.as_ref()) {
+                arguments[at] = Some(map.scatter(array.view_mut()));
+                continue;
+            }
+            let array = &*array;
+            for (argument, binding) in arguments.iter_mut().zip(bindings) {
+                if let Binding::Read(own, place @ Place { offset, moves: [step, period], .. }) =
+                    *binding
+                    && own == id
+                {
+                    let view = array.strided(
+                        offset + runs % period * step,
+                        shape,
+                        &strides(place)[..domain.rank],
+                    )?;
+                    *argument =
+                        Some(if domain.is_listed { view.reshape(flat)? } else { view }.into());
+                }
             }
         }
+        Ok(arguments)
     }
-    Ok(arguments)
 }

@@ -8,12 +8,7 @@ use crate::common::Vector;
 use crate::common::prelude::*;
 
 impl Recipe {
-    fn portable<E: Executor>(
-        &self,
-        exec: &E,
-        data: &mut Data<E::Memory>,
-        clock: &mut Clock,
-    ) -> Result<()> {
+    fn portable<E: Executor>(&self, Run { exec, data, clock }: Run<E>) -> Result<()> {
         let compile = |step: &Step| match step {
             Step::Pass(domain, record, _) => {
                 CompiledPass::new(exec, *domain, record, self.batch, data.longs.first())
@@ -96,7 +91,7 @@ impl Kernel for Recipe {
     }
 
     fn memory(&self, _: usize) -> usize {
-        let list = self.list.iter().map(|(len, _)| 24 * len);
+        let list = self.list.iter().map(|(len, _)| 24 * len).chain([32 * self.mapped]);
         self.arrays
             .iter()
             .map(|(len, _)| 12 * len)
