@@ -7,7 +7,8 @@ source scripts/fetch.sh
 work=$(mktemp --directory)
 trap 'rm -rf "$work"' EXIT
 
-scripts/install.sh "$work/prefix" --debug
+# cargo-c has a Cargo of its own, which would make this one build everything again if they shared a folder.
+CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-target}/installed CARGO_PROFILE_DEV_OPT_LEVEL=0 scripts/install.sh "$work/prefix" --debug
 cargo run --locked --all-features --example hyperelastic -- --backend cpu --pull 0.1 --save "$work/body"
 cp -r examples "$work"
 cd "$work"

@@ -101,7 +101,7 @@ pub(super) const UNROLLED_ENTRIES: usize = 12;
 /// `materials`.
 pub(super) const PAIRED_VARIABLES: usize = 4;
 
-/// A chain prefetches the next block, or this far ahead if that is further. `levels`.
+/// A chain prefetches the next block, or this far ahead if that is further. So does a pass over a whole vector. `levels`.
 pub(super) const CHAIN_PREFETCH_BYTES: usize = 8 << 10;
 
 /// An entrywise chain takes this many entries at a time, if its arguments have runs of at least

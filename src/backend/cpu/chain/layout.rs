@@ -126,7 +126,7 @@ impl Layout {
             true => Splits::new(&across.loops, |port| across.is_plain(port)),
             false => Splits::default(),
         };
-        // So far even a single number has had a whole cache line.
+        // In `across`, even a buffer of one short vector takes a whole cache line.
         let (bytes, lanes) = match across.loops.is_light(graph) {
             true => (limits::BLOCK_BYTES * LINE / isa.vector_bytes(), limits::LIGHT_LANES),
             false => (limits::BLOCK_BYTES, limits::BLOCK_LANES),

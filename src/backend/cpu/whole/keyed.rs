@@ -30,6 +30,9 @@ impl Cpu {
         [keys, values, sums]: [AnyView<Host>; 3],
     ) -> Result<Status> {
         let (keys, [values, sums]) = (Strand::<K>::of(keys), [values, sums].map(Strand::<T>::of));
+        if keys.len == 0 {
+            return Ok(Status::FINE);
+        }
         let (leaf, log) =
             (LEAF.max(sums.len.saturating_mul(LEAF_PER_SUM)), FailureLog::new(keys.len));
         let leaves = Vec::from_iter((0..keys.len.div_ceil(leaf)).map(|_| OnceLock::new()));
@@ -53,17 +56,13 @@ impl Cpu {
         });
         let leaves = leaves.into_iter().map(|leaf| leaf.into_inner().expect("every leaf ran"));
         let leaves = leaves.collect::<Result<Vec<_>>>()?;
-        self.share_out(
-            if leaves.is_empty() { 0 } else { sums.len },
-            2 * leaves.len() + 1,
-            |keys| {
-                for key in keys {
-                    let total = tree(0..leaves.len(), &Sum, &mut |leaf| leaves[leaf][key]);
-                    // SAFETY: the key is within the sums, and one thread has it.
-                    unsafe { sums.set(key, sums.get(key) + total) };
-                }
-            },
-        );
+        self.share_out(sums.len, 2 * leaves.len(), |keys| {
+            for key in keys {
+                let total = tree(0..leaves.len(), &Sum, &mut |leaf| leaves[leaf][key]);
+                // SAFETY: the key is within the sums, and one thread has it.
+                unsafe { sums.set(key, sums.get(key) + total) };
+            }
+        });
         Ok(log.into_status())
     }
 }
