@@ -4,9 +4,8 @@ use crate::argument::AnyView;
 use crate::error::Result;
 use crate::view::Memory;
 
-/// The most entries of a piece, and the most fields that are moved together. `halo.cu` is given both.
+/// The most entries of a piece. `halo.cu` is given this.
 pub(super) const PIECE: usize = 256;
-pub(super) const FIELD_GROUP: usize = 4;
 
 /// What goes into the outgoing buffer, and what comes out of the incoming one.
 #[allow(missing_debug_implementations)]

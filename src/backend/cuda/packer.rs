@@ -13,10 +13,13 @@ use super::pinned::Pinned;
 use super::source::Source;
 use super::{Cuda, Device};
 use crate::argument::AnyView;
-use crate::backend::packer::{FIELD_GROUP, List, PIECE, Piece, Term};
+use crate::backend::packer::{List, PIECE, Piece, Term};
 use crate::backend::{Executor, Lists, Packer, Pass};
 use crate::error::Result;
 use crate::scalar::Element;
+
+/// The most fields that one block moves together. `halo.cu` is given this.
+const FIELD_GROUP: usize = 4;
 
 pub(super) struct DevicePacker<T> {
     gpu: Cuda,
