@@ -70,21 +70,21 @@ fn nvrtc_compiles_solvers_on_teams() -> Result<()> {
     Ok(())
 }
 
-fn pass<T: Element>(card: Card, function: &str, spans: usize) -> Result<Source> {
-    let mut arrays = [(); 4].map(|()| Array::<T, _>::zeros(&Cpu::new(), [5]).unwrap());
-    let span = |array| match Argument::from(Array::view_mut(array)) {
-        Argument { element, data: Data::View(view) } => {
-            Argument { element, data: Data::Span(view) }
+/// `count` writable spans of `T`.
+fn spans<T: Element>(count: usize) -> impl Iterator<Item = Argument<'static, Host>> {
+    (0..count).map(|_| {
+        let array = Box::leak(Box::new(Array::<T, _>::zeros(&Cpu::new(), [5]).unwrap()));
+        match Argument::from(array.view_mut()) {
+            Argument { element, data: Data::View(view) } => {
+                Argument { element, data: Data::Span(view) }
+            }
+            _ => unreachable!(),
         }
-        _ => unreachable!(),
-    };
-    team_kernel(
-        card,
-        PASSES,
-        function,
-        256,
-        &arrays.iter_mut().take(spans).map(span).collect::<Vec<_>>(),
-    )
+    })
+}
+
+fn pass<T: Element>(card: Card, function: &str, count: usize) -> Result<Source> {
+    team_kernel(card, PASSES, function, 256, &Vec::from_iter(spans::<T>(count)))
 }
 
 #[test]
@@ -104,6 +104,44 @@ fn nvrtc_compiles_the_device_header() -> Result<()> {
         sources.par_iter().for_each(|source| compile(card, source));
     }
     Ok(())
+}
+
+/// The C interface, the suite and the benchmarks have sources that only a GPU would otherwise compile.
+#[test]
+#[ignore = "needs NVRTC"]
+fn nvrtc_compiles_the_sources_outside_the_library() -> Result<()> {
+    let read = |path: &str| {
+        std::fs::read_to_string(format!("{}/{path}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    };
+    let suite = |name: &str| read(&format!("src/bin/teamblas-suite/{name}"));
+    let clipping = |name| ["common/point.cuh", "common/column.cuh", name].map(suite).concat();
+    let words = |count| (0..count).map(|_| Argument::from(0_i64));
+    let (reals, integers, info) = (spans::<f64>, spans::<i32>, read("src/interop/capi/info.cu"));
+    let kernels: [(_, _, Vec<_>); 7] = [
+        (
+            info.clone(),
+            "report_info<f64>",
+            spans::<u32>(1).chain([0_u64.into()]).chain(words(24)).collect(),
+        ),
+        (info, "count_from_zero", words(16).collect()),
+        (suite("kernels/sort.cu"), "merge", words(1).chain(reals(2)).collect()),
+        (suite("kernels/sort.cu"), "merge", words(1).chain(reals(4)).collect()),
+        (
+            suite("kernels/femsweep.cu"),
+            "solve",
+            words(1).chain([0.0_f64.into()]).chain(integers(5)).chain(reals(6)).collect(),
+        ),
+        (clipping("kernels/intsc_hexhex.cu"), "intersect", reals(3).collect()),
+        (
+            clipping("kernels/intsc_hexrect.cu"),
+            "intersect",
+            reals(4).chain(integers(3)).chain(reals(1)).collect(),
+        ),
+    ];
+    for (source, function, arguments) in kernels {
+        compile(CARDS[1], &team_kernel(CARDS[1], &source, function, 1, &arguments)?);
+    }
+    Compiler::new(CARDS[1].architecture)?.compile(&read("benches/compare/triad.cu")).map(drop)
 }
 
 #[test]
