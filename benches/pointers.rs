@@ -165,7 +165,7 @@ impl Batch {
         use cudarc::cublas::sys::{self, cublasDiagType_t, cublasFillMode_t, cublasOperation_t, cublasSideMode_t};
         let (handle, n, count, plain) = (*blas.handle(), self.n as c_int, self.count as c_int, cublasOperation_t::CUBLAS_OP_N);
         let ([a, b, c], info) = (tables.each_ref().map(|x| x.1.cast_const()), self.info.1);
-        // SAFETY: as for `listed`.
+        // SAFETY: each table has the addresses of `count` different items of these sizes.
         unsafe { match routine {
             Routine::Gemm => sys::cublasDgemmBatched(handle, plain, plain, n, n, n, &1.0, a.cast(), n, b.cast(), n, &0.0, c, n, count),
             Routine::Gemv => sys::cublasDgemvBatched(handle, plain, n, n, &1.0, a.cast(), n, b.cast(), 1, &0.0, c, 1, count),

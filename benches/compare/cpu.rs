@@ -73,7 +73,7 @@ impl Bench {
 
         // SAFETY: the arrays outlive these closures, and one contestant uses them at a time.
         let output = || unsafe { from_raw_parts_mut(first[2], lens[2]) };
-        // SAFETY: as above, and nothing writes the inputs.
+        // SAFETY: the arrays outlive this closure, and nothing writes the inputs.
         let inputs = [0, 1].map(|x| unsafe { from_raw_parts(first[x], lens[x]) });
         let input = |x: usize| View::strided(inputs[x], 0, (count, sides[x]), strides[x]);
         let c = || ViewMut::strided(output(), 0, (count, sides[2]), strides[2]).unwrap();

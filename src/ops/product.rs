@@ -215,7 +215,7 @@ impl<E: Executor> ProductPlan<E> {
             Some(kernel) if product.call.alpha != C64::ZERO => unsafe {
                 self.exec.run_gemm(kernel, &product.call)
             },
-            // SAFETY: as above.
+            // SAFETY: the output has the scalar type and layout that were planned for.
             _ => unsafe { scale_output(&self.exec, &self.problem, &product.call) },
         }
     }

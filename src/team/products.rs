@@ -100,7 +100,7 @@ impl Team {
             }
         };
         *next = (position + 1) % plans.len();
-        // SAFETY: as in `multiply`.
+        // SAFETY: the operands have the scalar type and layout that were planned for.
         unsafe { plans[position].1.run(&self.cpu, &product.call) };
         Ok(())
     }

@@ -35,7 +35,7 @@ pub struct View<'a, T, R: Rank = Dynamic, M: Memory = Host> {
 
 // SAFETY: a view is a shared borrow of its elements, like `&[T]`.
 unsafe impl<T: Sync, R: Rank, M: Memory> Send for View<'_, T, R, M> {}
-// SAFETY: as for `Send`.
+// SAFETY: a view only reads its elements, so threads may share it.
 unsafe impl<T: Sync, R: Rank, M: Memory> Sync for View<'_, T, R, M> {}
 
 impl<T, R: Rank, M: Memory> Copy for View<'_, T, R, M> {}

@@ -75,7 +75,7 @@ impl Context {
     }
 
     pub fn getrs(&self, count: i64, n: i64, [a, ipiv, b, info]: [At; 4]) -> Outcome {
-        // SAFETY: as for `getrf`, and each item of `b` is one column.
+        // SAFETY: the context is live, `a` has `count` items of order `n`, and each item of `b` is one column.
         outcome(unsafe {
             teamblas_dgetrs_batch_strided(
                 self.0,

@@ -53,7 +53,7 @@ impl Isa {
             match self {
                 // SAFETY: a `Cpu` only has an instruction set that the processor supports.
                 Self::Avx512 => return unsafe { avx512(work) },
-                // SAFETY: as above.
+                // SAFETY: a `Cpu` only has AVX2 if the processor has that and FMA.
                 Self::Avx2 => return unsafe { avx2(work) },
                 _ => {}
             }

@@ -33,7 +33,7 @@ pub struct Graph {
 
 // SAFETY: a graph may be used from any thread, and the mutex lets one use it at a time.
 unsafe impl Send for Graph {}
-// SAFETY: as for `Send`.
+// SAFETY: the mutex lets one thread at a time use the graph.
 unsafe impl Sync for Graph {}
 
 #[derive(Default)]

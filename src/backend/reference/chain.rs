@@ -57,13 +57,13 @@ pub(super) unsafe fn run<T: Scalar>(
                     .extend(&[value.widen().re, value.widen().im][..parts])
             }
             Port::Argument(parameter) if graph.parameters[parameter].stored.is_some() => {
-                // SAFETY: as for a load, and the argument is writable.
+                // SAFETY: the item and the entry are within the argument, which is writable.
                 unsafe { write_stored(&arguments[parameter], item, entry, value.widen()) }
             }
             Port::Argument(parameter) => {
                 if let Some(at) = place::<T>(&arguments[parameter], item, entry) {
                     let adds = graph.parameters[parameter].kind != Kind::Output;
-                    // SAFETY: as for a load, and the argument is writable.
+                    // SAFETY: the item and the entry are within the argument, which is writable.
                     unsafe {
                         *at.address = if adds { *at.address + at.adjusted(value) } else { value }
                     };

@@ -81,7 +81,7 @@ impl Executor for Reference {
 
     unsafe fn run_mixed(&self, mixed: &Mixed, job: &Job, bound: &Bound<Host>) -> Result<Status> {
         if !products::covers(job.routine) {
-            // SAFETY: as in `run_job`, and the CPU's plan is of the same items.
+            // SAFETY: the CPU reaches the same memory, and its plan is of the same items.
             return unsafe { Cpu::plain().run_mixed(&mixed.for_solvers, job, bound) };
         }
         for (shape, offsets) in &mixed.items {

@@ -56,7 +56,7 @@ unsafe fn compile(context: *const Context, text: &[u8]) -> Result<Chain> {
             |exec| with_scalar!(scalar, T => Box::new(FusedKernel::<T, _>::new(exec, graph, messages)?))
         )
     };
-    // SAFETY: as above.
+    // SAFETY: the caller vouches that the context is live or null.
     Ok(Chain { scalar, compiler: Context::compiler(unsafe { context.as_ref() }), kernel })
 }
 

@@ -45,7 +45,7 @@ enum Stage {
 
 // SAFETY: MPI's handles belong to the process, and a link is only touched by threads that are calling MPI anyway.
 unsafe impl Send for Link {}
-// SAFETY: as for `Send`. Only the owning thread reaches the window's memory, and the request is behind a lock.
+// SAFETY: MPI's handles belong to the process. Only the owning thread reaches the window's memory, and the request is behind a lock.
 unsafe impl Sync for Link {}
 
 impl Link {

@@ -64,7 +64,7 @@ unsafe fn run_body<R: Float>(
             }
             Instruction::Store(ref address, value) => {
                 let (first, step) = locate(address);
-                // SAFETY: as for a load.
+                // SAFETY: the caller vouches for each lane's entry, and that it may be written.
                 (0..lanes)
                     .for_each(|lane| unsafe { *first.add(lane * step) = values[value][lane] });
             }
@@ -77,7 +77,7 @@ unsafe fn run_body<R: Float>(
                 for (value, factors) in sums {
                     let factors = factors.each_ref().map(locate);
                     for (lane, sum) in values[*value][..lanes].iter_mut().enumerate() {
-                        // SAFETY: as for a load, and the terms are within the depth.
+                        // SAFETY: the caller vouches for each lane's entries, and the terms are within the depth.
                         let factor = |x: usize, term: usize| unsafe {
                             *factors[x].0.add(lane * factors[x].1 + term * steps[x])
                         };

@@ -186,7 +186,7 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
     unsafe fn begin(&self) {
         let (Self { kernel, layout, worker, .. }, Block { first, count, .. }) = (self, self.block);
         let width = kernel.isa.vector_bytes() / size_of::<R>();
-        // SAFETY: see the type.
+        // SAFETY: the layout has given the frame these words.
         unsafe {
             *worker.workspace.cast() = [count / width, count % width];
             for &(port, bytes) in &layout.fetched {
@@ -212,7 +212,7 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
     unsafe fn call(&self, number: usize) -> bool {
         let Some(code) = &self.kernel.code else { return false };
         let pool = self.kernel.pool.as_slice().as_ptr();
-        // SAFETY: see the type.
+        // SAFETY: the verifier has bounded the code by the frame, the pool and the buffers.
         code.functions[number]
             .map(|function| unsafe { code.executable.call(function, self.worker.workspace, pool) })
             .is_some()
@@ -221,7 +221,7 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
     #[inline]
     unsafe fn phase(&self, number: usize, Phase { work, share, .. }: &Phase) {
         let (kernel, layout) = (self.kernel, self.layout);
-        // SAFETY: see the type.
+        // SAFETY: the layout has given each buffer its room, and the verifier has bounded the work by those.
         unsafe {
             let ahead = share
                 .as_ref()
@@ -294,7 +294,7 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
         ahead: Ahead,
     ) {
         let (layout, mut spare, mut ahead) = (self.layout, self.spare(), ahead.in_turns(turns));
-        // SAFETY: see the type. The spare room has a block of each read.
+        // SAFETY: the layout and the verifier bound the loops, and the spare room has a block of each read.
         unsafe {
             for &(read, _) in reads {
                 let (block, place, _) = self.parts(read);
@@ -327,7 +327,7 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
     unsafe fn interpret(&self, nests: &[Nest]) {
         let values = self.worker.workspace.wrapping_add(self.layout.spill_start()).cast();
         let open = self.layout.is_open.then_some(self.block.count);
-        // SAFETY: see the type.
+        // SAFETY: the verifier has bounded each nest by its regions.
         nests.iter().for_each(|nest| unsafe {
             interpret::run::<R>(nest, open, &|region| self.start_of(region), values)
         });

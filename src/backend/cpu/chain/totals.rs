@@ -116,7 +116,7 @@ impl<'a, R: Float> Partials<'a, R> {
             }
         });
         cpu.share_out(len, ROW_CYCLES * parts, |entries| {
-            // SAFETY: as above.
+            // SAFETY: each part's first row has been written, and only this thread has the entry.
             entries.for_each(|entry| unsafe {
                 self.at(wave, entry)
                     .write(reduce(reduction, parts, |part| *self.at(row(part, 0), entry)))

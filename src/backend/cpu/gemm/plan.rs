@@ -139,7 +139,7 @@ impl CpuGemmPlan {
             }
             #[cfg(target_arch = "x86_64")]
             Method::Permuted(permuted) => cpu.share_out(count, Permuted::CYCLES, |range| {
-                // SAFETY: as above.
+                // SAFETY: the ranges are disjoint and within the batch.
                 self.for_each_run(&operands, range, |first, count| unsafe {
                     permuted.run(first, count)
                 })

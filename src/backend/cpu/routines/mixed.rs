@@ -105,7 +105,7 @@ impl Mixed {
                     let slot = &job[part];
                     starts.of(slot).wrapping_add(member.offsets[slot.operand] * job.scalar.bytes())
                 });
-                // SAFETY: as above, and the plan is for this item's shape.
+                // SAFETY: the tasks are disjoint, and the plan is for this item's shape.
                 unsafe { plan.run(cpu, &GemmCall { first, owners: [&(); 3], alpha, beta }) };
             }
         });

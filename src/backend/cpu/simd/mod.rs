@@ -178,7 +178,7 @@ pub(super) fn prefetch(address: *const u8) {
 /// The same, but only as far as the second cache.
 #[inline(always)]
 pub(super) fn prefetch_far(address: *const u8) {
-    // SAFETY: as for `prefetch`.
+    // SAFETY: a prefetch reads nothing that the program can see, and cannot fault.
     #[allow(unused_unsafe)]
     unsafe {
         #[cfg(target_arch = "x86_64")]

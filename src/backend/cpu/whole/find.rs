@@ -45,7 +45,7 @@ impl Cpu {
                     || match values.with_stride(1) {
                         // SAFETY: the values are live.
                         Some(values) => unsafe { block.flag(start, values, interval) },
-                        // SAFETY: as above.
+                        // SAFETY: the values are live, whatever their stride.
                         None => unsafe { block.flag(start, values, interval) },
                     },
                 )

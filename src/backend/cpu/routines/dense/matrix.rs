@@ -66,7 +66,7 @@ impl<'a, V: Arithmetic, const P: usize> Matrix<'a, V, P> {
     #[inline(always)]
     pub(super) fn get(self, i: usize, j: usize) -> Num<V, P> {
         assert!(i < self.rows() && j < self.cols());
-        // SAFETY: that was just checked.
+        // SAFETY: the entry is within the matrix, as the assertion shows.
         unsafe { self.get_unchecked(i, j) }
     }
 
@@ -74,7 +74,7 @@ impl<'a, V: Arithmetic, const P: usize> Matrix<'a, V, P> {
     #[inline(always)]
     pub(super) fn set(self, i: usize, j: usize, value: Num<V, P>) {
         assert!(i < self.rows() && j < self.cols());
-        // SAFETY: that was just checked.
+        // SAFETY: the entry is within the matrix, as the assertion shows.
         unsafe { *self.at(i, j) = value }
     }
 
