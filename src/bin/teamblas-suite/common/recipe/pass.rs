@@ -188,7 +188,7 @@ impl<E: Executor> CompiledPass<E> {
                 return None;
             };
             let targets = Vec::from_iter((0..points).map(|i| (i % len) as u32));
-            Some(IndexMap::from_indices(exec, &targets, (points, 1, []), len))
+            Some(IndexMap::from_indices(exec, &targets, (points, []), len))
         });
         Ok(Some(Self {
             kernel: chain.compile(exec)?,
@@ -218,7 +218,8 @@ impl<E: Executor> CompiledPass<E> {
         runs: usize,
     ) -> Result<Vec<Option<Argument<'a, E::Memory>>>> {
         let Self { domain, bindings, map, .. } = self;
-        // A list counts the items of one batch axis.
+        // A list and a map count the items of one batch axis.
+        let is_flat = domain.is_listed || map.is_some();
         let (shape, flat) = (
             (domain.extents[0], domain.extents[1], domain.item()),
             (domain.extents[0], domain.item()),
@@ -235,8 +236,7 @@ impl<E: Executor> CompiledPass<E> {
                     shape,
                     &strides(domain.place)[..domain.rank],
                 )?;
-                arguments[at] =
-                    Some(if domain.is_listed { view.reshape(flat)? } else { view }.into());
+                arguments[at] = Some(if is_flat { view.reshape(flat)? } else { view }.into());
                 continue;
             }
             let scatters =
@@ -256,8 +256,7 @@ impl<E: Executor> CompiledPass<E> {
                         shape,
                         &strides(place)[..domain.rank],
                     )?;
-                    *argument =
-                        Some(if domain.is_listed { view.reshape(flat)? } else { view }.into());
+                    *argument = Some(if is_flat { view.reshape(flat)? } else { view }.into());
                 }
             }
         }
