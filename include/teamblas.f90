@@ -7,6 +7,8 @@
 !   order  TEAMBLAS_BATCH_FIRST for a(nelem, m, n), or TEAMBLAS_REVERSED for a(n, m, nelem).
 !   ctx    Where it runs, and so where its arrays are. Without it, that is the CPU.
 !   stat   Receives 0, or the code of an error that teamblas_last_error() explains. Without it, an error stops the program.
+!
+! A routine whose name ends in _batched takes an array of C pointers for each operand, with the sizes of its C form.
 module teamblas
   use, intrinsic :: iso_c_binding
   implicit none
@@ -962,6 +964,18 @@ module teamblas
     end function
   end interface
 
+  public :: teamblas_sgemm_batched, teamblas_dgemm_batched, teamblas_cgemm_batched, teamblas_zgemm_batched
+  public :: teamblas_sgemv_batched, teamblas_dgemv_batched, teamblas_cgemv_batched, teamblas_zgemv_batched
+  public :: teamblas_strsm_batched, teamblas_dtrsm_batched, teamblas_ctrsm_batched, teamblas_ztrsm_batched
+  public :: teamblas_sgetrf_batched, teamblas_dgetrf_batched, teamblas_cgetrf_batched, teamblas_zgetrf_batched
+  public :: teamblas_sgetrs_batched, teamblas_dgetrs_batched, teamblas_cgetrs_batched, teamblas_zgetrs_batched
+  public :: teamblas_sgetri_oop_batched, teamblas_dgetri_oop_batched, teamblas_cgetri_oop_batched, &
+        teamblas_zgetri_oop_batched
+  public :: teamblas_sgeinv_batched, teamblas_dgeinv_batched, teamblas_cgeinv_batched, teamblas_zgeinv_batched
+  public :: teamblas_spotrf_batched, teamblas_dpotrf_batched, teamblas_cpotrf_batched, teamblas_zpotrf_batched
+  public :: teamblas_spotrs_batched, teamblas_dpotrs_batched, teamblas_cpotrs_batched, teamblas_zpotrs_batched
+  public :: teamblas_sgeqrf_batched, teamblas_dgeqrf_batched, teamblas_cgeqrf_batched, teamblas_zgeqrf_batched
+  public :: teamblas_sgels_batched, teamblas_dgels_batched, teamblas_cgels_batched, teamblas_zgels_batched
 contains
 
   ! Why this thread's last failed call failed.
@@ -4032,6 +4046,1442 @@ contains
     integer, intent(out), optional :: stat
     call finish(c_bttrs(handle(ctx), iachar(trans, c_int), array_z(dl, order), array_z(d, order), array_z(du, order), &
         array_i(ipiv, order), array_z(b, order), array_i(info, order)), stat)
+  end subroutine
+
+  subroutine teamblas_sgemm_batched(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, batch, ctx, stat)
+    character, intent(in) :: transa
+    character, intent(in) :: transb
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    integer, intent(in) :: k
+    real(c_float), intent(in) :: alpha
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    real(c_float), intent(in) :: beta
+    type(c_ptr), intent(in) :: c(*)
+    integer, intent(in) :: ldc
+    integer, intent(in) :: batch
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_sgemm_batched(ctx, layout, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, &
+        ldc, batch) bind(c, name='teamblas_sgemm_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: layout
+        integer(c_int), value :: transa
+        integer(c_int), value :: transb
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        integer(c_int64_t), value :: k
+        real(c_float), value :: alpha
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        real(c_float), value :: beta
+        type(c_ptr), intent(in) :: c(*)
+        integer(c_int64_t), value :: ldc
+        integer(c_int64_t), value :: batch
+      end function
+    end interface
+    call finish(c_sgemm_batched(handle(ctx), TEAMBLAS_COL_MAJOR, iachar(transa, c_int), iachar(transb, c_int), &
+        int(m, c_int64_t), int(n, c_int64_t), int(k, c_int64_t), alpha, a, int(lda, c_int64_t), b, &
+        int(ldb, c_int64_t), beta, c, int(ldc, c_int64_t), int(batch, c_int64_t)), stat)
+  end subroutine
+
+  subroutine teamblas_dgemm_batched(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, batch, ctx, stat)
+    character, intent(in) :: transa
+    character, intent(in) :: transb
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    integer, intent(in) :: k
+    real(c_double), intent(in) :: alpha
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    real(c_double), intent(in) :: beta
+    type(c_ptr), intent(in) :: c(*)
+    integer, intent(in) :: ldc
+    integer, intent(in) :: batch
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_dgemm_batched(ctx, layout, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, &
+        ldc, batch) bind(c, name='teamblas_dgemm_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: layout
+        integer(c_int), value :: transa
+        integer(c_int), value :: transb
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        integer(c_int64_t), value :: k
+        real(c_double), value :: alpha
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        real(c_double), value :: beta
+        type(c_ptr), intent(in) :: c(*)
+        integer(c_int64_t), value :: ldc
+        integer(c_int64_t), value :: batch
+      end function
+    end interface
+    call finish(c_dgemm_batched(handle(ctx), TEAMBLAS_COL_MAJOR, iachar(transa, c_int), iachar(transb, c_int), &
+        int(m, c_int64_t), int(n, c_int64_t), int(k, c_int64_t), alpha, a, int(lda, c_int64_t), b, &
+        int(ldb, c_int64_t), beta, c, int(ldc, c_int64_t), int(batch, c_int64_t)), stat)
+  end subroutine
+
+  subroutine teamblas_cgemm_batched(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, batch, ctx, stat)
+    character, intent(in) :: transa
+    character, intent(in) :: transb
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    integer, intent(in) :: k
+    complex(c_float_complex), intent(in) :: alpha
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    complex(c_float_complex), intent(in) :: beta
+    type(c_ptr), intent(in) :: c(*)
+    integer, intent(in) :: ldc
+    integer, intent(in) :: batch
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_cgemm_batched(ctx, layout, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, &
+        ldc, batch) bind(c, name='teamblas_cgemm_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: layout
+        integer(c_int), value :: transa
+        integer(c_int), value :: transb
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        integer(c_int64_t), value :: k
+        complex(c_float_complex), intent(in) :: alpha
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        complex(c_float_complex), intent(in) :: beta
+        type(c_ptr), intent(in) :: c(*)
+        integer(c_int64_t), value :: ldc
+        integer(c_int64_t), value :: batch
+      end function
+    end interface
+    call finish(c_cgemm_batched(handle(ctx), TEAMBLAS_COL_MAJOR, iachar(transa, c_int), iachar(transb, c_int), &
+        int(m, c_int64_t), int(n, c_int64_t), int(k, c_int64_t), alpha, a, int(lda, c_int64_t), b, &
+        int(ldb, c_int64_t), beta, c, int(ldc, c_int64_t), int(batch, c_int64_t)), stat)
+  end subroutine
+
+  subroutine teamblas_zgemm_batched(transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, ldc, batch, ctx, stat)
+    character, intent(in) :: transa
+    character, intent(in) :: transb
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    integer, intent(in) :: k
+    complex(c_double_complex), intent(in) :: alpha
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    complex(c_double_complex), intent(in) :: beta
+    type(c_ptr), intent(in) :: c(*)
+    integer, intent(in) :: ldc
+    integer, intent(in) :: batch
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_zgemm_batched(ctx, layout, transa, transb, m, n, k, alpha, a, lda, b, ldb, beta, c, &
+        ldc, batch) bind(c, name='teamblas_zgemm_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: layout
+        integer(c_int), value :: transa
+        integer(c_int), value :: transb
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        integer(c_int64_t), value :: k
+        complex(c_double_complex), intent(in) :: alpha
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        complex(c_double_complex), intent(in) :: beta
+        type(c_ptr), intent(in) :: c(*)
+        integer(c_int64_t), value :: ldc
+        integer(c_int64_t), value :: batch
+      end function
+    end interface
+    call finish(c_zgemm_batched(handle(ctx), TEAMBLAS_COL_MAJOR, iachar(transa, c_int), iachar(transb, c_int), &
+        int(m, c_int64_t), int(n, c_int64_t), int(k, c_int64_t), alpha, a, int(lda, c_int64_t), b, &
+        int(ldb, c_int64_t), beta, c, int(ldc, c_int64_t), int(batch, c_int64_t)), stat)
+  end subroutine
+
+  subroutine teamblas_sgemv_batched(trans, m, n, alpha, a, lda, x, incx, beta, y, incy, batch, ctx, stat)
+    character, intent(in) :: trans
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    real(c_float), intent(in) :: alpha
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: x(*)
+    integer, intent(in) :: incx
+    real(c_float), intent(in) :: beta
+    type(c_ptr), intent(in) :: y(*)
+    integer, intent(in) :: incy
+    integer, intent(in) :: batch
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_sgemv_batched(ctx, layout, trans, m, n, alpha, a, lda, x, incx, beta, y, incy, &
+        batch) bind(c, name='teamblas_sgemv_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: layout
+        integer(c_int), value :: trans
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        real(c_float), value :: alpha
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: x(*)
+        integer(c_int64_t), value :: incx
+        real(c_float), value :: beta
+        type(c_ptr), intent(in) :: y(*)
+        integer(c_int64_t), value :: incy
+        integer(c_int64_t), value :: batch
+      end function
+    end interface
+    call finish(c_sgemv_batched(handle(ctx), TEAMBLAS_COL_MAJOR, iachar(trans, c_int), int(m, c_int64_t), &
+        int(n, c_int64_t), alpha, a, int(lda, c_int64_t), x, int(incx, c_int64_t), beta, y, int(incy, c_int64_t), &
+        int(batch, c_int64_t)), stat)
+  end subroutine
+
+  subroutine teamblas_dgemv_batched(trans, m, n, alpha, a, lda, x, incx, beta, y, incy, batch, ctx, stat)
+    character, intent(in) :: trans
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    real(c_double), intent(in) :: alpha
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: x(*)
+    integer, intent(in) :: incx
+    real(c_double), intent(in) :: beta
+    type(c_ptr), intent(in) :: y(*)
+    integer, intent(in) :: incy
+    integer, intent(in) :: batch
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_dgemv_batched(ctx, layout, trans, m, n, alpha, a, lda, x, incx, beta, y, incy, &
+        batch) bind(c, name='teamblas_dgemv_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: layout
+        integer(c_int), value :: trans
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        real(c_double), value :: alpha
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: x(*)
+        integer(c_int64_t), value :: incx
+        real(c_double), value :: beta
+        type(c_ptr), intent(in) :: y(*)
+        integer(c_int64_t), value :: incy
+        integer(c_int64_t), value :: batch
+      end function
+    end interface
+    call finish(c_dgemv_batched(handle(ctx), TEAMBLAS_COL_MAJOR, iachar(trans, c_int), int(m, c_int64_t), &
+        int(n, c_int64_t), alpha, a, int(lda, c_int64_t), x, int(incx, c_int64_t), beta, y, int(incy, c_int64_t), &
+        int(batch, c_int64_t)), stat)
+  end subroutine
+
+  subroutine teamblas_cgemv_batched(trans, m, n, alpha, a, lda, x, incx, beta, y, incy, batch, ctx, stat)
+    character, intent(in) :: trans
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    complex(c_float_complex), intent(in) :: alpha
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: x(*)
+    integer, intent(in) :: incx
+    complex(c_float_complex), intent(in) :: beta
+    type(c_ptr), intent(in) :: y(*)
+    integer, intent(in) :: incy
+    integer, intent(in) :: batch
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_cgemv_batched(ctx, layout, trans, m, n, alpha, a, lda, x, incx, beta, y, incy, &
+        batch) bind(c, name='teamblas_cgemv_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: layout
+        integer(c_int), value :: trans
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        complex(c_float_complex), intent(in) :: alpha
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: x(*)
+        integer(c_int64_t), value :: incx
+        complex(c_float_complex), intent(in) :: beta
+        type(c_ptr), intent(in) :: y(*)
+        integer(c_int64_t), value :: incy
+        integer(c_int64_t), value :: batch
+      end function
+    end interface
+    call finish(c_cgemv_batched(handle(ctx), TEAMBLAS_COL_MAJOR, iachar(trans, c_int), int(m, c_int64_t), &
+        int(n, c_int64_t), alpha, a, int(lda, c_int64_t), x, int(incx, c_int64_t), beta, y, int(incy, c_int64_t), &
+        int(batch, c_int64_t)), stat)
+  end subroutine
+
+  subroutine teamblas_zgemv_batched(trans, m, n, alpha, a, lda, x, incx, beta, y, incy, batch, ctx, stat)
+    character, intent(in) :: trans
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    complex(c_double_complex), intent(in) :: alpha
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: x(*)
+    integer, intent(in) :: incx
+    complex(c_double_complex), intent(in) :: beta
+    type(c_ptr), intent(in) :: y(*)
+    integer, intent(in) :: incy
+    integer, intent(in) :: batch
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_zgemv_batched(ctx, layout, trans, m, n, alpha, a, lda, x, incx, beta, y, incy, &
+        batch) bind(c, name='teamblas_zgemv_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: layout
+        integer(c_int), value :: trans
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        complex(c_double_complex), intent(in) :: alpha
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: x(*)
+        integer(c_int64_t), value :: incx
+        complex(c_double_complex), intent(in) :: beta
+        type(c_ptr), intent(in) :: y(*)
+        integer(c_int64_t), value :: incy
+        integer(c_int64_t), value :: batch
+      end function
+    end interface
+    call finish(c_zgemv_batched(handle(ctx), TEAMBLAS_COL_MAJOR, iachar(trans, c_int), int(m, c_int64_t), &
+        int(n, c_int64_t), alpha, a, int(lda, c_int64_t), x, int(incx, c_int64_t), beta, y, int(incy, c_int64_t), &
+        int(batch, c_int64_t)), stat)
+  end subroutine
+
+  subroutine teamblas_strsm_batched(side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb, batch, ctx, stat)
+    character, intent(in) :: side
+    character, intent(in) :: uplo
+    character, intent(in) :: trans
+    character, intent(in) :: diag
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    real(c_float), intent(in) :: alpha
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    integer, intent(in) :: batch
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_strsm_batched(ctx, layout, side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb, &
+        batch) bind(c, name='teamblas_strsm_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: layout
+        integer(c_int), value :: side
+        integer(c_int), value :: uplo
+        integer(c_int), value :: trans
+        integer(c_int), value :: diag
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        real(c_float), value :: alpha
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        integer(c_int64_t), value :: batch
+      end function
+    end interface
+    call finish(c_strsm_batched(handle(ctx), TEAMBLAS_COL_MAJOR, iachar(side, c_int), iachar(uplo, c_int), &
+        iachar(trans, c_int), iachar(diag, c_int), int(m, c_int64_t), int(n, c_int64_t), alpha, a, &
+        int(lda, c_int64_t), b, int(ldb, c_int64_t), int(batch, c_int64_t)), stat)
+  end subroutine
+
+  subroutine teamblas_dtrsm_batched(side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb, batch, ctx, stat)
+    character, intent(in) :: side
+    character, intent(in) :: uplo
+    character, intent(in) :: trans
+    character, intent(in) :: diag
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    real(c_double), intent(in) :: alpha
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    integer, intent(in) :: batch
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_dtrsm_batched(ctx, layout, side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb, &
+        batch) bind(c, name='teamblas_dtrsm_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: layout
+        integer(c_int), value :: side
+        integer(c_int), value :: uplo
+        integer(c_int), value :: trans
+        integer(c_int), value :: diag
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        real(c_double), value :: alpha
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        integer(c_int64_t), value :: batch
+      end function
+    end interface
+    call finish(c_dtrsm_batched(handle(ctx), TEAMBLAS_COL_MAJOR, iachar(side, c_int), iachar(uplo, c_int), &
+        iachar(trans, c_int), iachar(diag, c_int), int(m, c_int64_t), int(n, c_int64_t), alpha, a, &
+        int(lda, c_int64_t), b, int(ldb, c_int64_t), int(batch, c_int64_t)), stat)
+  end subroutine
+
+  subroutine teamblas_ctrsm_batched(side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb, batch, ctx, stat)
+    character, intent(in) :: side
+    character, intent(in) :: uplo
+    character, intent(in) :: trans
+    character, intent(in) :: diag
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    complex(c_float_complex), intent(in) :: alpha
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    integer, intent(in) :: batch
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_ctrsm_batched(ctx, layout, side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb, &
+        batch) bind(c, name='teamblas_ctrsm_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: layout
+        integer(c_int), value :: side
+        integer(c_int), value :: uplo
+        integer(c_int), value :: trans
+        integer(c_int), value :: diag
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        complex(c_float_complex), intent(in) :: alpha
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        integer(c_int64_t), value :: batch
+      end function
+    end interface
+    call finish(c_ctrsm_batched(handle(ctx), TEAMBLAS_COL_MAJOR, iachar(side, c_int), iachar(uplo, c_int), &
+        iachar(trans, c_int), iachar(diag, c_int), int(m, c_int64_t), int(n, c_int64_t), alpha, a, &
+        int(lda, c_int64_t), b, int(ldb, c_int64_t), int(batch, c_int64_t)), stat)
+  end subroutine
+
+  subroutine teamblas_ztrsm_batched(side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb, batch, ctx, stat)
+    character, intent(in) :: side
+    character, intent(in) :: uplo
+    character, intent(in) :: trans
+    character, intent(in) :: diag
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    complex(c_double_complex), intent(in) :: alpha
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    integer, intent(in) :: batch
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_ztrsm_batched(ctx, layout, side, uplo, trans, diag, m, n, alpha, a, lda, b, ldb, &
+        batch) bind(c, name='teamblas_ztrsm_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: layout
+        integer(c_int), value :: side
+        integer(c_int), value :: uplo
+        integer(c_int), value :: trans
+        integer(c_int), value :: diag
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        complex(c_double_complex), intent(in) :: alpha
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        integer(c_int64_t), value :: batch
+      end function
+    end interface
+    call finish(c_ztrsm_batched(handle(ctx), TEAMBLAS_COL_MAJOR, iachar(side, c_int), iachar(uplo, c_int), &
+        iachar(trans, c_int), iachar(diag, c_int), int(m, c_int64_t), int(n, c_int64_t), alpha, a, &
+        int(lda, c_int64_t), b, int(ldb, c_int64_t), int(batch, c_int64_t)), stat)
+  end subroutine
+
+  subroutine teamblas_sgetrf_batched(m, n, a, lda, ipiv, batch, info, ctx, stat)
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer(c_int32_t), intent(inout), optional :: ipiv(*)
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_sgetrf_batched(ctx, m, n, a, lda, ipiv, batch, &
+        info) bind(c, name='teamblas_sgetrf_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int32_t), intent(inout), optional :: ipiv(*)
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_sgetrf_batched(handle(ctx), int(m, c_int64_t), int(n, c_int64_t), a, int(lda, c_int64_t), ipiv, &
+        int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_dgetrf_batched(m, n, a, lda, ipiv, batch, info, ctx, stat)
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer(c_int32_t), intent(inout), optional :: ipiv(*)
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_dgetrf_batched(ctx, m, n, a, lda, ipiv, batch, &
+        info) bind(c, name='teamblas_dgetrf_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int32_t), intent(inout), optional :: ipiv(*)
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_dgetrf_batched(handle(ctx), int(m, c_int64_t), int(n, c_int64_t), a, int(lda, c_int64_t), ipiv, &
+        int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_cgetrf_batched(m, n, a, lda, ipiv, batch, info, ctx, stat)
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer(c_int32_t), intent(inout), optional :: ipiv(*)
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_cgetrf_batched(ctx, m, n, a, lda, ipiv, batch, &
+        info) bind(c, name='teamblas_cgetrf_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int32_t), intent(inout), optional :: ipiv(*)
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_cgetrf_batched(handle(ctx), int(m, c_int64_t), int(n, c_int64_t), a, int(lda, c_int64_t), ipiv, &
+        int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_zgetrf_batched(m, n, a, lda, ipiv, batch, info, ctx, stat)
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer(c_int32_t), intent(inout), optional :: ipiv(*)
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_zgetrf_batched(ctx, m, n, a, lda, ipiv, batch, &
+        info) bind(c, name='teamblas_zgetrf_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int32_t), intent(inout), optional :: ipiv(*)
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_zgetrf_batched(handle(ctx), int(m, c_int64_t), int(n, c_int64_t), a, int(lda, c_int64_t), ipiv, &
+        int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_sgetrs_batched(trans, n, nrhs, a, lda, ipiv, b, ldb, batch, info, ctx, stat)
+    character, intent(in) :: trans
+    integer, intent(in) :: n
+    integer, intent(in) :: nrhs
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer(c_int32_t), intent(in), optional :: ipiv(*)
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_sgetrs_batched(ctx, trans, n, nrhs, a, lda, ipiv, b, ldb, batch, &
+        info) bind(c, name='teamblas_sgetrs_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: trans
+        integer(c_int64_t), value :: n
+        integer(c_int64_t), value :: nrhs
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int32_t), intent(in), optional :: ipiv(*)
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_sgetrs_batched(handle(ctx), iachar(trans, c_int), int(n, c_int64_t), int(nrhs, c_int64_t), a, &
+        int(lda, c_int64_t), ipiv, b, int(ldb, c_int64_t), int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_dgetrs_batched(trans, n, nrhs, a, lda, ipiv, b, ldb, batch, info, ctx, stat)
+    character, intent(in) :: trans
+    integer, intent(in) :: n
+    integer, intent(in) :: nrhs
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer(c_int32_t), intent(in), optional :: ipiv(*)
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_dgetrs_batched(ctx, trans, n, nrhs, a, lda, ipiv, b, ldb, batch, &
+        info) bind(c, name='teamblas_dgetrs_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: trans
+        integer(c_int64_t), value :: n
+        integer(c_int64_t), value :: nrhs
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int32_t), intent(in), optional :: ipiv(*)
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_dgetrs_batched(handle(ctx), iachar(trans, c_int), int(n, c_int64_t), int(nrhs, c_int64_t), a, &
+        int(lda, c_int64_t), ipiv, b, int(ldb, c_int64_t), int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_cgetrs_batched(trans, n, nrhs, a, lda, ipiv, b, ldb, batch, info, ctx, stat)
+    character, intent(in) :: trans
+    integer, intent(in) :: n
+    integer, intent(in) :: nrhs
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer(c_int32_t), intent(in), optional :: ipiv(*)
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_cgetrs_batched(ctx, trans, n, nrhs, a, lda, ipiv, b, ldb, batch, &
+        info) bind(c, name='teamblas_cgetrs_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: trans
+        integer(c_int64_t), value :: n
+        integer(c_int64_t), value :: nrhs
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int32_t), intent(in), optional :: ipiv(*)
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_cgetrs_batched(handle(ctx), iachar(trans, c_int), int(n, c_int64_t), int(nrhs, c_int64_t), a, &
+        int(lda, c_int64_t), ipiv, b, int(ldb, c_int64_t), int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_zgetrs_batched(trans, n, nrhs, a, lda, ipiv, b, ldb, batch, info, ctx, stat)
+    character, intent(in) :: trans
+    integer, intent(in) :: n
+    integer, intent(in) :: nrhs
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer(c_int32_t), intent(in), optional :: ipiv(*)
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_zgetrs_batched(ctx, trans, n, nrhs, a, lda, ipiv, b, ldb, batch, &
+        info) bind(c, name='teamblas_zgetrs_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: trans
+        integer(c_int64_t), value :: n
+        integer(c_int64_t), value :: nrhs
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int32_t), intent(in), optional :: ipiv(*)
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_zgetrs_batched(handle(ctx), iachar(trans, c_int), int(n, c_int64_t), int(nrhs, c_int64_t), a, &
+        int(lda, c_int64_t), ipiv, b, int(ldb, c_int64_t), int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_sgetri_oop_batched(n, a, lda, ipiv, ainv, ldainv, batch, info, ctx, stat)
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer(c_int32_t), intent(in), optional :: ipiv(*)
+    type(c_ptr), intent(in) :: ainv(*)
+    integer, intent(in) :: ldainv
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_sgetri_oop_batched(ctx, n, a, lda, ipiv, ainv, ldainv, batch, &
+        info) bind(c, name='teamblas_sgetri_oop_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int32_t), intent(in), optional :: ipiv(*)
+        type(c_ptr), intent(in) :: ainv(*)
+        integer(c_int64_t), value :: ldainv
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_sgetri_oop_batched(handle(ctx), int(n, c_int64_t), a, int(lda, c_int64_t), ipiv, ainv, &
+        int(ldainv, c_int64_t), int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_dgetri_oop_batched(n, a, lda, ipiv, ainv, ldainv, batch, info, ctx, stat)
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer(c_int32_t), intent(in), optional :: ipiv(*)
+    type(c_ptr), intent(in) :: ainv(*)
+    integer, intent(in) :: ldainv
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_dgetri_oop_batched(ctx, n, a, lda, ipiv, ainv, ldainv, batch, &
+        info) bind(c, name='teamblas_dgetri_oop_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int32_t), intent(in), optional :: ipiv(*)
+        type(c_ptr), intent(in) :: ainv(*)
+        integer(c_int64_t), value :: ldainv
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_dgetri_oop_batched(handle(ctx), int(n, c_int64_t), a, int(lda, c_int64_t), ipiv, ainv, &
+        int(ldainv, c_int64_t), int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_cgetri_oop_batched(n, a, lda, ipiv, ainv, ldainv, batch, info, ctx, stat)
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer(c_int32_t), intent(in), optional :: ipiv(*)
+    type(c_ptr), intent(in) :: ainv(*)
+    integer, intent(in) :: ldainv
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_cgetri_oop_batched(ctx, n, a, lda, ipiv, ainv, ldainv, batch, &
+        info) bind(c, name='teamblas_cgetri_oop_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int32_t), intent(in), optional :: ipiv(*)
+        type(c_ptr), intent(in) :: ainv(*)
+        integer(c_int64_t), value :: ldainv
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_cgetri_oop_batched(handle(ctx), int(n, c_int64_t), a, int(lda, c_int64_t), ipiv, ainv, &
+        int(ldainv, c_int64_t), int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_zgetri_oop_batched(n, a, lda, ipiv, ainv, ldainv, batch, info, ctx, stat)
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer(c_int32_t), intent(in), optional :: ipiv(*)
+    type(c_ptr), intent(in) :: ainv(*)
+    integer, intent(in) :: ldainv
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_zgetri_oop_batched(ctx, n, a, lda, ipiv, ainv, ldainv, batch, &
+        info) bind(c, name='teamblas_zgetri_oop_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int32_t), intent(in), optional :: ipiv(*)
+        type(c_ptr), intent(in) :: ainv(*)
+        integer(c_int64_t), value :: ldainv
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_zgetri_oop_batched(handle(ctx), int(n, c_int64_t), a, int(lda, c_int64_t), ipiv, ainv, &
+        int(ldainv, c_int64_t), int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_sgeinv_batched(n, a, lda, batch, info, ctx, stat)
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_sgeinv_batched(ctx, n, a, lda, batch, info) bind(c, name='teamblas_sgeinv_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_sgeinv_batched(handle(ctx), int(n, c_int64_t), a, int(lda, c_int64_t), int(batch, c_int64_t), &
+        info), stat)
+  end subroutine
+
+  subroutine teamblas_dgeinv_batched(n, a, lda, batch, info, ctx, stat)
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_dgeinv_batched(ctx, n, a, lda, batch, info) bind(c, name='teamblas_dgeinv_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_dgeinv_batched(handle(ctx), int(n, c_int64_t), a, int(lda, c_int64_t), int(batch, c_int64_t), &
+        info), stat)
+  end subroutine
+
+  subroutine teamblas_cgeinv_batched(n, a, lda, batch, info, ctx, stat)
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_cgeinv_batched(ctx, n, a, lda, batch, info) bind(c, name='teamblas_cgeinv_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_cgeinv_batched(handle(ctx), int(n, c_int64_t), a, int(lda, c_int64_t), int(batch, c_int64_t), &
+        info), stat)
+  end subroutine
+
+  subroutine teamblas_zgeinv_batched(n, a, lda, batch, info, ctx, stat)
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_zgeinv_batched(ctx, n, a, lda, batch, info) bind(c, name='teamblas_zgeinv_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_zgeinv_batched(handle(ctx), int(n, c_int64_t), a, int(lda, c_int64_t), int(batch, c_int64_t), &
+        info), stat)
+  end subroutine
+
+  subroutine teamblas_spotrf_batched(uplo, n, a, lda, batch, info, ctx, stat)
+    character, intent(in) :: uplo
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_spotrf_batched(ctx, uplo, n, a, lda, batch, &
+        info) bind(c, name='teamblas_spotrf_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: uplo
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_spotrf_batched(handle(ctx), iachar(uplo, c_int), int(n, c_int64_t), a, int(lda, c_int64_t), &
+        int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_dpotrf_batched(uplo, n, a, lda, batch, info, ctx, stat)
+    character, intent(in) :: uplo
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_dpotrf_batched(ctx, uplo, n, a, lda, batch, &
+        info) bind(c, name='teamblas_dpotrf_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: uplo
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_dpotrf_batched(handle(ctx), iachar(uplo, c_int), int(n, c_int64_t), a, int(lda, c_int64_t), &
+        int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_cpotrf_batched(uplo, n, a, lda, batch, info, ctx, stat)
+    character, intent(in) :: uplo
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_cpotrf_batched(ctx, uplo, n, a, lda, batch, &
+        info) bind(c, name='teamblas_cpotrf_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: uplo
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_cpotrf_batched(handle(ctx), iachar(uplo, c_int), int(n, c_int64_t), a, int(lda, c_int64_t), &
+        int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_zpotrf_batched(uplo, n, a, lda, batch, info, ctx, stat)
+    character, intent(in) :: uplo
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_zpotrf_batched(ctx, uplo, n, a, lda, batch, &
+        info) bind(c, name='teamblas_zpotrf_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: uplo
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_zpotrf_batched(handle(ctx), iachar(uplo, c_int), int(n, c_int64_t), a, int(lda, c_int64_t), &
+        int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_spotrs_batched(uplo, n, nrhs, a, lda, b, ldb, batch, info, ctx, stat)
+    character, intent(in) :: uplo
+    integer, intent(in) :: n
+    integer, intent(in) :: nrhs
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_spotrs_batched(ctx, uplo, n, nrhs, a, lda, b, ldb, batch, &
+        info) bind(c, name='teamblas_spotrs_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: uplo
+        integer(c_int64_t), value :: n
+        integer(c_int64_t), value :: nrhs
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_spotrs_batched(handle(ctx), iachar(uplo, c_int), int(n, c_int64_t), int(nrhs, c_int64_t), a, &
+        int(lda, c_int64_t), b, int(ldb, c_int64_t), int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_dpotrs_batched(uplo, n, nrhs, a, lda, b, ldb, batch, info, ctx, stat)
+    character, intent(in) :: uplo
+    integer, intent(in) :: n
+    integer, intent(in) :: nrhs
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_dpotrs_batched(ctx, uplo, n, nrhs, a, lda, b, ldb, batch, &
+        info) bind(c, name='teamblas_dpotrs_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: uplo
+        integer(c_int64_t), value :: n
+        integer(c_int64_t), value :: nrhs
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_dpotrs_batched(handle(ctx), iachar(uplo, c_int), int(n, c_int64_t), int(nrhs, c_int64_t), a, &
+        int(lda, c_int64_t), b, int(ldb, c_int64_t), int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_cpotrs_batched(uplo, n, nrhs, a, lda, b, ldb, batch, info, ctx, stat)
+    character, intent(in) :: uplo
+    integer, intent(in) :: n
+    integer, intent(in) :: nrhs
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_cpotrs_batched(ctx, uplo, n, nrhs, a, lda, b, ldb, batch, &
+        info) bind(c, name='teamblas_cpotrs_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: uplo
+        integer(c_int64_t), value :: n
+        integer(c_int64_t), value :: nrhs
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_cpotrs_batched(handle(ctx), iachar(uplo, c_int), int(n, c_int64_t), int(nrhs, c_int64_t), a, &
+        int(lda, c_int64_t), b, int(ldb, c_int64_t), int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_zpotrs_batched(uplo, n, nrhs, a, lda, b, ldb, batch, info, ctx, stat)
+    character, intent(in) :: uplo
+    integer, intent(in) :: n
+    integer, intent(in) :: nrhs
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_zpotrs_batched(ctx, uplo, n, nrhs, a, lda, b, ldb, batch, &
+        info) bind(c, name='teamblas_zpotrs_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: uplo
+        integer(c_int64_t), value :: n
+        integer(c_int64_t), value :: nrhs
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_zpotrs_batched(handle(ctx), iachar(uplo, c_int), int(n, c_int64_t), int(nrhs, c_int64_t), a, &
+        int(lda, c_int64_t), b, int(ldb, c_int64_t), int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_sgeqrf_batched(m, n, a, lda, tau, batch, info, ctx, stat)
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: tau(*)
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_sgeqrf_batched(ctx, m, n, a, lda, tau, batch, &
+        info) bind(c, name='teamblas_sgeqrf_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: tau(*)
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_sgeqrf_batched(handle(ctx), int(m, c_int64_t), int(n, c_int64_t), a, int(lda, c_int64_t), tau, &
+        int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_dgeqrf_batched(m, n, a, lda, tau, batch, info, ctx, stat)
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: tau(*)
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_dgeqrf_batched(ctx, m, n, a, lda, tau, batch, &
+        info) bind(c, name='teamblas_dgeqrf_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: tau(*)
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_dgeqrf_batched(handle(ctx), int(m, c_int64_t), int(n, c_int64_t), a, int(lda, c_int64_t), tau, &
+        int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_cgeqrf_batched(m, n, a, lda, tau, batch, info, ctx, stat)
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: tau(*)
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_cgeqrf_batched(ctx, m, n, a, lda, tau, batch, &
+        info) bind(c, name='teamblas_cgeqrf_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: tau(*)
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_cgeqrf_batched(handle(ctx), int(m, c_int64_t), int(n, c_int64_t), a, int(lda, c_int64_t), tau, &
+        int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_zgeqrf_batched(m, n, a, lda, tau, batch, info, ctx, stat)
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: tau(*)
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_zgeqrf_batched(ctx, m, n, a, lda, tau, batch, &
+        info) bind(c, name='teamblas_zgeqrf_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: tau(*)
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_zgeqrf_batched(handle(ctx), int(m, c_int64_t), int(n, c_int64_t), a, int(lda, c_int64_t), tau, &
+        int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_sgels_batched(trans, m, n, nrhs, a, lda, b, ldb, batch, info, ctx, stat)
+    character, intent(in) :: trans
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    integer, intent(in) :: nrhs
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_sgels_batched(ctx, trans, m, n, nrhs, a, lda, b, ldb, batch, &
+        info) bind(c, name='teamblas_sgels_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: trans
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        integer(c_int64_t), value :: nrhs
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_sgels_batched(handle(ctx), iachar(trans, c_int), int(m, c_int64_t), int(n, c_int64_t), &
+        int(nrhs, c_int64_t), a, int(lda, c_int64_t), b, int(ldb, c_int64_t), int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_dgels_batched(trans, m, n, nrhs, a, lda, b, ldb, batch, info, ctx, stat)
+    character, intent(in) :: trans
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    integer, intent(in) :: nrhs
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_dgels_batched(ctx, trans, m, n, nrhs, a, lda, b, ldb, batch, &
+        info) bind(c, name='teamblas_dgels_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: trans
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        integer(c_int64_t), value :: nrhs
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_dgels_batched(handle(ctx), iachar(trans, c_int), int(m, c_int64_t), int(n, c_int64_t), &
+        int(nrhs, c_int64_t), a, int(lda, c_int64_t), b, int(ldb, c_int64_t), int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_cgels_batched(trans, m, n, nrhs, a, lda, b, ldb, batch, info, ctx, stat)
+    character, intent(in) :: trans
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    integer, intent(in) :: nrhs
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_cgels_batched(ctx, trans, m, n, nrhs, a, lda, b, ldb, batch, &
+        info) bind(c, name='teamblas_cgels_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: trans
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        integer(c_int64_t), value :: nrhs
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_cgels_batched(handle(ctx), iachar(trans, c_int), int(m, c_int64_t), int(n, c_int64_t), &
+        int(nrhs, c_int64_t), a, int(lda, c_int64_t), b, int(ldb, c_int64_t), int(batch, c_int64_t), info), stat)
+  end subroutine
+
+  subroutine teamblas_zgels_batched(trans, m, n, nrhs, a, lda, b, ldb, batch, info, ctx, stat)
+    character, intent(in) :: trans
+    integer, intent(in) :: m
+    integer, intent(in) :: n
+    integer, intent(in) :: nrhs
+    type(c_ptr), intent(in) :: a(*)
+    integer, intent(in) :: lda
+    type(c_ptr), intent(in) :: b(*)
+    integer, intent(in) :: ldb
+    integer, intent(in) :: batch
+    integer(c_int32_t), intent(inout) :: info(*)
+    type(teamblas_context), intent(in), optional :: ctx
+    integer, intent(out), optional :: stat
+    interface
+      integer(c_int) function c_zgels_batched(ctx, trans, m, n, nrhs, a, lda, b, ldb, batch, &
+        info) bind(c, name='teamblas_zgels_batched')
+        import
+        type(c_ptr), value :: ctx
+        integer(c_int), value :: trans
+        integer(c_int64_t), value :: m
+        integer(c_int64_t), value :: n
+        integer(c_int64_t), value :: nrhs
+        type(c_ptr), intent(in) :: a(*)
+        integer(c_int64_t), value :: lda
+        type(c_ptr), intent(in) :: b(*)
+        integer(c_int64_t), value :: ldb
+        integer(c_int64_t), value :: batch
+        integer(c_int32_t), intent(inout) :: info(*)
+      end function
+    end interface
+    call finish(c_zgels_batched(handle(ctx), iachar(trans, c_int), int(m, c_int64_t), int(n, c_int64_t), &
+        int(nrhs, c_int64_t), a, int(lda, c_int64_t), b, int(ldb, c_int64_t), int(batch, c_int64_t), info), stat)
   end subroutine
 
 end module

@@ -1,7 +1,7 @@
 //! The Fortran module: `module.f90.in`, with the header's constants and the catalogue's routines in place of its marks.
 
 use crate::description::{Parameter, ROUTINES, Routine, Type};
-use crate::wrapped;
+use crate::{fortran_pointers, wrapped};
 
 const TEMPLATE: &str = include_str!("module.f90.in");
 
@@ -33,16 +33,23 @@ pub fn text(header: &str) -> String {
     let by_rank = |case: fn(usize) -> String| {
         String::from_iter((1..=RANKS).map(|rank| format!("    rank ({rank})\n{}", case(rank))))
     };
+    let with_pointers = || ROUTINES.iter().filter(|routine| routine.has_pointers);
+    let interfaces =
+        ROUTINES.iter().map(interfaces).chain(with_pointers().map(fortran_pointers::exports));
+    let procedures = ROUTINES
+        .iter()
+        .flat_map(procedures)
+        .chain(with_pointers().flat_map(fortran_pointers::procedures));
     [start, &typed.concat(), end]
         .concat()
         .replace("!@ constants\n", &String::from_iter(constants))
-        .replace("!@ interfaces\n", &String::from_iter(ROUTINES.iter().map(interfaces)))
-        .replace("!@ procedures\n", &String::from_iter(ROUTINES.iter().flat_map(procedures)))
+        .replace("!@ interfaces\n", &String::from_iter(interfaces))
+        .replace("!@ procedures\n", &String::from_iter(procedures))
         .replace("!@ addresses\n", &by_rank(addresses))
         .replace("!@ pointers\n", &by_rank(|rank| format!("      if (size(extents) == {rank}) call c_f_pointer(memory, x, extents(:{rank}))\n")))
 }
 
-fn line(start: &str, items: &[String], end: &str) -> String {
+pub fn line(start: &str, items: &[String], end: &str) -> String {
     wrapped(start, items, end, [" &", "        "])
 }
 
@@ -110,7 +117,7 @@ fn declarations(
 }
 
 /// The letter and the type of a parameter's numbers.
-fn element(parameter: &Parameter, scalar: &Type) -> [&'static str; 2] {
+pub fn element(parameter: &Parameter, scalar: &Type) -> [&'static str; 2] {
     let letter = match () {
         _ if parameter.is("integers") => "i",
         _ if parameter.kind == "scalar" || parameter.is("scalars") => scalar.letter,

@@ -4,6 +4,7 @@
 
 mod description;
 mod fortran;
+mod fortran_pointers;
 mod header;
 
 use std::path::Path;

@@ -9,6 +9,7 @@ program module
   call sections_are_not_copied()
   call every_order_gives_the_same()
   call each_kind_of_parameter_is_passed()
+  call pointers_find_their_items()
   call errors_write_nothing()
   call a_chain_takes_every_kind_of_argument()
   print '(3a)', 'the module of teamblas ', TEAMBLAS_VERSION, ' is right'
@@ -101,6 +102,45 @@ contains
     column = [1, 3]
     call teamblas_gelsy(plain, column, 0.0_dp, rank, info)
     call check(near(column, [1.0_dp, 1.0_dp]) .and. rank == 1, 'a tolerance')
+  end subroutine
+
+  ! The items are taken backwards, and each is the corner of a larger array.
+  subroutine pointers_find_their_items()
+    real(dp), target :: a(4, 3, 5), b(3, 5), x(6, 5)
+    complex(dp), target :: z(2, 2, 2), w(2, 2)
+    real(dp) :: original(4, 3, 5), given(3, 5)
+    type(c_ptr) :: as(5), bs(5), xs(5)
+    integer :: ipiv(3, 5), info(5), stat, e
+    call random_number(a)
+    call random_number(b)
+    a(:, 2, 4) = 0
+    original = a
+    given = b
+    as = [(c_loc(a(1, 1, e)), e=5, 1, -1)]
+    bs = [(c_loc(b(1, e)), e=5, 1, -1)]
+    xs = [(c_loc(x(1, e)), e=5, 1, -1)]
+
+    x = 1
+    call teamblas_dgemv_batched('T', 3, 3, 2.0_dp, as, 4, bs, 1, 3.0_dp, xs, 2, 5)
+    call check(near([x(::2, :)], [(2 * matmul(b(:, e), a(:3, :, e)) + 3, e=1, 5)]), 'a product through pointers')
+    call teamblas_dgetrf_batched(3, 3, as, 2, ipiv, 5, info, stat=stat)
+    call check_refused(stat, 'lda')
+
+    call teamblas_dgetrf_batched(3, 3, as, 4, ipiv, 5, info)
+    call check(all(info == [0, 2, 0, 0, 0]), 'the singular item is named by its place among the pointers')
+    call teamblas_dgetrs_batched('N', 3, 1, as, 4, ipiv, bs, 3, 5, info)
+    do e = 1, 5
+      if (e /= 4) call check(norm2(matmul(original(:3, :, e), b(:, e)) - given(:, e)) < 1e-13_dp * norm2(b(:, e)), 'a solve')
+    end do
+
+    a(:3, :, 5) = reshape([1, 2, 3, 1, 3, 5, 1, 4, 9], [3, 3])
+    call teamblas_dgetrf_batched(3, 3, as, 4, batch=1, info=info)
+    call check(near([a(:3, :, 5)], [real(dp) :: 1, 2, 3, 1, 1, 2, 1, 2, 2]), 'LU without pivots')
+
+    z = reshape([(cmplx(e, 3 - e, dp), e=1, 8)], shape(z))
+    call teamblas_zgemm_batched('C', 'N', 2, 2, 2, (0.0_dp, 1.0_dp), [c_loc(z(1, 1, 1))], 2, [c_loc(z(1, 1, 2))], 2, &
+        (0.0_dp, 0.0_dp), [c_loc(w)], 2, 1)
+    call check(all(abs(w - (0, 1) * matmul(conjg(transpose(z(:, :, 1))), z(:, :, 2))) < 1e-12_dp), 'complex scalars')
   end subroutine
 
   subroutine errors_write_nothing()
