@@ -17,7 +17,7 @@ pub(super) fn share_out(layout: &Layout, width: usize, phases: &mut [Phase]) -> 
     let total: usize = rest.iter().map(|share| share.bytes.len()).sum();
     let cost = layout.cost(width);
     if layout.lanes > limits::BLOCK_LANES {
-        among_reductions(layout, phases, &mut rest);
+        among_reductions(phases, &mut rest);
         return rest;
     }
     let Some(Share { cursor, bytes: left }) = rest.iter_mut().max_by_key(|share| share.bytes.len())
@@ -33,7 +33,7 @@ pub(super) fn share_out(layout: &Layout, width: usize, phases: &mut [Phase]) -> 
             {
                 continue;
             }
-            Work::Compute(_) | Work::Call { .. } => continue,
+            Work::Compute(_) | Work::Reduce { .. } | Work::Call { .. } => continue,
             Work::Write(_) => {
                 left.end -= len;
                 left.end..left.end + len
@@ -49,10 +49,9 @@ pub(super) fn share_out(layout: &Layout, width: usize, phases: &mut [Phase]) -> 
 }
 
 /// Most of the work of a light chain is in its reductions, which take the ports in turn.
-fn among_reductions(layout: &Layout, phases: &mut [Phase], rest: &mut [Share]) {
-    let mut reductions = Vec::from_iter(phases.iter_mut().filter(
-        |phase| matches!(phase.work, Work::Write(Transfer { port, .. }) if layout.is_reduced(port)),
-    ));
+fn among_reductions(phases: &mut [Phase], rest: &mut [Share]) {
+    let mut reductions =
+        Vec::from_iter(phases.iter_mut().filter(|phase| matches!(phase.work, Work::Reduce { .. })));
     let ports = rest.len();
     for (number, Share { cursor, bytes }) in rest.iter_mut().enumerate() {
         let takers = Vec::from_iter(reductions.iter_mut().skip(number).step_by(ports));

@@ -122,9 +122,9 @@ impl Run<'_> {
             // SAFETY: the places are those of arguments that have been checked, or of the buffer.
             unsafe { share_out::<R>(cpu, kernel, &place_of, &mut outcome, tasks, &work) }?;
             // SAFETY: each block of the wave has written its row.
-            partials.iter().for_each(|own| unsafe {
-                own.end_wave(cpu, start / wave, (end - start).div_ceil(lanes))
-            });
+            unsafe {
+                Partials::end_wave(&partials, cpu, start / wave, (end - start).div_ceil(lanes))
+            };
 
             for sink in sinks {
                 if let Data::Sparse(values, sparse) = &arguments[sink.argument].data
@@ -160,7 +160,7 @@ impl Run<'_> {
                 };
             }
         }
-        // SAFETY: all waves have ended, and the rest is passed on from the caller.
+        // SAFETY: all waves have ended, `R` is the graph's real type, and the threads are done with the arguments.
         partials.iter().for_each(|own| unsafe { own.finish(parts) });
         kept.sinks.clear();
         outcome.into_status()

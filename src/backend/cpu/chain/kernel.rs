@@ -9,6 +9,7 @@ use super::jit::{self, Code, Function, Pool};
 use super::layout::{Layout, Region};
 use super::phases::{Direct, Phase, Transfer, Work, direct_ports, phases};
 use super::planes::Cut;
+use super::totals::{Rows, TOGETHER};
 use super::transfer::Place;
 use super::{call, interpret};
 use crate::backend::FailureLog;
@@ -129,7 +130,7 @@ impl BlockKernel {
             for direct in self.direct.iter().filter(|direct| direct.is_written) {
                 let (block, place, room) = running.parts(direct.transfer);
                 if block.contiguous::<R>(place).is_none() {
-                    block.write(self.isa, room, place, worker.log);
+                    block.write(room, place, worker.log);
                 }
             }
         }
@@ -248,11 +249,14 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
                     let (block, place, _) = self.parts(transfer);
                     assert!(transposes(transfer.port, Some(self.spare())));
                     block.each_item(self.spare(), |item, room| {
-                        item.write(kernel.isa, room, place, self.worker.log)
+                        item.write(room, place, self.worker.log)
                     });
                 }
                 Work::Compute(ref nests) if !self.call(number) => self.interpret(nests),
                 Work::Compute(_) => {}
+                Work::Reduce { buffer, ref ports, source } => {
+                    self.reduce(buffer, ports, source, ahead)
+                }
                 Work::Planes { turns, ref reads, ref nests } => {
                     self.planes(number, turns, reads, nests, ahead)
                 }
@@ -265,7 +269,7 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
                 Work::Write(transfer) => {
                     let (block, place, room) = self.parts(transfer);
                     if !transposes(transfer.port, block.whole_run(place)) {
-                        Block { ahead, ..block }.write(kernel.isa, room, place, self.worker.log);
+                        Block { ahead, ..block }.write(room, place, self.worker.log);
                     }
                 }
                 Work::Call { ref call, ref operands, buffer } => {
@@ -282,6 +286,28 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
                     value.solve(call, self.worker.cpu, space);
                 }
             }
+        }
+    }
+
+    unsafe fn reduce(&self, buffer: usize, ports: &[Port], source: Option<Port>, ahead: Ahead) {
+        let rows_of =
+            |k: usize| match self.worker.places[self.layout.number_of(ports[k % ports.len()])] {
+                Place::Reduced(rows) => rows,
+                _ => unreachable!("the port is a reduction's"),
+            };
+        let (isa, all) = (self.kernel.isa, std::array::from_fn::<_, TOGETHER, _>(rows_of));
+        let (block, place, room) =
+            self.parts(Transfer { port: source.unwrap_or(ports[0]), buffer });
+        // SAFETY: the room has all the lanes of the buffer, and so has a whole run of the source. The block is the wave's.
+        unsafe {
+            let items = source.map_or(room, |_| {
+                block.whole_run(place).unwrap_or_else(|| {
+                    block.read(isa, place, room);
+                    room
+                })
+            });
+            let items = std::slice::from_raw_parts(items, block.len * block.lanes);
+            Rows::write(&all[..ports.len()], isa, Block { ahead, ..block }, items);
         }
     }
 

@@ -1,69 +1,134 @@
-//! Reducing the lanes of a block with whole vectors. Each function gives the bits that [`tree`](crate::reducer::tree) does, or
-//! else `None`. They prefetch as they go, and hide their arrays from the optimiser where it would split vectors unevenly.
+//! Reducing the lanes of a block with whole vectors, to the bits that [`tree`](crate::reducer::tree) gives.
 
-use std::hint::black_box;
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::{__m256, __m256d, __m512d};
+use std::mem::MaybeUninit;
 
 use super::ahead::Ahead;
+use crate::backend::cpu::simd::{Arithmetic, Lanes, MOST_ITEMS};
 use crate::backend::cpu::{Isa, limits};
 use crate::ir::Float;
 
-/// The running results of a minimum or a maximum, which fill a few vectors.
-const RUNNING: usize = 16;
+/// A search looks at so many values at a time.
+const SEARCHED: usize = 16;
 
-#[inline(always)]
-fn halved<R: Float, const N: usize, const HALF: usize>(from: &[R; N]) -> [R; HALF] {
-    let mut sums = [R::zero(); HALF];
-    for k in 0..HALF {
-        sums[k] = from[2 * k] + from[2 * k + 1];
-    }
-    sums
+/// What one pass over the values has found. Anything else is left to the tree.
+#[derive(Clone, Copy)]
+pub(super) struct Summary<R> {
+    pub(super) sum: Option<R>,
+    pub(super) least: Option<R>,
+    pub(super) greatest: Option<R>,
 }
 
-/// It adds neighbours level by level, and so needs a power of two.
-pub(super) fn sum<R: Float>(isa: Isa, values: &[R], ahead: Ahead) -> Option<R> {
-    if !(values.len().is_power_of_two() && (RUNNING..=limits::LIGHT_LANES).contains(&values.len()))
-    {
-        return None;
+impl<R: Float> Summary<R> {
+    /// It needs a power of two of values. It has their least and greatest if it `wants_extremes`, and no NaN may be among them.
+    pub(super) fn of(isa: Isa, values: &[R], wants_extremes: bool, ahead: Ahead) -> Self {
+        if !values.len().is_power_of_two() || values.len() > limits::LIGHT_LANES {
+            return Self { sum: None, least: None, greatest: None };
+        }
+        let pass = match (isa, size_of::<R>()) {
+            #[cfg(target_arch = "x86_64")]
+            (Isa::Avx512 | Isa::Avx2, 4) => pass::<R, __m256>,
+            #[cfg(target_arch = "x86_64")]
+            (Isa::Avx512, _) => pass::<R, __m512d>,
+            #[cfg(target_arch = "x86_64")]
+            (Isa::Avx2, _) => pass::<R, __m256d>,
+            (_, 4) => pass::<R, Lanes<f32, 4, false>>,
+            _ => pass::<R, Lanes<f64, 4, false>>,
+        };
+        // SAFETY: a `Cpu` only has an instruction set that is supported, the lanes are of `R`, and the count has been checked.
+        let [sum, least, greatest] = unsafe { pass(values, wants_extremes, ahead) };
+        // Any NaN shows in the sum. The order then counts only for the sign of a zero, which is that of the first.
+        let extreme = |best: R| match (wants_extremes && !sum.is_nan(), best.is_zero()) {
+            (true, true) => Some(values[first_of(isa, values, best)?]),
+            (is_known, _) => is_known.then_some(best),
+        };
+        Self { sum: Some(sum), least: extreme(least), greatest: extreme(greatest) }
     }
-    Some(isa.vectorise(
-        #[inline(always)]
-        || {
-            let (mut level, (chunks, few)) =
-                ([[R::zero(); 8]; limits::LIGHT_LANES / 64], values.as_chunks::<64>());
-            let (mut len, mut ahead) = (chunks.len() + few.len() / 8, ahead.in_turns(chunks.len()));
-            level.as_flattened_mut()[..few.len()].copy_from_slice(few);
-            for (sums, chunk) in level.iter_mut().zip(chunks) {
-                ahead.turn();
-                let quarters: [R; 16] = halved(black_box(&halved::<R, 64, 32>(chunk)));
-                *sums = halved(black_box(&quarters));
-            }
-            while len > 1 {
-                len /= 2;
-                for k in 0..len {
-                    level[k] = halved(&level.as_flattened().as_chunks::<16>().0[k]);
+}
+
+/// The pairwise sum, and if it `wants_extremes` the least and the greatest. It prefetches as it goes.
+///
+/// # Safety
+/// The processor must have `V`, whose lanes must be of `R`. The values must be a power of two, and at most `LIGHT_LANES`.
+unsafe fn pass<R: Float, V: Arithmetic>(
+    values: &[R],
+    wants_extremes: bool,
+    ahead: Ahead,
+) -> [R; 3] {
+    // SAFETY: each level reads only the `len` numbers of the one before, and leaves a quarter as many or fewer in the room.
+    unsafe {
+        V::compiled(
+            #[inline(always)]
+            move || {
+                let mut room = [MaybeUninit::<R>::uninit(); limits::LIGHT_LANES / 4];
+                let (sums, chunk) = (room.as_mut_ptr().cast::<R>(), 4 * V::LANES);
+                let (mut from, mut len) = (values.as_ptr(), values.len());
+                let mut extremes = [[values[0]; MOST_ITEMS]; 2];
+                let mut candidates = [values; 2];
+                if len >= chunk {
+                    let (first, mut ahead) = (V::load(from.cast()), ahead.in_turns(len / chunk));
+                    let (mut least, mut greatest) = (first, first);
+                    for k in 0..len / chunk {
+                        ahead.turn();
+                        let [a, b, c, d] = add_lanes::<R, V>(from.add(k * chunk), sums.add(4 * k));
+                        if wants_extremes {
+                            least = least.min(a.min(b).min(c.min(d)));
+                            greatest = greatest.max(a.max(b).max(c.max(d)));
+                        }
+                    }
+                    least.store(extremes[0].as_mut_ptr().cast());
+                    greatest.store(extremes[1].as_mut_ptr().cast());
+                    candidates = [&extremes[0][..V::LANES], &extremes[1][..V::LANES]];
+                    (from, len) = (sums, len / V::LANES);
                 }
-            }
-            let [a, b, c, d, e, f, g, h] = black_box(&level)[0];
-            ((a + b) + (c + d)) + ((e + f) + (g + h))
-        },
-    ))
+                while len >= chunk {
+                    for k in 0..len / chunk {
+                        add_lanes::<R, V>(from.add(k * chunk), sums.add(4 * k));
+                    }
+                    len /= V::LANES;
+                }
+                while len > 1 {
+                    len /= 2;
+                    for k in 0..len {
+                        *sums.add(k) = *from.add(2 * k) + *from.add(2 * k + 1);
+                    }
+                    from = sums;
+                }
+                let [lesser, greater] =
+                    candidates.map(|own| if wants_extremes { own } else { &[] });
+                [
+                    *from,
+                    lesser.iter().fold(values[0], |best, &x| if x < best { x } else { best }),
+                    greater.iter().fold(values[0], |best, &x| if x > best { x } else { best }),
+                ]
+            },
+        )
+    }
 }
 
-pub(super) fn least<R: Float>(isa: Isa, values: &[R], ahead: Ahead) -> Option<R> {
-    extreme(isa, values, ahead, |x, best| x < best)
+/// Loads and returns four vectors, and stores the sum of the lanes of each.
+///
+/// # Safety
+/// The processor must have `V`, whose lanes must be of `R`, and the pointers must be valid for that much.
+#[inline(always)]
+unsafe fn add_lanes<R, V: Arithmetic>(from: *const R, sums: *mut R) -> [V; 4] {
+    let at = |k: usize| from.wrapping_add(k * V::LANES).cast();
+    // SAFETY: `from` has four vectors, and `sums` four numbers.
+    unsafe {
+        let vectors = [V::load(at(0)), V::load(at(1)), V::load(at(2)), V::load(at(3))];
+        sums.cast::<[V::Real; 4]>().write(V::sums(vectors));
+        vectors
+    }
 }
 
-pub(super) fn greatest<R: Float>(isa: Isa, values: &[R], ahead: Ahead) -> Option<R> {
-    extreme(isa, values, ahead, |x, best| x > best)
-}
-
-/// The first lane that has this value. There must be whole vectors of them.
+/// The first lane that has this value.
 pub(super) fn first_of<R: Float>(isa: Isa, values: &[R], wanted: R) -> Option<usize> {
     let vectors = isa.vectorise(
         #[inline(always)]
         || {
             let mut passed = 0;
-            for vector in values.as_chunks::<RUNNING>().0 {
+            for vector in values.as_chunks::<SEARCHED>().0 {
                 if vector.iter().fold(false, |any, &x| any | (x == wanted)) {
                     break;
                 }
@@ -72,73 +137,53 @@ pub(super) fn first_of<R: Float>(isa: Isa, values: &[R], wanted: R) -> Option<us
             passed
         },
     );
-    Some(vectors * RUNNING + values[vectors * RUNNING..].iter().position(|&x| x == wanted)?)
+    Some(vectors * SEARCHED + values[vectors * SEARCHED..].iter().position(|&x| x == wanted)?)
 }
 
-/// The order counts only for the sign of a zero, which is that of the first. It leaves a NaN to the tree.
-#[inline(always)]
-fn extreme<R: Float>(
-    isa: Isa,
-    values: &[R],
-    ahead: Ahead,
-    is_better: impl Fn(R, R) -> bool,
-) -> Option<R> {
-    let (vectors @ [first, ..], []) = values.as_chunks::<RUNNING>() else { return None };
-    let pick = |best: R, x: R| if is_better(x, best) { x } else { best };
-    let best = isa.vectorise(
-        #[inline(always)]
-        || {
-            let (mut running, mut nans) = (*first, [R::zero(); RUNNING / 2]);
-            let mut ahead = ahead.in_turns(vectors.len());
-            for vector in vectors {
-                ahead.turn();
-                for k in 0..RUNNING {
-                    running[k] = pick(running[k], vector[k]);
-                }
-                for k in 0..RUNNING / 2 {
-                    let is_nan = vector[k].partial_cmp(&vector[k + RUNNING / 2]).is_none();
-                    nans[k] = R::of_bits(nans[k].bits() | if is_nan { !0 } else { 0 });
-                }
-            }
-            let (running, nans) = black_box((&running, &nans));
-            let quarter = |k: usize| {
-                pick(pick(running[k], running[k + 4]), pick(running[k + 8], running[k + 12]))
-            };
-            let is_ordered = nans.iter().fold(true, |all, own| all & !own.is_nan());
-            is_ordered.then_some(pick(pick(quarter(0), quarter(1)), pick(quarter(2), quarter(3))))
-        },
-    )?;
-    Some(if best.is_zero() { values[first_of(isa, values, best)?] } else { best })
-}
-
-#[test]
-fn they_have_the_bits_of_the_tree() {
+#[cfg(test)]
+mod tests {
+    use super::*;
     use crate::reducer::{Max, Min, Sum, tree};
-    let (mut rng, isa, mut answered) = (fastrand::Rng::with_seed(1), crate::Cpu::new().isa(), 0);
-    for _ in 0..3000 {
-        let (len, special) = (
-            [1, 16, 32, 48, 64, 127, 128, 1024][rng.usize(..8)],
-            [0.0, -0.0, f64::NAN, f64::INFINITY],
-        );
-        let (kinds, shift) = (rng.usize(1..=4), f64::from(rng.i8(-1..=1)));
-        let number = |_| {
-            if rng.usize(..len) < 2 { special[rng.usize(..kinds)] } else { rng.f64() - 0.5 + shift }
-        };
-        let values = Vec::from_iter((0..len).map(number));
-        let at = &mut |lane: usize| values[lane];
-        let expected = [tree(0..len, &Sum, at), tree(0..len, &Min, at), tree(0..len, &Max, at)];
-        for (found, expected) in [sum, least, greatest]
-            .map(|own| own(isa, &values, Ahead::NOTHING))
+
+    fn has_the_bits_of_the_tree<R: Float>(isa: Isa) {
+        let (mut rng, mut answered) = (fastrand::Rng::with_seed(1), 0);
+        for _ in 0..1000 {
+            let len =
+                if rng.usize(..8) == 0 { 48 } else { 1 << rng.u32(..=limits::LIGHT_LANES.ilog2()) };
+            let special = [0.0, -0.0, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
+            let (kinds, shift) = (rng.usize(1..=5), f64::from(rng.i8(-1..=1)));
+            let number = |_| {
+                if rng.usize(..len) < 2 {
+                    special[rng.usize(..kinds)]
+                } else {
+                    rng.f64() - 0.5 + shift
+                }
+            };
+            let values = Vec::from_iter((0..len).map(number).map(R::of));
+            let at = &mut |lane: usize| values[lane];
+            let expected = [tree(0..len, &Sum, at), tree(0..len, &Min, at), tree(0..len, &Max, at)];
+            let Summary { sum, least, greatest } =
+                Summary::of(isa, &values, rng.bool(), Ahead::NOTHING);
+            for (found, expected) in [sum, least, greatest].into_iter().zip(expected) {
+                let Some(found) = found else { continue };
+                assert!(
+                    found.bits() == expected.bits() || found.is_nan() && expected.is_nan(),
+                    "{isa}, on {len} values"
+                );
+                answered += 1;
+            }
+        }
+        assert!(answered > 1400);
+    }
+
+    #[test]
+    fn a_summary_has_the_bits_of_the_tree() {
+        for isa in [Isa::Avx512, Isa::Avx2, Isa::Neon, Isa::Portable]
             .into_iter()
-            .zip(expected)
+            .filter(|isa| isa.is_supported())
         {
-            let Some(found) = found else { continue };
-            assert!(
-                found.to_bits() == expected.to_bits() || found.is_nan() && expected.is_nan(),
-                "{values:?}"
-            );
-            answered += 1;
+            has_the_bits_of_the_tree::<f32>(isa);
+            has_the_bits_of_the_tree::<f64>(isa);
         }
     }
-    assert!(answered > 3000);
 }

@@ -371,11 +371,21 @@ impl Layout {
 
     /// Whether it has a place for each entry of each item.
     pub(super) fn is_plain(&self, port: Port) -> bool {
-        matches!(port, Port::Argument(_)) && !self.is_reduced(port) && !self.is_indexed(port)
+        matches!(port, Port::Argument(_))
+            && self.stored_per_entry(port).is_none()
+            && !self.is_indexed(port)
     }
 
-    pub(super) fn is_reduced(&self, port: Port) -> bool {
-        matches!(port, Port::Argument(number) if matches!(self.kinds[number].0, Kind::Reduced(_)))
+    /// Whether it is an input of the chain's own type.
+    pub(super) fn is_input(&self, port: Port) -> bool {
+        matches!(port, Port::Argument(number) if self.kinds[number] == (Kind::Input, false))
+    }
+
+    /// If it is a reduction, the numbers that an item stores for each entry of the result.
+    pub(super) fn stored_per_entry(&self, port: Port) -> Option<usize> {
+        let Port::Argument(number) = port else { return None };
+        let Kind::Reduced(reduction) = self.kinds[number].0 else { return None };
+        Some(reduction.stored_per_entry())
     }
 
     /// The offset in the frame of a [pointer](Region::Pointer).

@@ -1,11 +1,12 @@
 //! A chain's stages as a block goes through them: each phase is one call of generated code or of Rust.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use super::jit::Task;
 use super::layout::{Layout, Share};
 use super::pairing::paired;
 use super::planes::Cut;
+use super::totals::TOGETHER;
 use crate::backend::cpu::limits;
 use crate::ir::loops::{Address, Home, Nest, Stage};
 use crate::ir::{Call, Port};
@@ -46,6 +47,13 @@ pub(super) enum Work {
     Read(Transfer),
     Write(Transfer),
     Compute(Vec<Nest>),
+    /// Reductions of one buffer, in one pass. If they alone want an input of single numbers, that is the `source`. It is
+    /// copied to the buffer only if it is not contiguous.
+    Reduce {
+        buffer: usize,
+        ports: Vec<Port>,
+        source: Option<Port>,
+    },
     /// So many turns, each of which reads a plane of some arguments and runs the nests on one plane.
     Planes {
         turns: usize,
@@ -84,6 +92,21 @@ pub(super) fn phases(layout: &Layout, width: usize) -> (Vec<Transfer>, Vec<Phase
                 continue;
             }
             (&Stage::Read(port, buffer), ..) => Work::Read(Transfer { port, buffer }),
+            (
+                &Stage::Write(port, buffer),
+                _,
+                Some(Phase { work: Work::Reduce { buffer: same, ports, .. }, cost: total, .. }),
+            ) if buffer == *same
+                && ports.len() < TOGETHER
+                && layout.stored_per_entry(port) == layout.stored_per_entry(ports[0]) =>
+            {
+                ports.push(port);
+                *total += cost;
+                continue;
+            }
+            (&Stage::Write(port, buffer), ..) if layout.stored_per_entry(port).is_some() => {
+                Work::Reduce { buffer, ports: vec![port], source: None }
+            }
             (&Stage::Write(port, buffer), ..) => Work::Write(Transfer { port, buffer }),
             (Stage::Call { call, operands, buffer }, ..) => {
                 let operands = operands.iter().map(|operand| layout.place(operand)).collect();
@@ -115,7 +138,32 @@ pub(super) fn phases(layout: &Layout, width: usize) -> (Vec<Transfer>, Vec<Phase
         };
         phases.push(Phase { work, cost, share: None });
     }
-    (shared, phases)
+    (shared, without_copies_for_reductions(layout, phases))
+}
+
+/// Makes each input of single numbers that only one phase of reductions wants the source of that phase.
+fn without_copies_for_reductions(layout: &Layout, mut phases: Vec<Phase>) -> Vec<Phase> {
+    let (mut uses, mut inputs) = (vec![0; layout.loops.buffers.len()], HashMap::new());
+    for stage in &layout.loops.stages {
+        stage.buffers().for_each(|buffer| uses[buffer] += 1);
+        if let &Stage::Read(port, buffer) = stage
+            && layout.is_input(port)
+            && layout.loops.buffers[buffer].len() == 1
+        {
+            inputs.insert(buffer, port);
+        }
+    }
+    let mut is_source = vec![false; uses.len()];
+    for Phase { work, .. } in &mut phases {
+        if let Work::Reduce { buffer, ports, source } = work
+            && uses[*buffer] == ports.len() + 1
+        {
+            *source = inputs.get(buffer).copied();
+            is_source[*buffer] = source.is_some();
+        }
+    }
+    phases.retain(|phase| !matches!(phase.work, Work::Read(read) if is_source[read.buffer]));
+    phases
 }
 
 impl Work {

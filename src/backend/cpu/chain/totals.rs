@@ -1,8 +1,9 @@
 //! The rows of partial results that the blocks of a run leave for its reductions.
 
-use super::ahead::Ahead;
+use std::ops::Range;
+
 use super::block::Block;
-use super::lanes;
+use super::lanes::{Summary, first_of};
 use crate::backend::cpu::{Cpu, Isa};
 use crate::backend::totals::{NOWHERE, Partial, Total, partial_of, reduce};
 use crate::ir::{Float, Reduction};
@@ -11,6 +12,9 @@ use crate::view::Host;
 /// The rows that one task reduces, which are a power of two, and about what each costs.
 const PART: usize = 256;
 const ROW_CYCLES: usize = 16;
+
+/// The most reductions that share one pass over a block.
+pub(super) const TOGETHER: usize = 3;
 
 /// Where the blocks of one wave leave their rows.
 #[derive(Clone, Copy)]
@@ -22,46 +26,42 @@ pub(super) struct Rows {
 }
 
 impl Rows {
-    /// Reduces the block's items, which are in `room`.
+    /// Reduces the block's items, which are in `room`, for each of `all`. They must store the same numbers for an entry.
     ///
     /// # Safety
     /// The block must be one of the wave's, and `R` the real type of its [`Partials`].
-    pub(super) unsafe fn write<R: Float>(self, isa: Isa, block: Block, room: &[R]) {
-        let len = block.len / self.reduction.stored_per_entry();
-        let row = self
-            .first
-            .cast::<Partial<R>>()
-            .wrapping_add((block.rank - self.start) / block.lanes * len);
+    pub(super) unsafe fn write<R: Float>(all: &[Self], isa: Isa, block: Block, room: &[R]) {
+        let stored = all[0].reduction.stored_per_entry();
+        let wants_extremes = all.iter().any(|own| own.reduction != Reduction::Sum);
+        let (len, lanes) =
+            (block.len / stored, |real: usize| &room[real * block.lanes..][..block.count]);
         let mut shares = block.ahead.in_turns(len);
         for entry in 0..len {
-            let (lanes, ahead) =
-                (|real: usize| &room[real * block.lanes..][..block.count], shares.split_off());
-            let located = |reducer: fn(Isa, &[R], Ahead) -> Option<R>| {
-                let (values, is_counted) = (lanes(2 * entry), lanes(2 * entry + 1));
-                let best = reducer(isa, values, ahead)?;
-                // The place is that of the first item that has it, unless that does not count.
-                let lane = lanes::first_of(isa, values, best)
-                    .filter(|&lane| !is_counted[lane].is_zero())?;
+            let values = lanes(stored * entry);
+            let summary = Summary::of(isa, values, wants_extremes, shares.split_off());
+            // The place is that of the first item that has the best, unless that does not count.
+            let located = |best: R| {
+                let lane = first_of(isa, values, best)
+                    .filter(|&lane| !lanes(2 * entry + 1)[lane].is_zero())?;
                 Some((values[lane], block.item(lane)))
             };
-            let partial = match self.reduction {
-                Reduction::Sum => lanes::sum(isa, lanes(entry), ahead).map(|sum| (sum, NOWHERE)),
-                Reduction::Min => {
-                    lanes::least(isa, lanes(entry), ahead).map(|least| (least, NOWHERE))
-                }
-                Reduction::Max => {
-                    lanes::greatest(isa, lanes(entry), ahead).map(|most| (most, NOWHERE))
-                }
-                Reduction::MinLoc => located(lanes::least),
-                Reduction::MaxLoc => located(lanes::greatest),
-            };
-            let partial = partial.unwrap_or_else(|| {
-                reduce(self.reduction, block.count, |lane| {
-                    partial_of(self.reduction, block.item(lane), entry, |real| lanes(real)[lane])
-                })
-            });
-            // SAFETY: each block of the wave has a row of its own.
-            unsafe { row.add(entry).write(partial) };
+            for &Self { reduction, first, start } in all {
+                let partial = match reduction {
+                    Reduction::Sum => summary.sum.map(|sum| (sum, NOWHERE)),
+                    Reduction::Min => summary.least.map(|least| (least, NOWHERE)),
+                    Reduction::Max => summary.greatest.map(|most| (most, NOWHERE)),
+                    Reduction::MinLoc => summary.least.and_then(located),
+                    Reduction::MaxLoc => summary.greatest.and_then(located),
+                };
+                let partial = partial.unwrap_or_else(|| {
+                    reduce(reduction, block.count, |lane| {
+                        partial_of(reduction, block.item(lane), entry, |real| lanes(real)[lane])
+                    })
+                });
+                let row = (block.rank - start) / block.lanes;
+                // SAFETY: each block of the wave has a row of its own.
+                unsafe { first.cast::<Partial<R>>().add(row * len + entry).write(partial) };
+            }
         }
     }
 }
@@ -96,31 +96,38 @@ impl<'a, R: Float> Partials<'a, R> {
         Rows { reduction: self.total.reduction, first: self.at(self.waves, 0).cast(), start }
     }
 
+    /// Reduces the rows of a wave to one, for all the reductions of a run at once.
+    ///
     /// # Safety
     /// So many blocks must have written their rows, and the wave must be one of the run's.
-    pub(super) unsafe fn end_wave(&self, cpu: &Cpu, wave: usize, blocks: usize) {
-        let (Total { reduction, len, .. }, parts) = (self.total, blocks.div_ceil(PART));
-        let row = |part: usize, block: usize| self.waves + part * PART + block;
+    pub(super) unsafe fn end_wave(all: &[Self], cpu: &Cpu, wave: usize, blocks: usize) {
+        let (len, parts) =
+            (all.iter().map(|own| own.total.len).sum::<usize>(), blocks.div_ceil(PART));
+        // Reduces so many rows, `step` apart from block `first` on, in entries of all the results together.
+        let reduce_rows = |mut entries: Range<usize>,
+                           [first, count, step]: [usize; 3],
+                           to: Option<usize>| {
+            for own in all {
+                let (Total { reduction, len, .. }, first) = (own.total, own.waves + first);
+                for entry in entries.start..entries.end.min(len) {
+                    // SAFETY: these rows have been written, and only this thread has their entry.
+                    unsafe {
+                        let result = reduce(reduction, count, |k| *own.at(first + k * step, entry));
+                        own.at(to.unwrap_or(first), entry).write(result)
+                    }
+                }
+                entries = entries.start.saturating_sub(len)..entries.end.saturating_sub(len);
+            }
+        };
         // Each part is first reduced to its first row, mostly by the thread that has its rows in its cache.
         cpu.share_out(parts * len, ROW_CYCLES * PART.min(blocks), |tasks| {
-            for (part, entry) in tasks.map(|task| (task / len, task % len)) {
-                // SAFETY: these rows have been written, and only this thread has their entry.
-                unsafe {
-                    let own = |block| *self.at(row(part, block), entry);
-                    self.at(row(part, 0), entry).write(reduce(
-                        reduction,
-                        PART.min(blocks - part * PART),
-                        own,
-                    ))
-                }
+            for part in tasks.start / len.max(1)..tasks.end.div_ceil(len.max(1)) {
+                let entries = tasks.start.saturating_sub(part * len)..tasks.end - part * len;
+                reduce_rows(entries, [part * PART, PART.min(blocks - part * PART), 1], None);
             }
         });
         cpu.share_out(len, ROW_CYCLES * parts, |entries| {
-            // SAFETY: each part's first row has been written, and only this thread has the entry.
-            entries.for_each(|entry| unsafe {
-                self.at(wave, entry)
-                    .write(reduce(reduction, parts, |part| *self.at(row(part, 0), entry)))
-            })
+            reduce_rows(entries, [0, parts, PART], Some(wave))
         });
     }
 
@@ -129,7 +136,7 @@ impl<'a, R: Float> Partials<'a, R> {
     /// else may be using the arguments.
     pub(super) unsafe fn finish(&self, parts: usize) {
         for entry in 0..self.total.len {
-            // SAFETY: passed on from the caller.
+            // SAFETY: each wave has left its row, and the results are views of `R` that nothing else is using.
             unsafe {
                 let result = reduce(self.total.reduction, self.waves, |wave| *self.at(wave, entry));
                 self.total.write(entry, parts, result);

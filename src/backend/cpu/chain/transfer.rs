@@ -148,7 +148,7 @@ impl Block<'_> {
                 Place::Converted(view, element) => {
                     with_stored!(element, S => self.each_run(Place::of_view(view), |run: Run<S>| {
                         let to = (room.as_mut_ptr().add(run.at), run.step as isize);
-                        convert((run.entry, run.stride), to, run.len, |x| R::of(x.as_()))
+                        isa.vectorise(#[inline(always)] || convert((run.entry, run.stride), to, run.len, |x| R::of(x.as_())))
                     }))
                 }
                 _ => self.each_run(place, |Run { at, step, entry, stride, len }: Run<R>| {
@@ -173,13 +173,7 @@ impl Block<'_> {
     /// # Safety
     /// As for [`read`](Self::read), and no other thread may have the items. A scatter also needs what
     /// [`Indexed::scatter`] does.
-    pub(super) unsafe fn write<R: Float>(
-        self,
-        isa: Isa,
-        room: *mut R,
-        place: Place,
-        log: &FailureLog,
-    ) {
+    pub(super) unsafe fn write<R: Float>(self, room: *mut R, place: Place, log: &FailureLog) {
         // SAFETY: each run is within the argument, and within the room.
         unsafe {
             match place {
@@ -194,9 +188,6 @@ impl Block<'_> {
                         // A saved chain can give any number.
                         log.record(self.item(lane), code.to_u32().unwrap_or(u32::MAX))
                     });
-                }
-                Place::Reduced(rows) => {
-                    rows.write(isa, self, std::slice::from_raw_parts(room, self.len * self.lanes))
                 }
                 Place::Converted(view, element) => {
                     with_stored!(element, S => self.each_run(Place::of_view(view), |run: Run<S>| {

@@ -1,4 +1,4 @@
-//! The further vector operations that the solvers need, with one item in each lane.
+//! The further vector operations that the solvers and the reductions need, with one item in each lane.
 
 use super::{Lanes, Real, Square, Vector, unrolled};
 
@@ -24,6 +24,9 @@ pub(in crate::backend::cpu) trait Arithmetic: Vector + 'static {
     unsafe fn neg_mul_add(self, factor: Self, minuend: Self) -> Self;
     unsafe fn and(self, other: Self) -> Self;
     unsafe fn xor(self, other: Self) -> Self;
+    /// Where either is NaN, these two give either.
+    unsafe fn min(self, other: Self) -> Self;
+    unsafe fn max(self, other: Self) -> Self;
     unsafe fn less(self, other: Self) -> Self::Mask;
     unsafe fn equal(self, other: Self) -> Self::Mask;
     unsafe fn select(mask: Self::Mask, then: Self, otherwise: Self) -> Self;
@@ -71,6 +74,8 @@ impl<R: Real, const N: usize, const FUSED: bool> Arithmetic for Lanes<R, N, FUSE
         fn sqrt(self: Self) -> Self = |i| R::from_f64(self.0[i].widen().re.sqrt()), R::ZERO, Self;
         fn and(self: Self, other: Self) -> Self = |i| R::from_word(self.0[i].to_word() & other.0[i].to_word()), R::ZERO, Self;
         fn xor(self: Self, other: Self) -> Self = |i| R::from_word(self.0[i].to_word() ^ other.0[i].to_word()), R::ZERO, Self;
+        fn min(self: Self, other: Self) -> Self = |i| if self.0[i] < other.0[i] { self.0[i] } else { other.0[i] }, R::ZERO, Self;
+        fn max(self: Self, other: Self) -> Self = |i| if self.0[i] > other.0[i] { self.0[i] } else { other.0[i] }, R::ZERO, Self;
         fn less(self: Self, other: Self) -> [bool; N] = |i| self.0[i] < other.0[i], false, std::convert::identity;
         fn equal(self: Self, other: Self) -> [bool; N] = |i| self.0[i] == other.0[i], false, std::convert::identity;
         fn select(mask: [bool; N], then: Self, otherwise: Self) -> Self = |i| if mask[i] { then.0[i] } else { otherwise.0[i] }, R::ZERO, Self;
@@ -119,7 +124,7 @@ mod x86 {
 
     /// What every vector has one intrinsic for.
     macro_rules! common {
-        ($features:literal, $add:ident $sub:ident $div:ident $sqrt:ident $fnmadd:ident $and:ident $xor:ident $compare:ident) => {
+        ($features:literal, $add:ident $sub:ident $div:ident $sqrt:ident $fnmadd:ident $and:ident $xor:ident $min:ident $max:ident $compare:ident) => {
             #[inline]
             #[target_feature(enable = $features)]
             unsafe fn compiled<R>(work: impl FnOnce() -> R) -> R {
@@ -133,6 +138,8 @@ mod x86 {
                 fn neg_mul_add(self, factor: Self, minuend: Self) -> Self = $fnmadd(self, factor, minuend);
                 fn and(self, other: Self) -> Self = $and(self, other);
                 fn xor(self, other: Self) -> Self = $xor(self, other);
+                fn min(self, other: Self) -> Self = $min(self, other);
+                fn max(self, other: Self) -> Self = $max(self, other);
                 fn less(self, other: Self) -> Self::Mask = $compare::<_CMP_LT_OQ>(self, other);
                 fn equal(self, other: Self) -> Self::Mask = $compare::<_CMP_EQ_OQ>(self, other);
             }
@@ -143,7 +150,7 @@ mod x86 {
         type Mask = __mmask8;
         const REGISTERS: usize = 32;
         common!("avx512f,avx512vl,avx512dq,avx2,fma", _mm512_add_pd _mm512_sub_pd _mm512_div_pd _mm512_sqrt_pd
-            _mm512_fnmadd_pd _mm512_and_pd _mm512_xor_pd _mm512_cmp_pd_mask);
+            _mm512_fnmadd_pd _mm512_and_pd _mm512_xor_pd _mm512_min_pd _mm512_max_pd _mm512_cmp_pd_mask);
         intrinsics! {
             fn select(mask: u8, then: Self, otherwise: Self) -> Self = _mm512_mask_blend_pd(mask, otherwise, then);
             fn both(one: u8, other: u8) -> u8 = _kand_mask8(one, other);
@@ -156,7 +163,7 @@ mod x86 {
     impl Arithmetic for __m256d {
         type Mask = Self;
         common!("avx2,fma", _mm256_add_pd _mm256_sub_pd _mm256_div_pd _mm256_sqrt_pd
-            _mm256_fnmadd_pd _mm256_and_pd _mm256_xor_pd _mm256_cmp_pd);
+            _mm256_fnmadd_pd _mm256_and_pd _mm256_xor_pd _mm256_min_pd _mm256_max_pd _mm256_cmp_pd);
         intrinsics! {
             fn select(mask: Self, then: Self, otherwise: Self) -> Self = _mm256_blendv_pd(otherwise, then, mask);
             fn both(one: Self, other: Self) -> Self = one.and(other);
@@ -169,7 +176,7 @@ mod x86 {
     impl Arithmetic for __m256 {
         type Mask = Self;
         common!("avx2,fma", _mm256_add_ps _mm256_sub_ps _mm256_div_ps _mm256_sqrt_ps
-            _mm256_fnmadd_ps _mm256_and_ps _mm256_xor_ps _mm256_cmp_ps);
+            _mm256_fnmadd_ps _mm256_and_ps _mm256_xor_ps _mm256_min_ps _mm256_max_ps _mm256_cmp_ps);
         intrinsics! {
             fn select(mask: Self, then: Self, otherwise: Self) -> Self = _mm256_blendv_ps(otherwise, then, mask);
             fn both(one: Self, other: Self) -> Self = one.and(other);
