@@ -2,7 +2,7 @@
 
 use super::Cpu;
 use crate::argument::AnyView;
-use crate::backend::packer::{PIECE, Piece, Term};
+use crate::backend::packer::{List, PIECE, Piece, Term};
 use crate::backend::{Lists, Packer, Pass};
 use crate::error::Result;
 use crate::scalar::Element;
@@ -18,11 +18,6 @@ pub(super) struct HostPacker<T> {
     terms: Option<Vec<Term>>,
     buffers: [HostBuffer<T>; 2],
 }
-
-struct Shared<T>([*mut T; 2]);
-
-// SAFETY: no two threads write one place, or read one that is written.
-unsafe impl<T: Element> Sync for Shared<T> {}
 
 impl<T: Element> HostPacker<T> {
     pub(super) fn new(cpu: &Cpu, lists: Lists) -> Result<Self> {
@@ -44,45 +39,66 @@ impl<T: Element> Packer<T, Host> for HostPacker<T> {
     #[allow(private_interfaces)]
     unsafe fn run(&mut self, view: &AnyView<Host>, pass: Pass) -> Result<()> {
         let ((side, packs), fields) = (pass.parts(), self.lists.fields);
-        let (list, field_step, stride) = (
-            &self.lists.sides[side],
-            view.layout.batch[0].stride,
-            view.layout.item_axes()[0].stride,
-        );
-        let starts = &Shared([view.first.cast(), self.buffers[side].as_mut_slice().as_mut_ptr()]);
-        if pass == Pass::Add {
-            let terms = &*self.terms.get_or_insert_with(|| list.terms());
-            self.cpu.share_out(terms.len(), CYCLES * fields, |tasks| {
-                // A thread has the indices whose first terms are its tasks.
-                let rounded = |at: usize| {
-                    terms.partition_point(|term| at > 0 && term.index <= terms[at - 1].index)
-                };
-                let [vectors, buffer] = starts.0;
-                for &Term { index, start, step } in &terms[rounded(tasks.start)..rounded(tasks.end)]
-                {
-                    for field in 0..fields {
-                        // SAFETY: the caller vouches for the index, and the buffer has each field of each entry.
-                        unsafe {
-                            let own = vectors
-                                .offset(index as isize * stride + field as isize * field_step);
-                            *own = *own + *buffer.add(start + field * step);
-                        }
-                    }
-                }
-            });
-            return Ok(());
+        let (list, buffer) =
+            (&self.lists.sides[side], self.buffers[side].as_mut_slice().as_mut_ptr());
+        let steps = [view.layout.batch[0].stride, view.layout.item_axes()[0].stride];
+        let places = Places { vectors: view.first.cast(), fields, steps, buffer };
+        // SAFETY: the caller has checked that the view has every field and index of the list, and this is the list's buffer.
+        unsafe {
+            match pass {
+                Pass::Add => places.add(&self.cpu, self.terms.get_or_insert_with(|| list.terms())),
+                _ => places.copy(&self.cpu, list, packs),
+            }
         }
-        let cycles = CYCLES * PIECE.min(list.indices.len() / list.pieces.len().max(1) + 1);
-        self.cpu.share_out(list.pieces.len() * fields, cycles, |tasks| {
-            // A thread tends to have the same field in both passes, and so to find the ghosts in its cache.
-            for (field, piece) in
-                tasks.map(|task| (task / list.pieces.len(), task % list.pieces.len()))
-            {
-                let (Piece { first, len, start, step }, [vectors, buffer]) =
-                    (list.pieces[piece], starts.0);
-                let vector = vectors.wrapping_offset(field as isize * field_step);
+        Ok(())
+    }
+}
+
+/// The vectors and the buffer of one pass. The unsafe methods need both to have all that the list names, and what they write
+/// to be writable.
+struct Places<T> {
+    vectors: *mut T,
+    fields: usize,
+    /// From one field to the next, and from one index to the next.
+    steps: [isize; 2],
+    buffer: *mut T,
+}
+
+// SAFETY: no two threads write one place, or read one that is written.
+unsafe impl<T: Element> Sync for Places<T> {}
+
+impl<T: Element> Places<T> {
+    fn entry(&self, field: usize, index: isize) -> *mut T {
+        self.vectors.wrapping_offset(field as isize * self.steps[0] + index * self.steps[1])
+    }
+
+    /// Adds the buffer's values to their entries, in the order of the terms.
+    unsafe fn add(&self, cpu: &Cpu, terms: &[Term]) {
+        // A thread has the indices whose first terms are its tasks.
+        let rounded =
+            |at: usize| terms.partition_point(|term| at > 0 && term.index <= terms[at - 1].index);
+        cpu.share_out(terms.len(), CYCLES * self.fields, |tasks| {
+            for &Term { index, start, step } in &terms[rounded(tasks.start)..rounded(tasks.end)] {
+                for field in 0..self.fields {
+                    let own = self.entry(field, index as isize);
+                    // SAFETY: the vectors have the index, and the buffer has each field of each term.
+                    unsafe { *own = *own + *self.buffer.add(start + field * step) };
+                }
+            }
+        });
+    }
+
+    /// Copies the entries to the buffer if it `packs`, and otherwise from it.
+    unsafe fn copy(&self, cpu: &Cpu, list: &List, packs: bool) {
+        let pieces = list.pieces.len();
+        let cycles = CYCLES * PIECE.min(list.indices.len() / pieces.max(1) + 1);
+        // A thread tends to have the same field in both passes, and so to find the ghosts in its cache.
+        cpu.share_out(pieces * self.fields, cycles, |tasks| {
+            for (field, piece) in tasks.map(|task| (task / pieces, task % pieces)) {
+                let Piece { first, len, start, step } = list.pieces[piece];
+                let (vector, stride, buffer) = (self.entry(field, 0), self.steps[1], self.buffer);
                 for (at, &index) in (start + field * step..).zip(&list.indices[first..][..len]) {
-                    // SAFETY: the caller vouches for the index, and the buffer has each field of each entry.
+                    // SAFETY: the vectors have the index, and the buffer has each field of each entry.
                     unsafe {
                         let (own, sent) = (vector.offset(index as isize * stride), buffer.add(at));
                         if packs { *sent = *own } else { *own = *sent }
@@ -90,6 +106,5 @@ impl<T: Element> Packer<T, Host> for HostPacker<T> {
                 }
             }
         });
-        Ok(())
     }
 }
