@@ -17,7 +17,7 @@ pub struct Laplacian<E: Executor> {
     kernel: FusedKernel<f64, E>,
     /// For each point of each cell, the weight of each product of two derivatives.
     factors: Array<f64, Static<4>, E::Memory>,
-    /// Half of the cells without ghosts, those with ghosts, and the other half.
+    /// Some of the cells without ghosts, those with ghosts, and the rest.
     parts: [IndexMap<E::Memory>; 3],
     /// Without it the rank works alone, and its ghosts stay 0.
     pub halo: Option<HaloExchange<f64, E>>,
@@ -41,7 +41,8 @@ impl<E: Executor> Laplacian<E> {
         let map = IndexMap::from_indices(exec, &block.cell_nodes, (cells.len(), [p; 3]), len)?;
         let (outer, inner): (Vec<_>, Vec<_>) = (0..cells.len())
             .partition(|&cell| cells[cell].iter().any(|&node| node >= block.owned as i64));
-        let (early, late) = inner.split_at(inner.len() / 2);
+        // All ranks take as many cells before their first wait, however many of theirs have ghosts.
+        let (early, late) = inner.split_at(inner.len().min(cells.len() / 3));
         let [early, outer, late] =
             [early, &outer, late].map(|part| map.subset(exec, part.iter().copied()));
 

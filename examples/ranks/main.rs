@@ -14,6 +14,7 @@ mod operators;
 #[allow(dead_code)]
 #[path = "../common/ranks.rs"]
 mod ranks;
+mod solver;
 #[cfg(test)]
 mod tests;
 
@@ -23,13 +24,14 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use clap::Parser;
 use mpi::traits::Communicator;
-use teamblas::{Array, Chain, Executor, dot};
+use teamblas::Executor;
 
 use self::backend::Backend;
 use self::basis::Basis;
 use self::block::Block;
-use self::laplacian::{Laplacian, Vector};
+use self::laplacian::Laplacian;
 use self::ranks::Ranks;
+use self::solver::{Solver, Sums};
 
 /// The residual falls by this factor.
 const TOLERANCE: f64 = 1e-10;
@@ -45,7 +47,7 @@ struct Options {
     degree: u8,
     #[arg(long, value_enum, default_value = "auto")]
     backend: Backend,
-    /// Also time as many iterations with no messages, to show what communicating costs
+    /// Also time as many iterations with no halos, and with no messages at all, to show what communicating costs
     #[arg(long)]
     compare: bool,
 }
@@ -79,70 +81,26 @@ fn solve<E: Executor>(exec: &E, ranks: &Ranks, options: &Options) -> Result<f64>
     let [unknowns] = ranks.sum([block.owned as f64]);
     ranks.say(format_args!("backend: {exec}, on {} ranks\nunknowns: {unknowns}", world.size()));
 
-    let limit = 100 + 100 * side * degree * degree;
-    let start = Instant::now();
-    let (integral, iterations) =
-        conjugate_gradients(exec, &mut laplacian, &load, block.owned, Some(ranks), limit)?;
-    let [seconds] = ranks.most([start.elapsed().as_secs_f64()]);
+    let (solver, limit) =
+        (Solver::new(exec, &load, block.owned)?, 100 + 100 * side * degree * degree);
+    let timed = |laplacian: &mut Laplacian<E>, sum: &dyn Fn(Sums) -> Sums, tolerance, limit| {
+        let start = Instant::now();
+        let outcome = solver.solve(|u, v| laplacian.apply(u, v), sum, tolerance, limit)?;
+        anyhow::Ok((outcome, ranks.most([start.elapsed().as_secs_f64()])[0]))
+    };
+    let ((integral, iterations), seconds) =
+        timed(&mut laplacian, &|own| ranks.sum(own), Some(TOLERANCE), limit)?;
     ensure!(iterations < limit, "conjugate gradients did not converge");
     ranks.say(format_args!("iterations: {iterations}\ntime (solve): {seconds:.4} s"));
 
     if options.compare {
-        let (_halo, start) = (laplacian.halo.take(), Instant::now());
-        conjugate_gradients(exec, &mut laplacian, &load, block.owned, None, iterations)?;
-        let [alone] = ranks.most([start.elapsed().as_secs_f64()]);
-        ranks.say(format_args!("time (no messages): {alone:.4} s\nratio: {:.3}", seconds / alone));
+        let _halo = laplacian.halo.take();
+        let (_, in_step) = timed(&mut laplacian, &|own| ranks.sum(own), None, iterations)?;
+        let (_, alone) = timed(&mut laplacian, &|own| own, None, iterations)?;
+        ranks.say(format_args!(
+            "time (sums alone): {in_step:.4} s\ntime (no messages): {alone:.4} s"
+        ));
+        ranks.say(format_args!("ratio: {:.3}", seconds / alone));
     }
     Ok(integral)
-}
-
-/// Returns the product of the load and the solution, and the iterations. A rank that works alone takes all that `limit` allows.
-fn conjugate_gradients<E: Executor>(
-    exec: &E,
-    laplacian: &mut Laplacian<E>,
-    load: &Vector<E::Memory>,
-    owned: usize,
-    ranks: Option<&Ranks>,
-    limit: usize,
-) -> Result<(f64, usize)> {
-    let mut sum = Array::zeros(exec, [])?;
-    let mut product = |x: &Vector<_>, y: &Vector<_>| {
-        dot(exec, x.view().slice(0, ..owned)?, y.view().slice(0, ..owned)?, sum.view_mut())?;
-        let own = sum.to_vec()?[0];
-        anyhow::Ok(ranks.map_or(own, |ranks| ranks.sum([own])[0]))
-    };
-    // One pass takes the step along the direction, and another turns that.
-    let (advance, turn) = (Chain::<f64>::new(), Chain::<f64>::new());
-    let step = advance.scalar("step");
-    advance.add_to("u", step * advance.input("direction", []));
-    advance.add_to("residual", -step * advance.input("image", []));
-    turn.update("direction", [], |direction| {
-        turn.scalar("ratio") * direction + turn.input("residual", [])
-    });
-    let (advance, turn) = (advance.compile(exec)?, turn.compile(exec)?);
-
-    let vector = || Array::zeros(exec, [load.len()]);
-    let (mut u, mut residual, mut direction, mut image) =
-        (vector()?, vector()?, vector()?, vector()?);
-    teamblas::copy(exec, load.view(), residual.view_mut())?;
-    let (mut size, mut ratio, mut iterations) = (product(load, load)?, 0.0, 0);
-    let goal = size * TOLERANCE * TOLERANCE;
-    while iterations < limit && (ranks.is_none() || size > goal) {
-        turn.run_named([
-            ("ratio", ratio.into()),
-            ("residual", residual.view().slice(0, ..owned)?.batched()?.into()),
-            ("direction", direction.view_mut().slice(0, ..owned)?.batched()?.into()),
-        ])?;
-        laplacian.apply(&mut direction, &mut image)?;
-        advance.run_named([
-            ("step", (size / product(&direction, &image)?).into()),
-            ("direction", direction.view().batched()?.into()),
-            ("image", image.view().batched()?.into()),
-            ("u", u.view_mut().batched()?.into()),
-            ("residual", residual.view_mut().batched()?.into()),
-        ])?;
-        let next = product(&residual, &residual)?;
-        (size, ratio, iterations) = (next, next / size, iterations + 1);
-    }
-    Ok((product(load, &u)?, iterations))
 }
