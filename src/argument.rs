@@ -8,15 +8,20 @@ use crate::indices::{Indices, Sparse, Subset};
 use crate::scalar::{Element, ElementKind, Number};
 use crate::view::{Axis, Dynamic, Layout, Memory, Rank, Shape, View, ViewMut};
 
-/// Row-major working space that each team has to itself: in cache on the CPU, and in shared memory
-/// on CUDA. It starts each item holding whatever was left there.
+/// A `Scratch` asks for working memory that each [`Team`](crate::Team) has to itself.
+///
+/// The memory is row-major, and lies in cache on the CPU and in shared memory on CUDA. It starts each item holding whatever
+/// was left there, so write it before you read it. [`for_each_team`](crate::for_each_team()) has an example.
 pub struct Scratch<T, R: Rank = Dynamic> {
     pub(crate) layout: Layout<R>,
     element: PhantomData<T>,
 }
 
 impl<T: Number, R: Rank> Scratch<T, R> {
-    /// Describes it. Nothing is allocated until a team needs it.
+    /// Describes scratch of this shape. Nothing is allocated until a team needs it.
+    ///
+    /// It fails with [`Rank`](crate::ErrorKind::Rank) for more than 8 axes, and with
+    /// [`Overflow`](crate::ErrorKind::Overflow) if the entries cannot be counted in an `isize`.
     pub fn new(shape: impl Shape<Rank = R>) -> Result<Self> {
         Ok(Self { layout: Layout::packed(shape)?, element: PhantomData })
     }
@@ -28,10 +33,22 @@ impl<T, R: Rank> fmt::Debug for Scratch<T, R> {
     }
 }
 
-/// One argument of a [`FusedKernel`](crate::FusedKernel) or of a CUDA `TeamKernel`.
+/// An `Argument` is what one run passes for one parameter of a [`FusedKernel`](crate::FusedKernel) or of a CUDA
+/// `TeamKernel`.
 ///
-/// `.into()` makes one from a [`View`], a [`ViewMut`], a number or [`Scratch`]. An
-/// [`IndexMap`](crate::IndexMap) makes those that go through it.
+/// `.into()` makes one from a [`View`], a [`ViewMut`], a number or [`Scratch`]. An [`IndexMap`](crate::IndexMap) or a
+/// [`SparsityPattern`](crate::SparsityPattern) makes those that go through it. Making one cannot fail, since it is only
+/// checked against its parameter when it is passed.
+///
+/// ```
+/// # use teamblas::*;
+/// let (chain, mut x) = (Chain::<f64>::new(), [1.0, 2.0]);
+/// chain.update("x", [], |x| x * chain.scalar("factor"));
+/// let arguments: [Argument<Host>; 2] = [ViewMut::new(&mut x, (2, []))?.into(), 3.0.into()];
+/// chain.compile(&Cpu::new())?.run(arguments)?;
+/// assert_eq!(x, [3.0, 6.0]);
+/// # Ok::<(), Error>(())
+/// ```
 pub struct Argument<'a, M: Memory> {
     pub(crate) element: ElementKind,
     pub(crate) data: Data<'a, M>,
@@ -191,6 +208,20 @@ pub(crate) fn words_of<T: Element>(number: T) -> [u64; 2] {
 impl Argument<'_, crate::Device> {
     /// Gives every team of a [`TeamKernel`](crate::TeamKernel) the whole of a vector, as a `Span`,
     /// whose length may change without a recompile. Any other argument is left as it is.
+    ///
+    /// The launch fails with [`Argument`](crate::ErrorKind::Argument) unless the view has one axis and is not conjugated.
+    ///
+    /// ```no_run
+    /// # use teamblas::*;
+    /// let gpu = Cuda::new(0)?;
+    /// let source = "__device__ void last(auto& team, auto all, auto x) { team.scale(all[all.size - 1], x); }";
+    /// let all = Array::from_slice(&gpu, &[1.0, 2.0, 3.0], [3])?;
+    /// let mut x = Array::from_slice(&gpu, &[1.0, 2.0], (2, [1]))?;
+    /// // SAFETY: the function reads within its span, and writes only its own item.
+    /// unsafe { TeamKernel::new(&gpu, source, "last").launch(2, [Argument::span(all.view()), x.view_mut().into()])? };
+    /// assert_eq!(x.to_vec()?, [3.0, 6.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn span(vector: impl Into<Self>) -> Self {
         match vector.into() {
             Self { element, data: Data::View(view) } => Self { element, data: Data::Span(view) },

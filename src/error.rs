@@ -2,23 +2,32 @@
 
 use std::fmt;
 
-/// The result of anything in this crate that can fail.
+/// Anything in this crate that can fail returns this type, whose error is an [`Error`] by default.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// Why a call was refused or failed.
+/// An `Error` says why a call was refused or failed.
 ///
-/// Match on [`kind`](Error::kind); print it for the operation, the operand, and what was expected
-/// and found. A refused call has written nothing, and its executor is still usable.
+/// Match on its [`kind`](Self::kind), or print it to read the operation, the operand, and what was expected and found. A
+/// refused call has written nothing, and its executor is still usable.
+///
+/// ```
+/// # use teamblas::*;
+/// let (x, mut y) = (View::new(&[1.0; 4], (2, [2]))?, [0.0; 6]);
+/// let error = copy(&Cpu::new(), x, ViewMut::new(&mut y, (2, [3]))?).unwrap_err();
+/// assert_eq!(error.kind(), ErrorKind::Shape);
+/// assert_eq!(error.to_string(), "copy: operand y: expected 2 x 1 (the size of x), found 3 x 1");
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Error(Box<(ErrorKind, String)>);
 
-/// The class of an [`Error`].
+/// An `ErrorKind` is the class of an [`Error`], for a program to match on. [`Error`] has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
     /// A view has the wrong number of axes, or an axis was named that it does not have.
     Rank,
-    /// Extents do not agree.
+    /// The extents of an operand do not agree with those of another, or with the length of its data.
     Shape,
     /// Batch axes do not agree in number or in length.
     BatchCount,
@@ -26,7 +35,7 @@ pub enum ErrorKind {
     OutOfBounds,
     /// A size or an offset does not fit in an `isize`.
     Overflow,
-    /// A writable view could reach one element by two indices.
+    /// An output could reach one entry by two indices.
     Overlap,
     /// The request cannot be met without copying.
     Strides,
@@ -36,7 +45,7 @@ pub enum ErrorKind {
     Argument,
     /// An item of a batch is singular, or failed for another [`Cause`](crate::Cause).
     Numerical,
-    /// A team size or a league is out of range.
+    /// The size of a team or of a chunk, or the number of teams, is out of range.
     Policy,
     /// A team or a chain needs more shared memory than the device has.
     Scratch,
@@ -50,7 +59,7 @@ pub enum ErrorKind {
     NoDriver,
     /// The CUDA driver finds no device of that number.
     NoDevice,
-    /// No NVRTC library is installed that suits the driver and the card.
+    /// No version of NVRTC, which is CUDA's run-time compiler, is installed that suits the driver and the card.
     NoNvrtc,
     /// NVRTC rejected a kernel. The message holds its log.
     Compile,
@@ -83,7 +92,7 @@ impl Error {
         Self::new(self.kind(), format_args!("{self}; {hint}"))
     }
 
-    /// The class of this error.
+    /// Returns the class of this error.
     pub fn kind(&self) -> ErrorKind {
         self.0.0
     }

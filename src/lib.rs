@@ -1,7 +1,8 @@
 //! Batched dense linear algebra for many small matrices, on CPU and CUDA.
 //!
 //! A finite-element code does the same few operations on millions of tiny matrices. Each such matrix is an *item*, and all of
-//! them are a *batch*. This page is a tour of the crate. The repository's `docs/tutorial.md` goes more slowly.
+//! them are a *batch*. This page is a tour of the crate. The repository's `docs/tutorial.md` goes more slowly, and
+//! `docs/terms.md` defines the terms.
 //!
 //! # One call for a batch
 //!
@@ -22,8 +23,23 @@
 //! | Work on vectors | [`dot`], [`norm`], [`axpy`], [`fill`], [`scan`], [`find_in_range`], [`add_by_key`] |
 //! | Take items of different sizes | [`MixedGemm`], [`MixedSolver`], [`MixedQr`] |
 //!
-//! Everything is checked before anything is written, in release builds too, so an [`Error`] means that nothing has changed. A solver can also
-//! fail on one item, such as a singular one. It then finishes the others, and names that item in its [`Status`].
+//! # How a call fails
+//!
+//! Everything is checked before anything is written, in release builds too, so an [`Error`] means that nothing has changed.
+//! The batch calls share these rules, and the [`ErrorKind`] says which one was broken.
+//!
+//! | Rule | Kind |
+//! | --- | --- |
+//! | Each item has the size that the call describes. A vector counts as one column, and a single number as 1 x 1. | `Shape` |
+//! | An item has at most two axes, unless the call says otherwise. | `Rank` |
+//! | All outputs have the same batch axes. An input has those too, or none if all items share it. | `BatchCount` |
+//! | On a GPU, every operand is in memory that the executor can reach. | `WrongDevice` |
+//!
+//! A call can also run out of memory, and on a GPU it passes on the errors of the compiler and the driver.
+//!
+//! A solver can also fail on one item, such as a singular one. It then finishes the others, and names that item and the
+//! [`Cause`] in its [`Status`]. An item whose result would hold an infinity or a NaN fails with [`Cause::NonFinite`]. So a call
+//! of a solver usually ends in `?.check()?`, which turns both kinds of failure into an error.
 //!
 //! # Several steps in one pass
 //!

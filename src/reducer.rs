@@ -6,7 +6,8 @@ use num_traits::Zero;
 
 use crate::sealed::Sealed;
 
-/// A way to combine values of type `T`. A tuple of reducers reduces tuples.
+/// A `Reducer` says how values of type `T` are combined into one, as in [`parallel_reduce`](crate::parallel_reduce()). A
+/// tuple of up to six reducers reduces tuples.
 ///
 /// `combine` must be associative, up to rounding. On the CPU it need not commute: `left` always
 /// comes from lower indices than `right`.
@@ -22,30 +23,36 @@ use crate::sealed::Sealed;
 /// assert_eq!(parallel_reduce(&Cpu::new(), 1..6, Product, |i| i as u64), 120);
 /// ```
 pub trait Reducer<T>: Sync {
-    /// The result for no values. Combining it with any other changes nothing.
+    /// Returns the result for no values. Combining it with any other value must change nothing.
     fn identity(&self) -> T;
-    /// Two results as one.
+    /// Combines two results into one.
     fn combine(&self, left: T, right: T) -> T;
 }
 
-/// Adds.
+/// `Sum` is the [`Reducer`] that adds its values. With none it gives 0. [`parallel_reduce`](crate::parallel_reduce()) has an
+/// example.
 #[derive(Clone, Copy, Debug)]
 pub struct Sum;
 
-/// Finds the least. Any NaN makes the result NaN.
+/// `Min` is the [`Reducer`] that finds the least value. Any NaN makes the result NaN, and with no values it is the greatest
+/// number of the type, or infinity. [`Ordered`] has an example.
 #[derive(Clone, Copy, Debug)]
 pub struct Min;
 
-/// Finds the greatest. Any NaN makes the result NaN.
+/// `Max` is the [`Reducer`] that finds the greatest value. Any NaN makes the result NaN, and with no values it is the least
+/// number of the type, or minus infinity. [`parallel_reduce`](crate::parallel_reduce()) has an example.
 #[derive(Clone, Copy, Debug)]
 pub struct Max;
 
-/// Finds the least of pairs `(value, location)`, or the first NaN. A tie goes to the lower location.
-/// With no values the location is `usize::MAX`.
+/// `MinLoc` is the [`Reducer`] that finds the least of pairs `(value, location)`, or the first NaN.
+///
+/// A tie goes to the lower location. With no values the location is `usize::MAX`.
+/// [`parallel_reduce`](crate::parallel_reduce()) has an example.
 #[derive(Clone, Copy, Debug)]
 pub struct MinLoc;
 
-/// As [`MinLoc`], for the greatest.
+/// `MaxLoc` is the [`Reducer`] that finds the greatest of pairs `(value, location)`, by the rules of [`MinLoc`]. [`Ordered`]
+/// has an example.
 #[derive(Clone, Copy, Debug)]
 pub struct MaxLoc;
 
@@ -55,16 +62,26 @@ impl Sealed for Max {}
 impl Sealed for MinLoc {}
 impl Sealed for MaxLoc {}
 
-/// Whether entry `i` of a scan takes in value `i`.
+/// A `Scan` says whether entry `i` of a running result, such as a running sum, takes in value `i`. [`scan`](crate::scan())
+/// has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Scan {
-    /// It does.
+    /// Entry `i` combines the values up to and including `i`.
     Inclusive,
-    /// It has only the values before it, so the first entry is the identity.
+    /// Entry `i` combines only the values before `i`, so the first entry is the reducer's identity.
     Exclusive,
 }
 
-/// A number that [`Min`] and [`Max`] take: a float or an integer. Sealed.
+/// An `Ordered` number is a real float or an integer, which [`Min`] and [`Max`] can compare. Other crates cannot implement
+/// it.
+///
+/// ```
+/// use teamblas::{Cpu, MaxLoc, Min, parallel_reduce};
+///
+/// let sizes = [3_u32, 8, 2];
+/// let found = parallel_reduce(&Cpu::new(), 0..3, (Min, MaxLoc), |i| (sizes[i], (sizes[i], i)));
+/// assert_eq!(found, (2, (8, 1)));
+/// ```
 pub trait Ordered: Sealed + Copy + PartialOrd {
     #[doc(hidden)]
     const BOUNDS: [Self; 2];

@@ -8,26 +8,26 @@ use num_complex::Complex;
 
 use crate::sealed::Sealed;
 
-/// A complex number of two `f32`.
+/// `C32` is the complex number of two `f32`, from the crate `num-complex`. It is used as [`C64`] is.
 pub type C32 = Complex<f32>;
-/// A complex number of two `f64`.
+/// `C64` is the complex number of two `f64`, from the crate `num-complex`. [`View::conj`](crate::View::conj) has an example.
 pub type C64 = Complex<f64>;
 
-/// What GEMM and GEMV multiply on the CPU: a [`Scalar`], or any other type with this arithmetic, such as
-/// a dual number. There is nothing more to implement.
+/// A `Number` is what [`gemm`](crate::gemm()) and [`gemv`](crate::gemv()) can multiply on the CPU: a [`Scalar`], or any
+/// other type with this arithmetic, such as a dual number. There is nothing more to implement.
 ///
-/// Other types take plain loops, cannot be conjugated, and have no plans. A zero alpha or beta removes
-/// a NaN from its term, but is otherwise multiplied in, since a dual number may call itself zero while
-/// its derivative is not.
+/// Other types take plain loops, cannot be conjugated, and have no plans. A zero alpha or beta removes a NaN from its term,
+/// but is otherwise multiplied in, since a dual number may call itself zero while its derivative is not. On CUDA, a call
+/// with such a type fails with [`Argument`](crate::ErrorKind::Argument).
 ///
 /// ```
 /// use std::num::Wrapping;
 /// use teamblas::{Cpu, View, ViewMut, gemv};
 ///
-/// let (a, x, mut y) = ([200_u8, 100].map(Wrapping), [Wrapping(1); 2], [Wrapping(0)]);
-/// let (a, x) = (View::new(&a, [1, 2])?, View::new(&x, [2])?);
-/// gemv(&Cpu::new(), Wrapping(1), a, x, Wrapping(0), ViewMut::new(&mut y, [1])?)?;
-/// assert_eq!(y, [Wrapping(44)]);
+/// let (a, x, mut y) = ([200_u8, 100, 1, 2].map(Wrapping), [Wrapping(1); 2], [Wrapping(0); 2]);
+/// let (a, x) = (View::new(&a, (2, [1, 2]))?, View::new(&x, [2])?);
+/// gemv(&Cpu::new(), Wrapping(1), a, x, Wrapping(0), ViewMut::new(&mut y, (2, [1]))?)?;
+/// assert_eq!(y, [Wrapping(44), Wrapping(3)]);
 /// # Ok::<(), teamblas::Error>(())
 /// ```
 pub trait Number:
@@ -70,7 +70,15 @@ pub(crate) fn conjugated<T: Number>(mut value: T) -> T {
     value
 }
 
-/// What arrays can hold: a [`Scalar`], `i32`, `i64`, `u8`, `u32` or `u64`. Sealed.
+/// An `Element` is a type of entry that an [`Array`](crate::Array) can hold: a [`Scalar`], `i32`, `i64`, `u8`, `u32` or
+/// `u64`. It has nothing to do with a finite element, and other crates cannot implement it.
+///
+/// ```
+/// # use teamblas::*;
+/// let pivots = Array::<u32, _>::zeros(&Cpu::new(), (2, [3]))?;
+/// assert_eq!(pivots.as_slice(), [0; 6]);
+/// # Ok::<(), Error>(())
+/// ```
 pub trait Element: Sealed + Number + Debug + Default {
     #[doc(hidden)]
     const ELEMENT: ElementKind;
@@ -147,16 +155,27 @@ macro_rules! elements {
 }
 elements!(f32, f64, i32, i64, u8, u32, u64);
 
-/// A number that operations work on: `f32`, `f64`, [`C32`] or [`C64`]. Sealed.
+/// A `Scalar` is a number that all operations work on: `f32`, `f64`, [`C32`] or [`C64`]. Other crates cannot implement it.
+///
+/// ```
+/// # use teamblas::*;
+/// fn negate<T: Scalar>(batch: ViewMut<T, Static<1>>) -> Result<()> {
+///     scale(&Cpu::new(), -T::ONE, batch)
+/// }
+/// let mut x = [1.0, 2.0, 3.0, 4.0];
+/// negate(ViewMut::new(&mut x, (2, [2]))?)?;
+/// assert_eq!(x, [-1.0, -2.0, -3.0, -4.0]);
+/// # Ok::<(), Error>(())
+/// ```
 pub trait Scalar:
     Element + Add<Output = Self> + Sub<Output = Self> + Div<Output = Self> + Neg<Output = Self>
 {
-    /// The real type of the same precision, which norms and eigenvalues have.
+    /// This is the real type of the same precision, which norms and eigenvalues have.
     type Real: Scalar;
 
-    /// Zero.
+    /// This is the number 0.
     const ZERO: Self;
-    /// One.
+    /// This is the number 1.
     const ONE: Self;
 
     #[doc(hidden)]

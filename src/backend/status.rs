@@ -8,8 +8,10 @@ use crate::descriptor::Cause;
 use crate::error::{Result, error};
 use crate::view::host_vec;
 
-/// Which items of a batch failed. All others are right, and the outputs of those that failed hold
-/// unspecified values unless their operation says otherwise.
+/// A `Status` tells which items of a batch failed in a solver or a chain, and why.
+///
+/// All other items are right. The outputs of those that failed hold unspecified values, unless their operation says
+/// otherwise.
 ///
 /// It takes four bytes for each item of the batch, and on the CPU nothing unless one has failed.
 /// On CUDA it stays on the device, and nothing waits for the work until it is asked.
@@ -110,8 +112,8 @@ impl Status {
         }
     }
 
-    /// An error of kind [`Numerical`](crate::ErrorKind::Numerical) if any item failed, which names
-    /// the first.
+    /// Returns an error of kind [`Numerical`](crate::ErrorKind::Numerical) if any item failed. Its message counts the
+    /// failures and describes the first.
     pub fn check(&self) -> Result<()> {
         let (mut count, mut first) = (0_usize, None);
         self.each_failure(|failure| {
@@ -128,15 +130,27 @@ impl Status {
         }
     }
 
-    /// The message of the chain's step that made one of this status's failures, if it has one.
+    /// Returns the message that a chain's step, such as [`Item::require`](crate::Item::require), gave to one of this
+    /// status's failures. Those of solvers have none.
+    ///
+    /// ```
+    /// # use teamblas::*;
+    /// let (chain, mut x) = (Chain::<f64>::new(), [1.0, -1.0]);
+    /// chain.update("x", [], |x| {
+    ///     x.greater(0.0).require("it is not positive");
+    ///     x.ln()
+    /// });
+    /// let status = chain.compile(&Cpu::new())?.run_with_status([ViewMut::new(&mut x, (2, []))?.into()])?;
+    /// assert_eq!(status.message(status.failures()?[0]), Some("it is not positive"));
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn message(&self, failure: Failure) -> Option<&str> {
         self.messages.as_ref()?.get(Cause::of(failure.code).2?).map(String::as_str)
     }
 
-    /// One for each item that failed, in order.
+    /// Lists the items that failed, in increasing order.
     ///
-    /// # Errors
-    /// [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if there is no room for the list, which
+    /// It fails with [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if there is no room for the list, which
     /// [`check`](Self::check) does not need.
     pub fn failures(&self) -> Result<Vec<Failure>> {
         let mut failures = Vec::new();
@@ -164,7 +178,7 @@ impl Status {
     }
 }
 
-/// One item that failed. It prints as a sentence.
+/// A `Failure` describes one item that failed, and prints as a sentence. [`Status`] has an example.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Failure {
     pub(super) item: usize,
@@ -172,17 +186,17 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// Its index. Two batch axes are counted through in row-major order.
+    /// Returns the item's index in its batch. Two batch axes are counted through in row-major order.
     pub fn item(&self) -> usize {
         self.item
     }
 
-    /// What went wrong.
+    /// Returns the reason why the item failed.
     pub fn cause(&self) -> Cause {
         Cause::of(self.code).0
     }
 
-    /// The first pivot or column at fault, counted from 0, if the cause has one.
+    /// Returns the first pivot or column at fault, counted from 0, if the cause has one.
     pub fn position(&self) -> Option<usize> {
         Cause::of(self.code).1
     }

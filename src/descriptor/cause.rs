@@ -1,6 +1,6 @@
 //! The ways in which a routine can fail on an item.
 
-/// Why an item failed.
+/// A `Cause` says why one item of a batch failed. [`Status`](crate::Status) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Cause {

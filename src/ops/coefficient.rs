@@ -3,7 +3,10 @@
 use crate::scalar::Number;
 use crate::view::{Dynamic, Memory, Rank, View};
 
-/// A factor such as alpha: a scalar for all items, or a batch view with one number for each. Sealed.
+/// A `Coefficient` is a factor such as alpha: either a number for all items, or a batch view with one number for each. Other
+/// crates cannot implement it.
+///
+/// Such a view has the batch axes of the output, so its shape is usually `(count, [])`.
 ///
 /// ```
 /// use teamblas::{Cpu, View, ViewMut, scale};

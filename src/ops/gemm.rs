@@ -14,7 +14,7 @@ pub(crate) const GEMM: Operation = Operation {
     size_rules: ["a row for each column of A", "the rows of A by the columns of B"],
 };
 
-/// `C = alpha * A * B + beta * C` for every item, with A m x k, B k x n and C m x n.
+/// Computes the matrix product `C = alpha * A * B + beta * C` for every item, where A is m x k, B is k x n and C is m x n.
 ///
 /// Transpose or conjugate an input through its view. An input has the batch axes of C, or none, in
 /// which case all items share it. An item of rank 1 is a column, and one of rank 0 is 1 x 1.
@@ -24,8 +24,9 @@ pub(crate) const GEMM: Operation = Operation {
 /// scaled. An empty C is left alone. On CUDA the call returns once the work is queued.
 ///
 /// # Errors
-/// If ranks, sizes or batch counts do not agree, an operand is on another device, or a CUDA kernel
-/// cannot be built. C is then untouched.
+/// It fails with [`Shape`](crate::ErrorKind::Shape) if the sizes do not agree, with
+/// [`BatchCount`](crate::ErrorKind::BatchCount) if the batch axes do not, and by the other [rules of all batch
+/// calls](crate#how-a-call-fails). C is then untouched.
 ///
 /// # Example
 /// ```
@@ -51,7 +52,7 @@ pub fn gemm<T: Number, E: Executor>(
     GEMM.run(exec, &alpha, &a, &b, beta, &c)
 }
 
-/// A [`gemm`] that has been checked and given its kernel, to be run many times.
+/// A `GemmPlan` is a [`gemm`] that has been checked and given its kernel, to be run many times.
 ///
 /// It borrows nothing. Each run takes any data, alpha and beta, on views of the extents, strides
 /// and conjugation that it was made for.
@@ -73,8 +74,8 @@ pub fn gemm<T: Number, E: Executor>(
 pub struct GemmPlan<T: Scalar, E: Executor>(ProductPlan<E>, PhantomData<T>);
 
 impl<T: Scalar, E: Executor> GemmPlan<T, E> {
-    /// Checks the operands as [`gemm`] does and picks the kernel, compiling it on CUDA. No element
-    /// is read or written.
+    /// Checks the operands and picks the kernel, compiling it on CUDA. It fails as [`gemm`] does, and reads and writes no
+    /// entry.
     pub fn new(
         exec: &E,
         a: View<'_, T, impl MatrixRank, E::Memory>,
@@ -85,8 +86,9 @@ impl<T: Scalar, E: Executor> GemmPlan<T, E> {
         Ok(Self(ProductPlan::new(exec, &product)?, PhantomData))
     }
 
-    /// `C = alpha * A * B + beta * C`. Fails with [`PlanMismatch`](crate::ErrorKind::PlanMismatch)
-    /// if an operand is laid out differently from the one given to [`new`](Self::new).
+    /// Computes `C = alpha * A * B + beta * C` for every item. It fails with
+    /// [`PlanMismatch`](crate::ErrorKind::PlanMismatch) if an operand is laid out differently from the one given to
+    /// [`new`](Self::new).
     #[inline]
     pub fn run(
         &self,
@@ -99,7 +101,7 @@ impl<T: Scalar, E: Executor> GemmPlan<T, E> {
         self.0.run(&Product::new(&GEMM, alpha, &a, &b, beta, &c)?)
     }
 
-    /// The kernel that was chosen, for people to read. Its wording may change between releases.
+    /// Describes the kernel that was chosen, for people to read. Its wording may change between releases.
     pub fn kernel(&self) -> &str {
         &self.0.description
     }

@@ -14,13 +14,15 @@ pub(crate) const GEMV: Operation = Operation {
     size_rules: ["an entry for each column of A", "an entry for each row of A"],
 };
 
-/// `y = alpha * A * x + beta * y` for every item, with A m x k, x of length k and y of length m.
+/// Computes the matrix-vector product `y = alpha * A * x + beta * y` for every item, where A is m x k, x has length k and y
+/// has length m.
 ///
 /// This is [`gemm`](crate::gemm) with x and y held to one column, and follows its rules. Unlike
 /// Netlib's GEMV, which returns early, it scales y when `k = 0`.
 ///
 /// # Errors
-/// As for [`gemm`](crate::gemm); y is then untouched.
+/// It fails with [`Shape`](crate::ErrorKind::Shape) if x or y has another length, and by the other [rules of all batch
+/// calls](crate#how-a-call-fails). y is then untouched.
 ///
 /// # Example
 /// ```
@@ -45,7 +47,8 @@ pub fn gemv<T: Number, E: Executor>(
     GEMV.run(exec, &alpha, &a, &x, beta, &y)
 }
 
-/// A [`gemv`] that has been checked and given its kernel, like a [`GemmPlan`](crate::GemmPlan).
+/// A `GemvPlan` is a [`gemv`] that has been checked and given its kernel, to be run many times as a
+/// [`GemmPlan`](crate::GemmPlan) is.
 ///
 /// ```
 /// use teamblas::{Array, Cpu, GemvPlan};
@@ -62,8 +65,8 @@ pub fn gemv<T: Number, E: Executor>(
 pub struct GemvPlan<T: Scalar, E: Executor>(ProductPlan<E>, PhantomData<T>);
 
 impl<T: Scalar, E: Executor> GemvPlan<T, E> {
-    /// Checks the operands as [`gemv`] does and picks the kernel, compiling it on CUDA. No element
-    /// is read or written.
+    /// Checks the operands and picks the kernel, compiling it on CUDA. It fails as [`gemv`] does, and reads and writes no
+    /// entry.
     pub fn new(
         exec: &E,
         a: View<'_, T, impl MatrixRank, E::Memory>,
@@ -74,8 +77,9 @@ impl<T: Scalar, E: Executor> GemvPlan<T, E> {
         Ok(Self(ProductPlan::new(exec, &product)?, PhantomData))
     }
 
-    /// `y = alpha * A * x + beta * y`. Fails with [`PlanMismatch`](crate::ErrorKind::PlanMismatch)
-    /// if an operand is laid out differently from the one given to [`new`](Self::new).
+    /// Computes `y = alpha * A * x + beta * y` for every item. It fails with
+    /// [`PlanMismatch`](crate::ErrorKind::PlanMismatch) if an operand is laid out differently from the one given to
+    /// [`new`](Self::new).
     #[inline]
     pub fn run(
         &self,
@@ -88,7 +92,7 @@ impl<T: Scalar, E: Executor> GemvPlan<T, E> {
         self.0.run(&Product::new(&GEMV, alpha, &a, &x, beta, &y)?)
     }
 
-    /// The kernel that was chosen, for people to read. Its wording may change between releases.
+    /// Describes the kernel that was chosen, for people to read. Its wording may change between releases.
     pub fn kernel(&self) -> &str {
         &self.0.description
     }

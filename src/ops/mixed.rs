@@ -102,7 +102,8 @@ impl<E: Executor> fmt::Display for MixedPlan<E> {
     }
 }
 
-/// GEMM, or with [`MixedLayout::vectors`] GEMV, on items of any mix of sizes.
+/// A `MixedGemm` is a plan for [`gemm`](crate::gemm()) on items of different sizes. With [`MixedLayout::vectors`] for B and
+/// C, it computes matrix-vector products.
 ///
 /// The items are checked and sorted by size once, and each run is one call that balances them over
 /// the threads or the GPU.
@@ -120,7 +121,12 @@ impl<E: Executor> fmt::Display for MixedPlan<E> {
 pub struct MixedGemm<E: Executor>(MixedPlan<E>);
 
 impl<E: Executor> MixedGemm<E> {
-    /// Each item's sizes must agree as for [`gemm`](crate::gemm), and the items of C must lie apart.
+    /// Plans the products of the items that these layouts describe.
+    ///
+    /// # Errors
+    /// It fails with [`BatchCount`](crate::ErrorKind::BatchCount) if the layouts differ in their number of items, with
+    /// [`Shape`](crate::ErrorKind::Shape) if an item's sizes do not agree as [`gemm`](crate::gemm()) needs, and with
+    /// [`Overlap`](crate::ErrorKind::Overlap) if items of C may overlap.
     pub fn new(exec: &E, a: &MixedLayout, b: &MixedLayout, c: &MixedLayout) -> Result<Self> {
         const NAME: &str = "mixed gemm";
         c.check_writable(Role { operation: NAME, operand: "C" })?;
@@ -134,8 +140,13 @@ impl<E: Executor> MixedGemm<E> {
         MixedPlan::new(exec, NAME, [("A", a), ("B", &b.t()), ("C", c)], check).map(Self)
     }
 
-    /// `C = alpha * A * B + beta * C` for each item, by the rules of [`gemm`](crate::gemm). Each view is
-    /// the contiguous vector that its layout describes. A and B may be conjugated.
+    /// Computes `C = alpha * A * B + beta * C` for each item, by the rules of [`gemm`](crate::gemm()). Each view is the
+    /// contiguous vector that its layout describes. A and B may be conjugated.
+    ///
+    /// # Errors
+    /// It fails with [`OutOfBounds`](crate::ErrorKind::OutOfBounds) if a view is shorter than the [span](MixedLayout::span)
+    /// of its layout, with [`Strides`](crate::ErrorKind::Strides) if it is not contiguous, and with
+    /// [`BatchCount`](crate::ErrorKind::BatchCount) if it is a batch of vectors.
     pub fn run<T: Scalar>(
         &self,
         alpha: T,

@@ -2,44 +2,50 @@
 
 use crate::descriptor::Slot;
 
-/// The side from which a matrix acts on another.
+/// A `Side` says from which side a matrix A acts on another, B. [`trmm`](crate::trmm()) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Side {
+    /// The product is `A B`.
     Left,
+    /// The product is `B A`.
     Right,
 }
 
-/// The half of a square view that is used, with the diagonal. The other half may hold anything, and
-/// keeps it.
+/// A `Triangle` says which half of a square item is used, together with the diagonal. The other half may hold anything, and
+/// is left as it is. [`cholesky`](crate::cholesky()) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[allow(missing_docs)]
 pub enum Triangle {
+    /// The entries on and below the diagonal are used.
     Lower,
+    /// The entries on and above the diagonal are used.
     Upper,
 }
 
-/// The diagonal of a triangular matrix.
+/// A `Diagonal` says what a triangular matrix has on its diagonal. [`trmm`](crate::trmm()) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Diagonal {
-    /// What the view holds.
+    /// The diagonal is what the view holds.
     Stored,
-    /// Ones, whatever the view holds.
+    /// The diagonal is all ones, whatever the view holds.
     Unit,
 }
 
-/// The form of a matrix that is given by its factors. Other matrices are transposed through their views.
+/// A `Transpose` says in which form to use a matrix that is given by its factors. Other matrices are transposed through
+/// their views. [`qr`](crate::qr()) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Transpose {
-    /// The matrix itself.
+    /// The matrix itself is used.
     No,
-    /// Its transpose.
+    /// Its transpose is used.
     Yes,
-    /// Its conjugate transpose.
+    /// Its conjugate transpose is used.
     Conjugate,
 }
 
-/// How one triangle of a complex matrix gives the other. For a real matrix the two are the same.
+/// A `Symmetry` says how one triangle of a complex matrix gives the other. For a real matrix the two choices are the same.
+/// [`ldl`](crate::ldl()) has an example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symmetry {
     /// The matrix equals its transpose.

@@ -5,8 +5,11 @@ use super::lowering;
 use crate::descriptor::{Content, Routine};
 use crate::{Coefficient, Executor, MatrixRank, Result, Scalar, View, ViewMut};
 
-/// For each item, the sum of the products of corresponding entries. Pass `x.conj()` for a Hermitian
-/// product.
+/// Computes the dot product of each item of x with that of y, which is the sum of the products of corresponding entries.
+/// Pass `x.conj()` for a Hermitian product.
+///
+/// It fails with [`Shape`](crate::ErrorKind::Shape) unless x and y have one size and `result` has one number for each item,
+/// and by the other [rules of all batch calls](crate#how-a-call-fails).
 ///
 /// ```
 /// # use teamblas::*;
@@ -28,7 +31,11 @@ pub fn dot<T: Scalar, E: Executor>(
         .map(drop)
 }
 
-/// The Euclidean or Frobenius norm of each item, with no overflow or underflow on the way.
+/// Computes the Euclidean norm of each vector, or the Frobenius norm of each matrix, with no overflow or underflow on the
+/// way. [`dot`] has an example.
+///
+/// It fails with [`Shape`](crate::ErrorKind::Shape) unless `result` has one real number for each item, and by the other
+/// [rules of all batch calls](crate#how-a-call-fails).
 pub fn norm<T: Scalar, E: Executor>(
     exec: &E,
     x: View<'_, T, impl MatrixRank, E::Memory>,
@@ -39,7 +46,18 @@ pub fn norm<T: Scalar, E: Executor>(
         .map(drop)
 }
 
-/// `y = alpha * x + y` for each item. Where alpha is 0, y is kept whatever x holds.
+/// Computes `y = alpha * x + y` for each item. Where alpha is 0, y is kept whatever x holds.
+///
+/// It fails with [`Shape`](crate::ErrorKind::Shape) unless x and y have one size, and by the other [rules of all batch
+/// calls](crate#how-a-call-fails).
+///
+/// ```
+/// # use teamblas::*;
+/// let (x, steps, mut y) = (View::new(&[1.0, 2.0], [2])?, View::new(&[1.0, 10.0], (2, []))?, [0.5; 4]);
+/// axpy(&Cpu::new(), steps, x, ViewMut::new(&mut y, (2, [2]))?)?;
+/// assert_eq!(y, [1.5, 2.5, 10.5, 20.5]);
+/// # Ok::<(), Error>(())
+/// ```
 pub fn axpy<T: Scalar, E: Executor>(
     exec: &E,
     alpha: impl Coefficient<T, E::Memory>,
@@ -51,7 +69,9 @@ pub fn axpy<T: Scalar, E: Executor>(
         .map(drop)
 }
 
-/// `x = alpha * x` for each item. Where alpha is 0, x becomes zero whatever it held.
+/// Computes `x = alpha * x` for each vector or matrix. Where alpha is 0, x becomes zero whatever it held.
+///
+/// It fails only by the [rules of all batch calls](crate#how-a-call-fails). [`Coefficient`] has an example.
 pub fn scale<T: Scalar, E: Executor>(
     exec: &E,
     alpha: impl Coefficient<T, E::Memory>,
@@ -64,7 +84,10 @@ pub fn scale<T: Scalar, E: Executor>(
     .map(drop)
 }
 
-/// `y = x` for each item. The views may differ in layout, so this also transposes, conjugates and broadcasts.
+/// Copies each item of x to that of y. The views may differ in layout, so this also transposes, conjugates and broadcasts.
+///
+/// It fails with [`Shape`](crate::ErrorKind::Shape) unless x and y have one size, and by the other [rules of all batch
+/// calls](crate#how-a-call-fails).
 ///
 /// ```
 /// # use teamblas::*;
@@ -82,14 +105,14 @@ pub fn copy<T: Scalar, E: Executor>(
     run::<T, E, _>(exec, "copy", given, lowering::copy).map(drop)
 }
 
-/// Sets every entry of each item to `value`.
+/// Sets every entry of each vector or matrix to `value`, which may [differ from item to item](Coefficient). It fails only by
+/// the [rules of all batch calls](crate#how-a-call-fails).
 ///
 /// ```
 /// # use teamblas::*;
-/// let (cpu, mut x, mut z) = (Cpu::new(), [0.0; 3], [0.0; 3]);
-/// fill(&cpu, 2.0, ViewMut::new(&mut x, [3])?)?;
-/// entrywise_product(&cpu, View::new(&x, [3])?, View::new(&[1.0, 2.0, 3.0], [3])?, ViewMut::new(&mut z, [3])?)?;
-/// assert_eq!(z, [2.0, 4.0, 6.0]);
+/// let mut x = [0.0; 4];
+/// fill(&Cpu::new(), View::new(&[2.0, 3.0], (2, []))?, ViewMut::new(&mut x, (2, [2]))?)?;
+/// assert_eq!(x, [2.0, 2.0, 3.0, 3.0]);
 /// # Ok::<(), Error>(())
 /// ```
 pub fn fill<T: Scalar, E: Executor>(
@@ -102,7 +125,18 @@ pub fn fill<T: Scalar, E: Executor>(
         .map(drop)
 }
 
-/// Sets each entry of z to the product of those of x and y, as a diagonal preconditioner does. [`fill`] has an example.
+/// Sets each entry of z to the product of those of x and y, as a diagonal preconditioner does.
+///
+/// It fails with [`Shape`](crate::ErrorKind::Shape) unless all three have one size, and by the other [rules of all batch
+/// calls](crate#how-a-call-fails).
+///
+/// ```
+/// # use teamblas::*;
+/// let (x, y, mut z) = (View::new(&[1.0, 2.0, 3.0, 4.0], (2, [2]))?, View::new(&[1.0, 10.0], [2])?, [0.0; 4]);
+/// entrywise_product(&Cpu::new(), x, y, ViewMut::new(&mut z, (2, [2]))?)?;
+/// assert_eq!(z, [1.0, 20.0, 3.0, 40.0]);
+/// # Ok::<(), Error>(())
+/// ```
 pub fn entrywise_product<T: Scalar, E: Executor>(
     exec: &E,
     x: View<'_, T, impl MatrixRank, E::Memory>,
@@ -113,13 +147,16 @@ pub fn entrywise_product<T: Scalar, E: Executor>(
     run::<T, E, _>(exec, "entrywise_product", given, lowering::times).map(drop)
 }
 
-/// `A = alpha * x * yᵀ + A` for each item. Pass `y.conj()` for `x * yᴴ`.
+/// Computes `A = alpha * x * yᵀ + A` for each item. Pass `y.conj()` for `x * yᴴ`.
+///
+/// It fails with [`Shape`](crate::ErrorKind::Shape) unless x and y are vectors of lengths m and n and A is m x n, and by the
+/// other [rules of all batch calls](crate#how-a-call-fails).
 ///
 /// ```
 /// # use teamblas::*;
-/// let (x, mut a) = (View::new(&[1.0, 2.0], [2])?, [1.0; 4]);
-/// rank_one_update(&Cpu::new(), 2.0, x, x, ViewMut::new(&mut a, [2, 2])?)?;
-/// assert_eq!(a, [3.0, 5.0, 5.0, 9.0]);
+/// let (x, mut a) = (View::new(&[1.0, 2.0, 0.0, 1.0], (2, [2]))?, [1.0; 8]);
+/// rank_one_update(&Cpu::new(), 2.0, x, x, ViewMut::new(&mut a, (2, [2, 2]))?)?;
+/// assert_eq!(a, [3.0, 5.0, 5.0, 9.0, 1.0, 1.0, 1.0, 3.0]);
 /// # Ok::<(), Error>(())
 /// ```
 pub fn rank_one_update<T: Scalar, E: Executor>(

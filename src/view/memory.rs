@@ -7,7 +7,19 @@ use crate::error::{Error, Result, error};
 use crate::scalar::{Element, Number};
 use crate::sealed::Sealed;
 
-/// Where the data of a view or array lives: [`Host`], or `Device` with the `cuda` feature. Sealed.
+/// A `Memory` says where the data of a view or an array lives: [`Host`], or `Device` with the `cuda` feature.
+///
+/// It is part of the type, so passing host data to a GPU does not compile. Other crates cannot implement it.
+///
+/// ```
+/// # use teamblas::*;
+/// fn three_vectors<E: Executor>(exec: &E) -> Result<Array<f64, Static<1>, E::Memory>> {
+///     Array::zeros(exec, (3, [2]))
+/// }
+/// let on_host: Array<f64, Static<1>, Host> = three_vectors(&Cpu::new())?;
+/// assert_eq!(on_host.as_slice(), [0.0; 6]);
+/// # Ok::<(), Error>(())
+/// ```
 pub trait Memory: Sealed + Copy + Debug + Send + Sync + 'static {
     /// What an array holds.
     #[doc(hidden)]
@@ -38,7 +50,8 @@ pub trait Memory: Sealed + Copy + Debug + Send + Sync + 'static {
     unsafe fn upload<T: Element>(buffer: &mut Self::Buffer<T>, source: &[T]) -> Result<()>;
 }
 
-/// Ordinary memory, for [`Cpu`](crate::Cpu) and [`Reference`](crate::Reference).
+/// `Host` stands for ordinary memory, on which [`Cpu`](crate::Cpu) and [`Reference`](crate::Reference) work. [`Memory`] has
+/// an example.
 #[derive(Clone, Copy, Debug)]
 pub enum Host {}
 

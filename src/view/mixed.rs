@@ -11,8 +11,8 @@ pub(crate) struct Placed {
     pub(crate) axes: [Axis; 2],
 }
 
-/// Where the items of a variable-size batch lie in one vector, for [`MixedGemm`](crate::MixedGemm) and
-/// [`MixedSolver`](crate::MixedSolver).
+/// A `MixedLayout` says where items of different sizes lie in one long vector, for [`MixedGemm`](crate::MixedGemm),
+/// [`MixedSolver`](crate::MixedSolver) and [`MixedQr`](crate::MixedQr). It holds no data.
 ///
 /// ```
 /// let layout = teamblas::MixedLayout::matrices([[2, 3], [4, 4]])?;
@@ -26,7 +26,9 @@ pub struct MixedLayout {
 }
 
 impl MixedLayout {
-    /// Row-major matrices of these rows and columns, one after another.
+    /// Lays row-major matrices one after another, given the rows and the columns of each. It fails with
+    /// [`Overflow`](crate::ErrorKind::Overflow) or [`OutOfBounds`](crate::ErrorKind::OutOfBounds) if an `isize` cannot count
+    /// their entries.
     pub fn matrices(sizes: impl IntoIterator<Item = [usize; 2]>) -> Result<Self> {
         let mut layout = Self::default();
         for [rows, cols] in sizes {
@@ -35,13 +37,24 @@ impl MixedLayout {
         Ok(layout)
     }
 
-    /// Vectors of these lengths, one after another.
+    /// Lays vectors of these lengths one after another. It fails as [`matrices`](Self::matrices) does.
     pub fn vectors(lengths: impl IntoIterator<Item = usize>) -> Result<Self> {
         Self::matrices(lengths.into_iter().map(|len| [len, 1]))
     }
 
-    /// Matrices that each have the offset of their first entry, their extents and their strides. Those
-    /// of an input may overlap, or be the same.
+    /// Places each matrix by the offset of its first entry, its two extents and its two strides. The items of an input may
+    /// overlap, or be the same.
+    ///
+    /// It fails with [`OutOfBounds`](crate::ErrorKind::OutOfBounds) if an entry would lie before the start of the vector,
+    /// and with [`Overflow`](crate::ErrorKind::Overflow) if an offset does not fit in an `isize`.
+    ///
+    /// ```
+    /// # use teamblas::*;
+    /// // Two column-major matrices, with a gap between them.
+    /// let layout = MixedLayout::strided([(0, [2, 2], [1, 2]), (8, [3, 3], [1, 3])])?;
+    /// assert_eq!(layout.span(), 17);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn strided(
         items: impl IntoIterator<Item = (usize, [usize; 2], [isize; 2])>,
     ) -> Result<Self> {
@@ -61,7 +74,7 @@ impl MixedLayout {
         Ok(())
     }
 
-    /// The same entries with every item transposed.
+    /// Returns the layout of the same data with every item transposed.
     #[must_use]
     pub fn t(&self) -> Self {
         let mut transposed = self.clone();
@@ -69,17 +82,17 @@ impl MixedLayout {
         transposed
     }
 
-    /// The number of items.
+    /// Returns the number of items.
     pub fn count(&self) -> usize {
         self.items.len()
     }
 
-    /// Where an item's first entry is, if there is such an item.
+    /// Returns the place of an item's first entry in the vector, or `None` if there is no such item.
     pub fn offset(&self, item: usize) -> Option<usize> {
         self.items.get(item).map(|item| item.offset)
     }
 
-    /// The least length of a vector that holds all items.
+    /// Returns the least length of a vector that holds all items.
     pub fn span(&self) -> usize {
         self.span
     }

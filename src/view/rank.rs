@@ -5,11 +5,11 @@ use std::fmt::Debug;
 use super::axes::{Axes, Axis};
 use crate::sealed::Sealed;
 
-/// Items have `N` axes.
+/// `Static<N>` is the rank of items that are known at compile time to have `N` axes. [`Rank`] has an example.
 #[derive(Clone, Copy, Debug)]
 pub enum Static<const N: usize> {}
 
-/// The number of an item's axes is known only at run time.
+/// `Dynamic` is the rank of items whose number of axes is known only at run time. [`Rank`] has an example.
 #[derive(Clone, Copy, Debug)]
 pub enum Dynamic {}
 
@@ -18,6 +18,17 @@ pub enum Dynamic {}
     message = "`{Self}` is not a rank",
     note = "a rank is `Static<N>` or `Dynamic`; the vector of an executor `E` is `Array<f64, Static<1>, E::Memory>`"
 )]
+/// A `Rank` is the number of axes of one item, as a type: [`Static`] or [`Dynamic`]. Batch axes are not counted.
+///
+/// A view takes its rank from its [`Shape`](crate::Shape), so you seldom write one. Other crates cannot implement it.
+///
+/// ```
+/// # use teamblas::*;
+/// let matrices: View<f64, Static<2>> = View::new(&[0.0; 12], (2, [2, 3]))?;
+/// let any: View<f64, Dynamic> = matrices.into_dynamic();
+/// assert_eq!(any.into_static::<1>().unwrap_err().kind(), ErrorKind::Rank);
+/// # Ok::<(), Error>(())
+/// ```
 pub trait Rank: Sealed + Copy + Debug + Send + Sync + 'static {
     #[doc(hidden)]
     type Axes: AsRef<[Axis]> + Copy + Debug + Send + Sync;
@@ -32,14 +43,35 @@ pub trait Rank: Sealed + Copy + Debug + Send + Sync + 'static {
     message = "an item of rank `{Self}` is not a matrix",
     note = "items have rank 0, 1 or 2; if the leading axis counts items, say so with `.batched()`"
 )]
+/// A `MatrixRank` is a [`Rank`] that can stand for a matrix: 0 for a number, 1 for a column, or 2.
+///
+/// [`Dynamic`] is one too, and a call then fails with [`Rank`](crate::ErrorKind::Rank) if the items have more axes.
+///
+/// ```
+/// # use teamblas::*;
+/// fn columns(a: View<f64, impl MatrixRank>) -> Option<usize> {
+///     a.t().extent(a.batch_rank())
+/// }
+/// assert_eq!(columns(View::new(&[0.0; 12], (2, [2, 3]))?), Some(3));
+/// assert_eq!(columns(View::new(&[0.0; 12], (2, [6]))?), Some(1));
+/// # Ok::<(), Error>(())
+/// ```
 pub trait MatrixRank: Rank {
-    /// The rank of the transpose. A vector becomes a matrix of one row.
+    /// This is the rank of the transpose. A vector becomes a matrix of one row.
     type Transposed: MatrixRank;
 }
 
-/// A rank that has an axis to give to the batch: 1 to 8, or [`Dynamic`].
+/// A `PositiveRank` is a [`Rank`] of 1 to 8, or [`Dynamic`], so that [`View::batched`](crate::View::batched) has an axis to
+/// give to the batch.
+///
+/// ```
+/// # use teamblas::*;
+/// let rows: View<f64, Static<1>> = View::new(&[0.0; 6], [2, 3])?.batched()?;
+/// assert_eq!((rows.batch_rank(), rows.item_rank()), (1, 1));
+/// # Ok::<(), Error>(())
+/// ```
 pub trait PositiveRank: Rank {
-    /// The rank that is left.
+    /// This is the rank of items that have one axis fewer.
     type Smaller: Rank;
 }
 

@@ -5,7 +5,7 @@ use super::rank::{Dynamic, Rank, Static};
 use crate::error::Result;
 use crate::sealed::Sealed;
 
-/// The extents of an item, after those of the batch if there is one. Sealed.
+/// A `Shape` gives the extents of an item, after those of the batch if there is one.
 ///
 /// | Written | Means |
 /// | --- | --- |
@@ -14,8 +14,19 @@ use crate::sealed::Sealed;
 /// | `(count, [3, 4])` | a batch of `count` such matrices |
 /// | `(cells, points, [3, 4])` | a batch with two axes |
 /// | `(count, [])` | a batch of scalars |
+///
+/// There can be 8 axes in all. Other crates cannot implement it.
+///
+/// ```
+/// # use teamblas::*;
+/// let data = [0.0; 24];
+/// let (one, batch) = (View::new(&data, [2, 3, 4])?, View::new(&data, (2, [3, 4]))?);
+/// assert_eq!((one.batch_rank(), one.item_rank()), (0, 3));
+/// assert_eq!((batch.batch_rank(), batch.item_rank()), (1, 2));
+/// # Ok::<(), Error>(())
+/// ```
 pub trait Shape: Sealed {
-    /// The rank of one item.
+    /// This is the rank of one item.
     type Rank: Rank;
 
     /// All axes, with strides still to be set, and how many of them are batch axes.

@@ -7,7 +7,8 @@ use super::methods::view_methods;
 use super::{Dynamic, Host, Layout, MatrixRank, Memory, PositiveRank, Rank, Shape, Static, View};
 use crate::error::{Result, ensure};
 
-/// A writable item, or batch of items, of rank `R` in memory `M`. It never overlaps itself.
+/// A `ViewMut` is a [`View`] through which an item, or a batch of items, can be written. No two of its indices reach the
+/// same entry.
 ///
 /// Operations take it by value. To use it again, pass [`view_mut`](Self::view_mut) instead.
 ///
@@ -36,7 +37,7 @@ unsafe impl<T: Send, R: Rank, M: Memory> Send for ViewMut<'_, T, R, M> {}
 unsafe impl<T: Sync, R: Rank, M: Memory> Sync for ViewMut<'_, T, R, M> {}
 
 impl<'a, T, R: Rank> ViewMut<'a, T, R> {
-    /// Views all of `data` in row-major order, like [`View::new`].
+    /// Views all of `data` for writing, in row-major order. It takes its shape and fails as [`View::new`] does.
     #[inline]
     pub fn new(data: &'a mut [T], shape: impl Shape<Rank = R>) -> Result<Self> {
         let layout = Layout::covering(shape, data.len())?;
@@ -44,10 +45,10 @@ impl<'a, T, R: Rank> ViewMut<'a, T, R> {
         Ok(unsafe { Self::from_parts(data.as_mut_ptr(), layout, &()) })
     }
 
-    /// Views part of `data`, like [`View::strided`].
+    /// Views part of `data` for writing. It takes its offset and strides, and fails, as [`View::strided`] does.
     ///
-    /// The axes must nest: taken in order of size, each stride must step past all that the smaller
-    /// ones reach. Otherwise the error is [`Overlap`](crate::ErrorKind::Overlap).
+    /// The axes must also nest: taken in order of size, each stride must step past all that the smaller ones reach.
+    /// Otherwise the error is [`Overlap`](crate::ErrorKind::Overlap). [`ViewMut`] has an example.
     pub fn strided(
         data: &'a mut [T],
         offset: usize,
@@ -59,7 +60,7 @@ impl<'a, T, R: Rank> ViewMut<'a, T, R> {
         Ok(unsafe { Self::from_parts(data.as_mut_ptr().wrapping_add(offset), layout, &()) })
     }
 
-    /// Writes the element at an index on every axis.
+    /// Writes one entry, given an index for every axis, batch axes first. It fails as [`View::get`] does.
     #[inline]
     pub fn set(&mut self, index: impl AsRef<[usize]>, value: T) -> Result<()> {
         let offset = self.layout.offset_of(index.as_ref())?;
@@ -85,7 +86,7 @@ impl<'a, T, R: Rank, M: Memory> ViewMut<'a, T, R, M> {
         ViewMut { first: first.wrapping_offset(offset), layout, owner, data }
     }
 
-    /// As [`View::as_ptr`], for writing.
+    /// Returns the address of the first entry, for code outside this crate to write through. See [`View::as_ptr`].
     pub fn as_mut_ptr(&mut self) -> *mut T {
         self.first
     }
@@ -103,7 +104,17 @@ impl<'a, T, R: Rank, M: Memory> ViewMut<'a, T, R, M> {
         ViewMut { ..*self }
     }
 
-    /// Splits one axis into the entries before `index` and the rest.
+    /// Splits one axis into the entries before `index` and the rest, so that both parts can be written at once. It fails
+    /// with [`OutOfBounds`](crate::ErrorKind::OutOfBounds) if `index` is greater than the extent.
+    ///
+    /// ```
+    /// # use teamblas::*;
+    /// let mut x = [1.0, 2.0, 0.0, 0.0];
+    /// let (first, second) = ViewMut::new(&mut x, (2, [2]))?.split_at(0, 1)?;
+    /// copy(&Cpu::new(), first.view(), second)?;
+    /// assert_eq!(x, [1.0, 2.0, 1.0, 2.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn split_at(self, axis: usize, index: usize) -> Result<(Self, Self)> {
         let twin = ViewMut { ..self };
         Ok((twin.slice(axis, ..index)?, self.slice(axis, index..)?))

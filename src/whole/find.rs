@@ -16,6 +16,12 @@ use crate::{Element, Executor, MapIndex, Ordered, Rank, View, ViewMut};
 ///
 /// To list the items that meet any other condition, have a chain write a flag for each, and find those in `1.0..`.
 ///
+/// # Errors
+/// It fails with [`Shape`](crate::ErrorKind::Shape) if `places` is too short for the list, and with
+/// [`Overflow`](crate::ErrorKind::Overflow) if its type cannot hold the last place of `values`. It also refuses the views
+/// that [`scan`](crate::scan()) does. Nothing has then been written.
+///
+/// # Example
 /// ```
 /// use teamblas::{Cpu, View, ViewMut, find_in_range};
 ///
@@ -24,10 +30,6 @@ use crate::{Element, Executor, MapIndex, Ordered, Rank, View, ViewMut};
 /// assert_eq!(inverted[..count], [1, 3]);
 /// # Ok::<(), teamblas::Error>(())
 /// ```
-///
-/// # Errors
-/// If `places` is too short for the list or its type too narrow for the last place, or a view cannot be reshaped or is
-/// on another device. Nothing has then been written.
 pub fn find_in_range<T: Element + Ordered, I: Element + MapIndex, E: Executor>(
     exec: &E,
     values: View<'_, T, impl Rank, E::Memory>,

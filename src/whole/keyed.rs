@@ -18,6 +18,11 @@ use crate::{Element, Executor, MapIndex, Ordered, Rank, Scalar, Status, View, Vi
 /// A key that names no sum is reported in the status, with [`Cause::OutOfRange`](crate::Cause::OutOfRange), and its value
 /// is left out.
 ///
+/// # Errors
+/// It fails with [`Shape`](crate::ErrorKind::Shape) unless there is one value for each key, and refuses the views that
+/// [`scan`](crate::scan()) does. Nothing has then been written.
+///
+/// # Example
 /// ```
 /// use teamblas::{Cpu, View, ViewMut, add_by_key};
 ///
@@ -27,9 +32,6 @@ use crate::{Element, Executor, MapIndex, Ordered, Rank, Scalar, Status, View, Vi
 /// assert_eq!(sums, [2.0, 0.0, 5.0]);
 /// # Ok::<(), teamblas::Error>(())
 /// ```
-///
-/// # Errors
-/// If there is not one value for each key, or a view cannot be reshaped or is on another device. Nothing has then been written.
 pub fn add_by_key<T: Scalar + Ordered, K: Element + MapIndex, E: Executor>(
     exec: &E,
     keys: View<'_, K, impl Rank, E::Memory>,

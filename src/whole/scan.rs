@@ -7,7 +7,8 @@ use crate::error::{Result, ensure};
 use crate::view::host_vec;
 use crate::{Cpu, Element, Executor, Max, Min, Rank, Reducer, Scan, Sum, View, ViewMut};
 
-/// What [`scan`] takes: [`Sum`], [`Min`] or [`Max`]. Sealed.
+/// A `ScanReducer` is a reducer that [`scan`] takes: [`Sum`], [`Min`] or [`Max`]. That function has an example. Other crates
+/// cannot implement it.
 pub trait ScanReducer<T>: crate::sealed::Sealed + Reducer<T> {
     /// Its name in CUDA C++.
     #[doc(hidden)]
@@ -23,11 +24,18 @@ macro_rules! scan_reducers {
 }
 scan_reducers!(Sum, Min, Max);
 
-/// Writes to each entry of `output` the entries of `input` up to that place, combined. The views may have any shapes
-/// that can be reshaped to one axis.
+/// Computes running sums, minima or maxima: each entry of `output` combines the entries of `input` up to its place.
 ///
-/// The bits are the same on every run and for any number of threads, but the CPU and CUDA add in different orders.
+/// The views may have any shapes that can be reshaped to one axis, and the scan runs through all their items in row-major
+/// order. The bits are the same on every run and for any number of threads, but the CPU and CUDA add in different orders.
 ///
+/// # Errors
+/// It fails with [`Shape`](crate::ErrorKind::Shape) if the lengths differ. A view is refused with
+/// [`Strides`](crate::ErrorKind::Strides) if it cannot be reshaped, with [`Argument`](crate::ErrorKind::Argument) if it is
+/// conjugated, and with [`WrongDevice`](crate::ErrorKind::WrongDevice) if it is on another device. Nothing has then been
+/// written.
+///
+/// # Example
 /// ```
 /// use teamblas::{Cpu, Scan, Sum, View, ViewMut, scan};
 ///
@@ -36,9 +44,6 @@ scan_reducers!(Sum, Min, Max);
 /// assert_eq!(starts, [0, 2, 2]);
 /// # Ok::<(), teamblas::Error>(())
 /// ```
-///
-/// # Errors
-/// If the lengths differ, or a view is conjugated, cannot be reshaped or is on another device. Nothing has then been written.
 pub fn scan<T: Element, R: ScanReducer<T>, E: Executor>(
     exec: &E,
     reducer: R,
