@@ -32,7 +32,7 @@ use crate::scalar::Element;
 use crate::sealed::Sealed;
 use crate::view::Memory;
 
-/// Where operations run: [`Cpu`], `Cuda` or [`Reference`]. Sealed.
+/// An `Executor` says where operations run: on [`Cpu`], `Cuda` or [`Reference`]. Other crates cannot implement it.
 ///
 /// Executors are cheap to clone and can be shared between threads. They print as the backend and
 /// its hardware. Write a function once over `impl Executor`, and pick the executor at run time:
@@ -40,30 +40,32 @@ use crate::view::Memory;
 /// ```
 /// use teamblas::{Array, Cpu, Executor, Result, gemv};
 ///
-/// fn row_sums(exec: &impl Executor, matrix: &[f64]) -> Result<Vec<f64>> {
-///     let a = Array::from_slice(exec, matrix, [2, 2])?;
+/// fn row_sums(exec: &impl Executor, matrices: &[f64]) -> Result<Vec<f64>> {
+///     let a = Array::from_slice(exec, matrices, (2, [2, 2]))?;
 ///     let ones = Array::from_slice(exec, &[1.0, 1.0], [2])?;
-///     let mut sums = Array::zeros(exec, [2])?;
+///     let mut sums = Array::zeros(exec, (2, [2]))?;
 ///     gemv(exec, 1.0, a.view(), ones.view(), 0.0, sums.view_mut())?;
 ///     sums.to_vec()
 /// }
 ///
 /// # #[cfg(feature = "cuda")] {
-/// let matrix = [1.0, 2.0, 3.0, 4.0];
+/// let matrices = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0];
 /// let sums = match teamblas::Cuda::new(0) {
-///     Ok(gpu) => row_sums(&gpu, &matrix)?,
-///     Err(_) => row_sums(&Cpu::new(), &matrix)?,
+///     Ok(gpu) => row_sums(&gpu, &matrices)?,
+///     Err(_) => row_sums(&Cpu::new(), &matrices)?,
 /// };
-/// assert_eq!(sums, [3.0, 7.0]);
+/// assert_eq!(sums, [3.0, 7.0, 11.0, 15.0]);
 /// # }
 /// # Ok::<(), teamblas::Error>(())
 /// ```
 pub trait Executor: Sealed + Clone + Debug + Display + Send + Sync + 'static {
-    /// The memory that this executor's operands live in.
+    /// This is the memory that this executor's operands live in.
     type Memory: Memory;
 
     /// Waits until all operations given to this executor have finished. Only CUDA has any that
     /// outlast their call, and copying results to the host waits by itself.
+    ///
+    /// It fails with [`Cuda`](crate::ErrorKind::Cuda) if the GPU reports a failure of that work.
     fn synchronize(&self) -> Result<()> {
         Ok(())
     }

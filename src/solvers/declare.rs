@@ -46,6 +46,10 @@ macro_rules! declare {
             = |$after:pat_param| $results:expr;
     )+) => {$(
         $(#[$doc])*
+        ///
+        /// # Errors
+        /// It fails with [`Shape`](crate::ErrorKind::Shape) if an operand does not have the size that is described here, and
+        /// by the other [rules of all batch calls](crate#how-a-call-fails).
         #[allow(clippy::too_many_arguments)] // They follow LAPACK's.
         pub fn $name<T: $crate::Scalar, E: $crate::Executor>(
             exec: &E,
@@ -62,7 +66,10 @@ macro_rules! declare {
         }
 
         impl $crate::Team {
-            #[doc = concat!("[`", stringify!($name), "`](crate::", stringify!($name), "()) on this team.")]
+            #[doc = concat!("Runs [`", stringify!($name), "`](crate::", stringify!($name), "()) on this team's threads.")]
+            ///
+            /// It has the operands, the results and the failures of that function, and is meant for a single item.
+            /// [`Team`](crate::Team#solvers) has an example of a solver in a team.
             #[allow(clippy::too_many_arguments)]
             #[inline]
             pub fn $name<T: $crate::Scalar>(
@@ -75,8 +82,13 @@ macro_rules! declare {
         }
 
         impl<T: $crate::Scalar> $crate::Item<'_, T> {
-            #[doc = concat!("[`", stringify!($name), "`](crate::", stringify!($name), "()) as a step.")]
+            #[doc = concat!(
+                "Records [`", stringify!($name), "`](crate::", stringify!($name), "()) as a step of the chain, with this item as `",
+                stringify!($first), "`."
+            )]
             $(#[$step_doc])*
+            ///
+            /// [`Item`](crate::Item#solvers) says how such a step fails, and has an example.
             #[track_caller]
             pub fn $name(self, $($option: $Option,)* $($input: Self),*) -> $Results {
                 let (inputs, axes) = ([self, $($input),*], [$first_axes, $($axes),*]);

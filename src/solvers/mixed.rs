@@ -30,11 +30,12 @@ fn plan<E: Executor>(
     MixedPlan::new(exec, operation, [("A", a), (vector_name, &vectors), (b_name, b)], check)
 }
 
-/// LU, Cholesky, inverses and triangular solves on square items of any mix of sizes, balanced as for
-/// [`MixedGemm`](crate::MixedGemm).
+/// A `MixedSolver` is a plan for LU, Cholesky, inverses and triangular solves on square items of different sizes. It
+/// balances the work as [`MixedGemm`](crate::MixedGemm) does.
 ///
-/// Each view is the contiguous vector that its layout describes. The pivots of the items lie one after
-/// another.
+/// Each view is the contiguous vector that its [`MixedLayout`] describes. The pivots of the items lie one after another,
+/// with one for each row. Every method refuses the views that [`MixedGemm::run`](crate::MixedGemm::run) does, and an item
+/// fails as it does in the batch function of the same name.
 ///
 /// ```
 /// use teamblas::{Cpu, MixedLayout, MixedSolver, Transpose, ViewMut};
@@ -51,14 +52,19 @@ fn plan<E: Executor>(
 pub struct MixedSolver<E: Executor>(MixedPlan<E>);
 
 impl<E: Executor> MixedSolver<E> {
-    /// `b` is the layout of the right-hand sides. In both layouts the items must lie apart.
+    /// Plans for matrices of the layout `a`, and right-hand sides of the layout `b`.
+    ///
+    /// # Errors
+    /// It fails with [`BatchCount`](crate::ErrorKind::BatchCount) if the layouts differ in their number of items, with
+    /// [`Shape`](crate::ErrorKind::Shape) if a matrix is not square or its right-hand side has another number of rows, and
+    /// with [`Overlap`](crate::ErrorKind::Overlap) if the items of either layout may overlap.
     pub fn new(exec: &E, a: &MixedLayout, b: &MixedLayout) -> Result<Self> {
         const NAME: &str = "mixed solver";
         let check = |slots| solve::lower(slots, |slot, size| size.fit(NAME, slot));
         plan(exec, NAME, [a, b], ["pivots", "B"], check).map(Self)
     }
 
-    /// Factorises each item in place, as [`lu`](crate::lu()) does.
+    /// Factorises each item in place, as [`lu`] does. [`MixedSolver`] has an example.
     pub fn lu<T: Scalar>(
         &self,
         a: ViewMut<'_, T, Static<1>, E::Memory>,
@@ -69,7 +75,7 @@ impl<E: Executor> MixedSolver<E> {
         self.0.run::<T, _>("mixed lu", given, |slots| lu::lower(slots, unchecked))
     }
 
-    /// Replaces each B by the solution of `A X = B`, given what [`lu`](Self::lu) made.
+    /// Replaces each B by the solution of `A X = B`, given the factors and pivots that [`lu`](Self::lu) made.
     pub fn lu_solve<T: Scalar>(
         &self,
         transpose: Transpose,
@@ -88,6 +94,14 @@ impl<E: Executor> MixedSolver<E> {
     }
 
     /// Replaces each item by its inverse, as [`invert`](crate::invert()) does. On CUDA each order has a kernel of its own.
+    ///
+    /// ```
+    /// # use teamblas::*;
+    /// let (matrices, mut a) = (MixedLayout::matrices([[1, 1], [2, 2]])?, [4.0, 2.0, 0.0, 0.0, 1.0]);
+    /// MixedSolver::new(&Cpu::new(), &matrices, &matrices)?.invert(ViewMut::new(&mut a, [5])?)?.check()?;
+    /// assert_eq!(a, [0.25, 0.5, 0.0, 0.0, 1.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn invert<T: Scalar>(&self, a: ViewMut<'_, T, Static<1>, E::Memory>) -> Result<Status> {
         self.0.run::<T, _>("mixed invert", [Given::update("A", &a)], |slots| {
             invert::lower(slots, unchecked)
@@ -95,6 +109,20 @@ impl<E: Executor> MixedSolver<E> {
     }
 
     /// Factorises each item in place, as [`cholesky`](crate::cholesky()) does.
+    ///
+    /// ```
+    /// # use teamblas::*;
+    /// let (matrices, vectors) = (MixedLayout::matrices([[1, 1], [2, 2]])?, MixedLayout::vectors([1, 2])?);
+    /// let blocks = MixedSolver::new(&Cpu::new(), &matrices, &vectors)?;
+    /// let (mut a, mut b) = ([4.0, 4.0, 2.0, 2.0, 2.0], [12.0, 8.0, 6.0]);
+    /// let (mut a, mut x) = (ViewMut::new(&mut a, [5])?, ViewMut::new(&mut b, [3])?);
+    /// blocks.cholesky(Triangle::Lower, a.view_mut())?.check()?;
+    /// blocks.cholesky_solve(Triangle::Lower, a.view(), x.view_mut())?.check()?;
+    /// assert_eq!(x.view().to_vec()?, [3.0, 1.0, 2.0]);
+    /// blocks.trsm(Transpose::No, Triangle::Lower, Diagonal::Stored, 1.0, a.view(), x)?.check()?;
+    /// assert_eq!(b, [1.5, 0.5, 1.5]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn cholesky<T: Scalar>(
         &self,
         triangle: Triangle,
@@ -106,7 +134,8 @@ impl<E: Executor> MixedSolver<E> {
         })
     }
 
-    /// Replaces each B by the solution of `A X = B`, given what [`cholesky`](Self::cholesky) made.
+    /// Replaces each B by the solution of `A X = B`, given the factors that [`cholesky`](Self::cholesky) made from the same
+    /// triangle. That method has an example.
     pub fn cholesky_solve<T: Scalar>(
         &self,
         triangle: Triangle,
@@ -119,8 +148,9 @@ impl<E: Executor> MixedSolver<E> {
         })
     }
 
-    /// Replaces each B by the solution of `A X = alpha B`, as [`trsm`](crate::trsm()) does on the left. A is that
-    /// triangle of an item as it is stored, which is then transposed if `transpose` says so.
+    /// Replaces each B by the solution of `A X = alpha B`, as [`trsm`](crate::trsm()) does on the left. A is that triangle
+    /// of an item as it is stored, which is then transposed if `transpose` says so. [`cholesky`](Self::cholesky) has an
+    /// example.
     pub fn trsm<T: Scalar>(
         &self,
         transpose: Transpose,
@@ -145,10 +175,12 @@ impl<E: Executor> MixedSolver<E> {
     }
 }
 
-/// [`qr`](crate::qr()) and [`apply_q`](crate::apply_q()) on items of any mix of shapes, balanced as for
-/// [`MixedGemm`](crate::MixedGemm).
+/// A `MixedQr` is a plan for [`qr`] and [`apply_q`] on items of different shapes. It balances the work as
+/// [`MixedGemm`](crate::MixedGemm) does.
 ///
-/// Each view is the contiguous vector that its layout describes. The factors tau of the items lie one after another.
+/// Each view is the contiguous vector that its [`MixedLayout`] describes. The factors tau of the items lie one after
+/// another, with min(m, n) for an m x n item. Both methods refuse the views that [`MixedGemm::run`](crate::MixedGemm::run)
+/// does.
 ///
 /// ```
 /// use teamblas::{Cpu, MixedLayout, MixedQr, Transpose, ViewMut};
@@ -165,7 +197,12 @@ impl<E: Executor> MixedSolver<E> {
 pub struct MixedQr<E: Executor>(MixedPlan<E>);
 
 impl<E: Executor> MixedQr<E> {
-    /// `c` is the layout of the matrices that Q is applied to. In both layouts the items must lie apart.
+    /// Plans for matrices of the layout `a`, whose Q will be applied to matrices of the layout `c`.
+    ///
+    /// # Errors
+    /// It fails with [`BatchCount`](crate::ErrorKind::BatchCount) if the layouts differ in their number of items, with
+    /// [`Shape`](crate::ErrorKind::Shape) if an item has other rows in `c` than in `a`, and with
+    /// [`Overlap`](crate::ErrorKind::Overlap) if the items of either layout may overlap.
     pub fn new(exec: &E, a: &MixedLayout, c: &MixedLayout) -> Result<Self> {
         const NAME: &str = "mixed qr";
         let check = |slots| {
@@ -174,7 +211,7 @@ impl<E: Executor> MixedQr<E> {
         plan(exec, NAME, [a, c], ["tau", "C"], check).map(Self)
     }
 
-    /// Factorises each item in place.
+    /// Factorises each item in place. It stores the result, and fails an item, as [`qr`] does. [`MixedQr`] has an example.
     pub fn qr<T: Scalar>(
         &self,
         a: ViewMut<'_, T, Static<1>, E::Memory>,
@@ -184,7 +221,8 @@ impl<E: Executor> MixedQr<E> {
         self.0.run::<T, _>("mixed qr", given, |slots| qr::lower(slots, unchecked))
     }
 
-    /// `C = Q C` for each item, given what [`qr`](Self::qr) made.
+    /// Replaces each C by `Q C`, or by that product with a transpose of Q, given the reflectors and tau that
+    /// [`qr`](Self::qr) made.
     pub fn apply_q<T: Scalar>(
         &self,
         transpose: Transpose,

@@ -5,7 +5,8 @@ use super::league::TeamSize;
 use crate::backend::TeamLaunch;
 use crate::{Argument, Cuda, Device, Result};
 
-/// A function of CUDA C++ that a team runs on each item. `docs/cuda-teams.md` describes what it may call.
+/// A `TeamKernel` is a function of your own in CUDA C++, which a team of GPU threads runs on each item. The repository's
+/// `docs/cuda-teams.md` describes what it may call.
 ///
 /// The function takes the team, and then one parameter for each argument. It is compiled at the
 /// first launch with each set of types, item shapes and team size, and is then cached.
@@ -34,18 +35,21 @@ pub struct TeamKernel {
 }
 
 impl TeamKernel {
-    /// `function` names a `__device__` function of `source`, with any template arguments.
+    /// Makes a kernel of the `__device__` function in `source` that `function` names, with any template arguments. Nothing
+    /// is compiled until [`launch`](Self::launch).
     pub fn new(gpu: &Cuda, source: impl Into<String>, function: impl Into<String>) -> Self {
         Self { gpu: gpu.clone(), source: source.into(), function: function.into() }
     }
 
-    /// Queues one team for each index of the league.
+    /// Queues one team for each item that `policy` counts. A view with batch axes gives each team its own item, and a
+    /// read-only view with none is shared.
     ///
     /// # Errors
-    /// [`Compile`](crate::ErrorKind::Compile), with NVRTC's log and the line numbers of the source;
-    /// a wrong shape in a team operation is one of these. [`Scratch`](crate::ErrorKind::Scratch),
-    /// with the request and the limit. Or if a view does not have one item for each team, or the team
-    /// size is not 1 to 1024. Nothing has then been written.
+    /// It fails with [`Compile`](crate::ErrorKind::Compile) if NVRTC rejects the function, as it does for a wrong shape in a
+    /// team operation; the message has the log, with the line numbers of the source. It fails with
+    /// [`Scratch`](crate::ErrorKind::Scratch) if the scratch does not fit in shared memory, with
+    /// [`BatchCount`](crate::ErrorKind::BatchCount) if a view does not have one item for each team, and with
+    /// [`Policy`](crate::ErrorKind::Policy) if the team size is not 1 to 1024. Nothing has then been written.
     ///
     /// # Safety
     /// The function must stay within its arguments, write only those that are writable, and be free

@@ -10,9 +10,10 @@ use crate::{
 /// It seals [`VectorReducer`]. Some tuples are sealed already, as shapes.
 pub trait OnDevice {}
 
-/// What [`Cuda::reduce`] takes: [`Sum`], [`Min`], [`Max`], [`MinLoc`], [`MaxLoc`] or a tuple of such. Sealed.
+/// A `VectorReducer` is a reducer that [`Cuda::reduce`] takes: [`Sum`], [`Min`], [`Max`], [`MinLoc`], [`MaxLoc`] or a tuple
+/// of them. That method has an example. Other crates cannot implement it.
 pub trait VectorReducer<T>: OnDevice {
-    /// One element, an element and its place, or a tuple of such.
+    /// This is the type of the result: a number, a number and its place, or a tuple of those.
     type Output;
     #[doc(hidden)]
     fn reduce_on(&self, cuda: &Cuda, input: Vector<T>) -> Result<Self::Output>
@@ -20,7 +21,8 @@ pub trait VectorReducer<T>: OnDevice {
         T: Element;
 }
 
-/// A reducer whose result is one element, so that [`Cuda::scan`] takes it too: [`Sum`], [`Min`] or [`Max`]. Sealed.
+/// A `DeviceReducer` is a reducer whose result is one number, so that [`Cuda::scan`] takes it too: [`Sum`], [`Min`] or
+/// [`Max`]. [`Cuda::reduce`] has an example. Other crates cannot implement it.
 pub trait DeviceReducer<T>: ScanReducer<T> + VectorReducer<T, Output = T> {}
 
 type Vector<'a, T> = View<'a, T, Static<1>, Device>;
@@ -73,9 +75,15 @@ tuples! {
 }
 
 impl Cuda {
-    /// Combines all elements of `input` by a fixed tree, and waits for the result. A place counts the elements in
-    /// row-major order. Each reducer of a tuple reads the elements anew.
+    /// Combines the entries of all items of `input` into one result, in a fixed order, and waits for it. A place counts the
+    /// entries in row-major order. Each reducer of a tuple reads the entries anew.
     ///
+    /// # Errors
+    /// It fails with [`Strides`](crate::ErrorKind::Strides) if the view cannot be reshaped to a vector, with
+    /// [`Argument`](crate::ErrorKind::Argument) if it is conjugated, and with [`WrongDevice`](crate::ErrorKind::WrongDevice)
+    /// if it is on another device.
+    ///
+    /// # Example
     /// ```no_run
     /// use teamblas::{Array, Cuda, Max, MinLoc, Scan, Sum};
     ///
@@ -87,9 +95,6 @@ impl Cuda {
     /// assert_eq!(gpu.reduce((Sum, MinLoc), lengths.view())?, (5, (0, 1)));
     /// # Ok::<(), teamblas::Error>(())
     /// ```
-    ///
-    /// # Errors
-    /// If the view is conjugated or cannot be reshaped to a vector, or is on another device.
     pub fn reduce<T: Element, R: VectorReducer<T>>(
         &self,
         reducer: R,
@@ -98,11 +103,8 @@ impl Cuda {
         reducer.reduce_on(self, input.reshape([input.len()])?)
     }
 
-    /// Queues a scan of the elements of `input`, in row-major order, into `output`. The bits are the
-    /// same on every run. [`reduce`](Self::reduce) has an example.
-    ///
-    /// # Errors
-    /// As for [`reduce`](Self::reduce), or if the lengths differ. Nothing has then been written.
+    /// Queues [`scan`](crate::scan()) on this GPU, and fails as that function does. The bits are the same on every run.
+    /// [`reduce`](Self::reduce) has an example.
     pub fn scan<T: Element, R: DeviceReducer<T>>(
         &self,
         reducer: R,

@@ -8,9 +8,12 @@ use crate::reducer::{Sum, tree};
 use crate::view::{Layout, Rank};
 use crate::{MatrixRank, Scalar, View, ViewMut};
 
+/// These methods work entry by entry on single vectors or matrices. Each fails with
+/// [`BatchCount`](crate::ErrorKind::BatchCount) if an operand has a batch axis, with [`Rank`](crate::ErrorKind::Rank) if it
+/// has more than two axes, and with [`Shape`](crate::ErrorKind::Shape) if the operands differ in size.
 impl Team {
-    /// The sum of the products of corresponding entries. Pass `x.conj()` for a Hermitian product.
-    /// [`Team::serial`] has an example.
+    /// Returns the sum of the products of corresponding entries of two items of one size. Pass `x.conj()` for a Hermitian
+    /// product. [`Team::serial`] has an example.
     pub fn dot<T: Scalar>(
         &self,
         x: View<'_, T, impl MatrixRank>,
@@ -26,19 +29,20 @@ impl Team {
         })
     }
 
-    /// `y = alpha * x + y`. With `alpha = 0`, x is not read.
+    /// Computes `y = alpha * x + y` for two items of one size. With `alpha = 0`, x is not read.
     ///
     /// ```
-    /// # use teamblas::{Cpu, Team, View, ViewMut};
-    /// let (team, x, mut data) = (Team::serial(&Cpu::new()), View::new(&[1.0, 2.0], [2])?, [0.0; 2]);
-    /// let mut y = ViewMut::new(&mut data, [2])?;
-    /// team.copy(x, y.view_mut())?;
-    /// team.scale(3.0, y.view_mut())?;
-    /// team.axpy(2.0, x, y.view_mut())?;
-    /// assert_eq!(y.view().to_vec()?, [5.0, 10.0]);
-    /// team.hadamard(1.0, x, x, -1.0, y)?;
-    /// assert_eq!(data, [-4.0, -6.0]);
-    /// # Ok::<(), teamblas::Error>(())
+    /// # use teamblas::*;
+    /// let mut y = [0.0; 4];
+    /// let items = (View::new(&[1.0, 2.0, 3.0, 4.0], (2, [2]))?, ViewMut::new(&mut y, (2, [2]))?);
+    /// for_each_team(&Cpu::new(), 2, items, |team, (x, mut y)| {
+    ///     team.copy(x, y.view_mut())?;
+    ///     team.scale(3.0, y.view_mut())?;
+    ///     team.axpy(2.0, x, y.view_mut())?;
+    ///     team.hadamard(1.0, x, x, -1.0, y) // x² - 5 x
+    /// })?;
+    /// assert_eq!(y, [-4.0, -6.0, -6.0, -4.0]);
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn axpy<T: Scalar>(
         &self,
@@ -54,7 +58,8 @@ impl Team {
         Ok(())
     }
 
-    /// `x = alpha * x`. With `alpha = 0`, x becomes zero whatever it held.
+    /// Computes `x = alpha * x` for one item. With `alpha = 0`, x becomes zero whatever it held. [`axpy`](Self::axpy) has an
+    /// example.
     pub fn scale<T: Scalar>(&self, alpha: T, x: ViewMut<'_, T, impl MatrixRank>) -> Result<()> {
         let walk = walk("scale", [Given::write("x", &x)])?;
         // SAFETY: the views are borrowed, and the first is writable.
@@ -62,7 +67,8 @@ impl Team {
         Ok(())
     }
 
-    /// `y = x`. Transpose or conjugate through the view.
+    /// Copies the item x to y, which has the same size. Transpose or conjugate through the view. [`axpy`](Self::axpy) has an
+    /// example.
     pub fn copy<T: Scalar>(
         &self,
         x: View<'_, T, impl MatrixRank>,
@@ -74,8 +80,8 @@ impl Team {
         Ok(())
     }
 
-    /// The elementwise product: `c = alpha * a * b + beta * c` for each entry. A term whose factor
-    /// is 0 is left out, whatever its entries hold.
+    /// Computes `c = alpha * a * b + beta * c` entry by entry, for three items of one size. A term whose factor is 0 is left
+    /// out, whatever its entries hold. [`axpy`](Self::axpy) has an example.
     pub fn hadamard<T: Scalar>(
         &self,
         alpha: T,

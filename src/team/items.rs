@@ -15,7 +15,8 @@ mod private {
     pub trait Sealed {}
 }
 
-/// Data of which a closure gets one part for each index. Sealed.
+/// `Items` is the data that [`for_each_team`](crate::for_each_team()) or [`parallel_for`](crate::parallel_for()) deals out,
+/// so that each call of a closure gets its own part. Both functions have examples.
 ///
 /// | Passed | The closure gets for index `i` |
 /// | --- | --- |
@@ -24,8 +25,11 @@ mod private {
 /// | a [`View`] with none | all of it |
 /// | [`Scratch`] | a [`ViewMut`] that no other running call has |
 /// | a tuple of up to 12 of these, or `()` | a tuple of their parts |
+///
+/// A [`ViewMut`] with no batch axes is refused with [`BatchCount`](crate::ErrorKind::BatchCount). Other crates cannot
+/// implement it.
 pub trait Items: Sealed {
-    /// The part for one index.
+    /// This is the part that the closure gets for one index.
     type Item<'i>;
 
     /// All of it, in a form that threads can share.

@@ -7,7 +7,21 @@ use super::items::{Items, Locals, share};
 use super::{RangePolicy, Team};
 use crate::{Cpu, Error, Schedule};
 
-/// How many teams there are, and how large. A plain number converts to one.
+/// A `TeamPolicy` says how many teams there are, and how many threads each has. A plain number converts to that many teams
+/// of the default size.
+///
+/// All the teams together are called the *league*, which has one team for each item.
+///
+/// ```
+/// # use teamblas::*;
+/// let (policy, mut seen) = (TeamPolicy::new(3).team_size(2).schedule(Schedule::Dynamic), [(0, 0); 3]);
+/// for_each_team(&Cpu::new(), policy, &mut seen[..], |team, own| {
+///     *own = (team.index(), team.size());
+///     Ok::<(), Error>(())
+/// })?;
+/// assert_eq!(seen, [(0, 2), (1, 2), (2, 2)]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct TeamPolicy {
     pub(super) league: usize,
@@ -23,24 +37,25 @@ pub(super) enum TeamSize {
 }
 
 impl TeamPolicy {
-    /// One team for each of `league` items. On the CPU a team is one thread; on CUDA its size is
+    /// Asks for one team for each of `league` items. On the CPU a team is then one thread, and on CUDA its size is
     /// automatic.
     pub fn new(league: usize) -> Self {
         Self { league, size: TeamSize::Default, schedule: Schedule::Static }
     }
 
-    /// Teams of `size` threads, which must not be 0. The CPU uses as many of those as its pool has.
+    /// Asks for teams of `size` threads. The CPU uses as many of those as its pool has. A size of 0 makes the launch fail
+    /// with [`Policy`](crate::ErrorKind::Policy).
     pub fn team_size(self, size: usize) -> Self {
         Self { size: TeamSize::Exactly(size), ..self }
     }
 
-    /// On the CPU, teams as large as it takes to give every thread work. On CUDA, a size to suit the
-    /// largest item.
+    /// Leaves the size of the teams to the executor. The CPU makes them as large as it takes to give every thread work, and
+    /// CUDA picks a size to suit the largest item.
     pub fn auto_team_size(self) -> Self {
         Self { size: TeamSize::Automatic, ..self }
     }
 
-    /// How the CPU deals items to teams.
+    /// Sets how the CPU deals items to teams. The default is [`Schedule::Static`].
     pub fn schedule(self, schedule: Schedule) -> Self {
         Self { schedule, ..self }
     }
@@ -52,15 +67,19 @@ impl From<usize> for TeamPolicy {
     }
 }
 
-/// Calls `body` once for each index of the league, with a [`Team`] and that index's part of `items`.
+/// Calls `body` once for each item, with a [`Team`] and that item's part of `items`. `policy` is the number of items, or a
+/// [`TeamPolicy`], and [`Items`] says how the data is dealt out.
 ///
 /// The closure runs on one thread. The team's other members join in each of its operations, which
 /// have finished when they return, so there are no barriers to place.
 ///
 /// # Errors
-/// If a member of `items` does not have one part for each team, the team size is 0, or there is no memory for
-/// even one team's scratch; nothing has then run. Otherwise the error of the lowest index at which `body` failed: all below it have run,
-/// and any above it may have. A panic in `body` is passed on once the other threads have finished.
+/// It fails with [`BatchCount`](crate::ErrorKind::BatchCount) if a member of `items` does not have one part for each team,
+/// with [`Policy`](crate::ErrorKind::Policy) if the team size is 0, and with [`OutOfMemory`](crate::ErrorKind::OutOfMemory)
+/// if there is no room for even one team's scratch. Nothing has then run.
+///
+/// Otherwise it returns the error of the lowest index at which `body` failed: all below it have run, and any above it may
+/// have. A panic in `body` is passed on once the other threads have finished.
 ///
 /// # Example
 /// ```

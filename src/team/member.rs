@@ -7,12 +7,27 @@ use super::products::Recent;
 use super::{Items, RangePolicy, parallel_for, parallel_reduce, parallel_scan};
 use crate::{Cpu, Reducer, Result, Scan};
 
-/// The threads that work on one item.
+/// A `Team` is the CPU threads that work on one item together. Its methods are the batch calls for that item.
 ///
 /// [`for_each_team`](crate::for_each_team) lends one to its closure, and [`Team::serial`] makes one
 /// for a loop of your own. Each operation takes items of rank 0, 1 or 2, static or dynamic, and
 /// checks them before it writes. It is shared among the members if there is enough work, has
 /// finished when it returns, and gives the same bits for every team size.
+///
+/// # Solvers
+/// A solver's method returns the same [`Status`](crate::Status) as its batch function, in which the team's item is number 0.
+/// So the closure can deal with a failure at once.
+///
+/// ```
+/// # use teamblas::*;
+/// // Invert each matrix, or clear it if it is singular.
+/// let mut a = [2.0, 0.0, 0.0, 4.0, 1.0, 2.0, 2.0, 4.0];
+/// for_each_team(&Cpu::new(), 2, ViewMut::new(&mut a, (2, [2, 2]))?, |team, mut a| {
+///     team.invert(a.view_mut())?.check().or_else(|_| team.scale(0.0, a))
+/// })?;
+/// assert_eq!(a, [0.5, 0.0, 0.0, 0.25, 0.0, 0.0, 0.0, 0.0]);
+/// # Ok::<(), Error>(())
+/// ```
 pub struct Team {
     /// Held to the team's size.
     pub(crate) cpu: Cpu,
@@ -26,7 +41,8 @@ impl Team {
         Self { cpu: cpu.for_team(size), index: 0, size, recent: RefCell::default() }
     }
 
-    /// The calling thread alone. Make it outside your loop, since it remembers recent plans.
+    /// Makes a team of the calling thread alone. Make it outside your loop, since it remembers the plans of its recent
+    /// products.
     ///
     /// ```
     /// use teamblas::{Cpu, Team, View};
@@ -41,17 +57,18 @@ impl Team {
         Self::new(cpu, 1)
     }
 
-    /// This team's place in the league.
+    /// Returns the index of the item that this team is working on, which is 0 for a [`serial`](Self::serial) team.
+    /// [`TeamPolicy`](crate::TeamPolicy) has an example.
     pub fn index(&self) -> usize {
         self.index
     }
 
-    /// The size that was asked for or chosen.
+    /// Returns the number of threads that was asked for or chosen, which may be more than the pool has.
     pub fn size(&self) -> usize {
         self.size
     }
 
-    /// [`parallel_for`] on the members of this team.
+    /// Calls `body` for each index of a range, on this team's threads. It works and fails as [`parallel_for`] does.
     ///
     /// ```
     /// use teamblas::{Array, Cpu, Scan, Sum, TeamPolicy, for_each_team};
@@ -76,7 +93,8 @@ impl Team {
         parallel_for(&self.cpu, policy, items, body)
     }
 
-    /// [`parallel_reduce`] on the members of this team.
+    /// Combines `value(i)` over a range on this team's threads, as [`parallel_reduce`] does. [`Team::parallel_for`] has an
+    /// example.
     pub fn parallel_reduce<T: Send>(
         &self,
         policy: impl Into<RangePolicy>,
@@ -86,7 +104,8 @@ impl Team {
         parallel_reduce(&self.cpu, policy, reducer, value)
     }
 
-    /// [`parallel_scan`] on the members of this team.
+    /// Writes running results to `output` on this team's threads, and returns the total. It works and fails as
+    /// [`parallel_scan`] does. [`Team::parallel_for`] has an example.
     pub fn parallel_scan<T: Clone + Send + Sync>(
         &self,
         policy: impl Into<RangePolicy>,

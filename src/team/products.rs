@@ -18,8 +18,8 @@ pub(super) struct Recent {
 }
 
 impl Team {
-    /// `C = alpha * A * B + beta * C`, by the rules of the batch level's [`gemm`](crate::gemm).
-    /// [`for_each_team`](crate::for_each_team) has an example.
+    /// Computes `C = alpha * A * B + beta * C` on this team's threads, with the shapes and the errors of
+    /// [`gemm`](crate::gemm()). [`for_each_team`](crate::for_each_team()) has an example.
     #[inline(always)]
     pub fn gemm<T: Number>(
         &self,
@@ -32,14 +32,16 @@ impl Team {
         self.multiply(&GEMM, alpha, a, b, beta, c)
     }
 
-    /// `y = alpha * A * x + beta * y`, by the rules of the batch level's [`gemv`](crate::gemv).
+    /// Computes `y = alpha * A * x + beta * y` on this team's threads, with the shapes and the errors of
+    /// [`gemv`](crate::gemv()).
     ///
     /// ```
-    /// # use teamblas::{Cpu, Team, View, ViewMut};
-    /// let (a, x, mut y) = (View::new(&[1.0, 2.0], [1, 2])?, View::new(&[3.0, 4.0], [2])?, [0.0]);
-    /// Team::serial(&Cpu::new()).gemv(1.0, a, x, 0.0, ViewMut::new(&mut y, [1])?)?;
-    /// assert_eq!(y, [11.0]);
-    /// # Ok::<(), teamblas::Error>(())
+    /// # use teamblas::*;
+    /// let (a, mut y) = (View::new(&[1.0, 2.0], [1, 2])?, [0.0; 2]);
+    /// let items = (View::new(&[3.0, 4.0, 1.0, 1.0], (2, [2]))?, ViewMut::new(&mut y, (2, [1]))?);
+    /// for_each_team(&Cpu::new(), 2, items, |team, (x, y)| team.gemv(1.0, a, x, 0.0, y))?;
+    /// assert_eq!(y, [11.0, 3.0]);
+    /// # Ok::<(), Error>(())
     /// ```
     #[inline(always)]
     pub fn gemv<T: Number>(
@@ -107,12 +109,16 @@ impl Team {
 }
 
 impl Team {
-    /// The Euclidean or Frobenius norm of one item, with no overflow or underflow on the way.
+    /// Returns the Euclidean norm of one vector, or the Frobenius norm of one matrix, with no overflow or underflow on the
+    /// way. It fails with [`BatchCount`](crate::ErrorKind::BatchCount) if `x` has a batch axis.
     ///
     /// ```
-    /// # use teamblas::{Cpu, Team, View};
-    /// assert_eq!(Team::serial(&Cpu::new()).norm(View::new(&[0.0, -1e200_f64], [2])?)?, 1e200);
-    /// # Ok::<(), teamblas::Error>(())
+    /// # use teamblas::*;
+    /// let mut lengths = [0.0; 2];
+    /// let items = (View::new(&[3.0, 4.0, 0.0, -1e200], (2, [2]))?, &mut lengths[..]);
+    /// for_each_team(&Cpu::new(), 2, items, |team, (x, length)| team.norm::<f64>(x).map(|norm| *length = norm))?;
+    /// assert_eq!(lengths, [5.0, 1e200]);
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn norm<T: Scalar>(&self, x: View<'_, T, impl MatrixRank>) -> Result<T::Real> {
         let mut result = [T::Real::ZERO];
@@ -120,7 +126,8 @@ impl Team {
         Ok(result[0])
     }
 
-    /// [`rank_one_update`](crate::rank_one_update) on this team.
+    /// Computes `A = alpha * x * yᵀ + A` on this team's threads, with the shapes and the errors of
+    /// [`rank_one_update`](crate::rank_one_update()). It is called as [`gemv`](Self::gemv) is in its example.
     #[inline]
     pub fn rank_one_update<T: Scalar>(
         &self,
@@ -132,7 +139,8 @@ impl Team {
         crate::rank_one_update(&self.cpu, alpha, x, y, a)
     }
 
-    /// [`integrate`](crate::integrate) on this team.
+    /// Computes `C = alpha * A * diag(weights) * Bᵀ + beta * C` on this team's threads, with the shapes and the errors of
+    /// [`integrate`](crate::integrate()). It is called as [`gemv`](Self::gemv) is in its example.
     #[inline]
     pub fn integrate<T: Scalar>(
         &self,

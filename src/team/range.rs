@@ -8,9 +8,16 @@ use crate::error::{Result, ensure};
 use crate::reducer::{Reducer, Scan, tree};
 use crate::{Cpu, Schedule};
 
-/// A range of indices, and how threads share it. A plain `begin..end` converts to one.
+/// A `RangePolicy` is a range of indices, together with how threads share it. A plain `begin..end` converts to one.
 ///
 /// Neither the schedule nor the chunk size changes a bit of any result.
+///
+/// ```
+/// use teamblas::{Cpu, RangePolicy, Schedule, Sum, parallel_reduce};
+///
+/// let policy = RangePolicy::new(0..100).schedule(Schedule::Dynamic).chunk(16);
+/// assert_eq!(parallel_reduce(&Cpu::new(), policy, Sum, |i| i), 4950);
+/// ```
 #[derive(Clone, Debug)]
 pub struct RangePolicy {
     range: Range<usize>,
@@ -26,18 +33,18 @@ const MAX_PARTIAL_RESULTS: usize = 1 << 14;
 const SCAN_BLOCK: usize = 256;
 
 impl RangePolicy {
-    /// A static schedule that gives each thread one run of `range`.
+    /// Makes a policy that gives each thread one contiguous part of `range`.
     pub fn new(range: Range<usize>) -> Self {
         Self { range, schedule: Schedule::Static, chunk: None }
     }
 
-    /// How chunks are dealt to threads.
+    /// Sets how chunks are dealt to threads. The default is [`Schedule::Static`].
     pub fn schedule(self, schedule: Schedule) -> Self {
         Self { schedule, ..self }
     }
 
-    /// The indices that a thread takes at a time; 0 leaves it to the schedule. A range of one chunk
-    /// runs on the calling thread. Reductions and scans may round it up.
+    /// Sets how many indices a thread takes at a time; 0 leaves it to the schedule. A range of one chunk runs on the calling
+    /// thread. Reductions and scans may round it up.
     pub fn chunk(self, chunk: usize) -> Self {
         Self { chunk: Some(chunk).filter(|&chunk| chunk > 0), ..self }
     }
@@ -74,11 +81,13 @@ impl From<Range<usize>> for RangePolicy {
     }
 }
 
-/// Calls `body` for each index, with that index's part of `items`.
+/// Calls `body` in parallel for each index of a range, with that index's part of `items`. [`Items`] says how the data is
+/// dealt out.
 ///
 /// # Errors
-/// If a member of `items` has fewer parts than the range's end, or there is no memory for even one
-/// thread's scratch. Nothing has then run.
+/// It fails with [`BatchCount`](crate::ErrorKind::BatchCount) if a member of `items` has fewer parts than the range's end,
+/// and with [`OutOfMemory`](crate::ErrorKind::OutOfMemory) if there is no room for even one thread's scratch. Nothing has
+/// then run.
 ///
 /// # Example
 /// ```
@@ -110,7 +119,8 @@ pub fn parallel_for<I: Items>(
     Ok(())
 }
 
-/// Combines `value(i)` over the range, pairwise. The bits are the same for every thread count.
+/// Combines `value(i)` over a range in parallel, pairwise. The bits are the same for every thread count, and an empty range
+/// gives the reducer's identity.
 ///
 /// ```
 /// use teamblas::{Cpu, Max, MinLoc, Sum, parallel_reduce};
@@ -152,7 +162,7 @@ pub fn parallel_reduce<T: Send>(
 /// `value` is called once for each index. The bits are the same for every thread count.
 ///
 /// # Errors
-/// If `output` is shorter than the range's end. Nothing has then run.
+/// It fails with [`Shape`](crate::ErrorKind::Shape) if `output` is shorter than the range's end. Nothing has then run.
 ///
 /// # Example
 /// ```

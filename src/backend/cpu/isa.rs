@@ -3,22 +3,30 @@
 use std::fmt;
 use std::sync::LazyLock;
 
-/// An instruction set that [`Cpu`](crate::Cpu) has kernels for.
+/// An `Isa` is an instruction set that [`Cpu`](crate::Cpu) has kernels for.
+///
+/// ```
+/// use teamblas::{Cpu, Isa};
+///
+/// assert!(Isa::Portable.is_supported() && Cpu::new().isa().is_supported());
+/// assert_eq!(Cpu::new().with_isa(Isa::Portable)?.isa(), Isa::Portable);
+/// # Ok::<(), teamblas::Error>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Isa {
-    /// x86-64 with AVX-512 F, VL and DQ.
+    /// The kernels need an x86-64 processor with AVX-512 F, VL and DQ.
     Avx512,
-    /// x86-64 with AVX2 and FMA.
+    /// The kernels need an x86-64 processor with AVX2 and FMA.
     Avx2,
-    /// AArch64.
+    /// The kernels need an AArch64 processor.
     Neon,
-    /// Plain Rust, for any processor.
+    /// The kernels are plain Rust, and run on any processor.
     Portable,
 }
 
 impl Isa {
-    /// Whether this processor can run it.
+    /// Returns whether this processor has the instruction set.
     pub fn is_supported(self) -> bool {
         match self {
             #[cfg(target_arch = "x86_64")]

@@ -35,7 +35,7 @@ use crate::scalar::Element;
 use crate::sealed::Sealed;
 use crate::view::{Host, HostBuffer};
 
-/// The executor for host memory: SIMD within a core, Rayon across cores.
+/// `Cpu` is the executor for host memory. It uses SIMD vectors within a core, and Rayon's threads across cores.
 ///
 /// A batch with too little work to repay waking other threads runs on the calling thread.
 ///
@@ -58,8 +58,8 @@ pub struct Cpu {
 }
 
 impl Cpu {
-    /// Uses the best instruction set of this processor, and the Rayon pool that each call is made
-    /// in, which outside any is the global one.
+    /// Makes an executor that uses the best instruction set of this processor, and the Rayon pool that each call is made in.
+    /// Outside any pool, that is the global one.
     ///
     /// If that pool cannot start its threads, calls run on the calling thread. In the child of a `fork`,
     /// where the parent's threads do not exist, they run in a new pool.
@@ -68,13 +68,13 @@ impl Cpu {
         Self { isa: Isa::best(), pool: None, team_size: None }
     }
 
-    /// Uses `pool`, wherever it is called from.
+    /// Makes this executor run on the threads of `pool`, wherever it is called from. [`Cpu`] has an example.
     pub fn with_pool(self, pool: impl Into<Arc<ThreadPool>>) -> Self {
         Self { pool: Some(pool::GivenPool::new(pool.into())), ..self }
     }
 
-    /// Uses `isa`, or fails if this processor lacks it. faer still makes its own choice for large
-    /// items.
+    /// Makes this executor use the instruction set `isa`. It fails with [`UnsupportedIsa`](crate::ErrorKind::UnsupportedIsa)
+    /// if this processor lacks it. Large items go to the crate faer, which still makes its own choice.
     pub fn with_isa(self, isa: Isa) -> Result<Self> {
         ensure!(isa.is_supported(), UnsupportedIsa, "this processor does not support {isa}");
         Ok(Self { isa, ..self })
@@ -85,7 +85,7 @@ impl Cpu {
         Self { isa: Isa::Portable, pool: None, team_size: Some(1) }
     }
 
-    /// The instruction set in use.
+    /// Returns the instruction set that this executor uses.
     pub fn isa(&self) -> Isa {
         self.isa
     }

@@ -8,14 +8,15 @@ use rayon::prelude::*;
 use super::pool::{GivenPool, Venue};
 use super::{Cpu, limits};
 
-/// How tasks are dealt to threads.
+/// A `Schedule` says how the CPU deals tasks, such as items or chunks of a range, to its threads.
+/// [`RangePolicy`](crate::RangePolicy) has an example.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Schedule {
-    /// In turn, before any is begun. This costs least, if all take about as long.
+    /// The tasks are dealt in turn, before any is begun. This costs least if all take about as long.
     #[default]
     Static,
-    /// Each thread takes the next when it is free.
+    /// Each thread takes the next task when it is free.
     Dynamic,
 }
 

@@ -22,7 +22,8 @@ use super::memory::{self, Allocation, Origin};
 use super::stream::Stream;
 use crate::error::{Error, Result, ensure, error};
 
-/// Calls that [`Cuda::capture`] recorded, to be queued again at the cost of one launch.
+/// A `Graph` holds the calls that [`Cuda::capture`] recorded, so that they can be queued again at the cost of one launch.
+/// That method has an example.
 ///
 /// It keeps alive the arrays that they use, and works on whatever those hold when it is launched.
 pub struct Graph {
@@ -181,9 +182,9 @@ impl Cuda {
     /// cleared at each launch, and a [`Status`](crate::Status) that it keeps tells of the latest launch.
     ///
     /// # Errors
-    /// The error of `calls`. Within it, these fail with [`Capture`](crate::ErrorKind::Capture): reading a
-    /// result or a status, uploading to an existing array, using another stream or a
-    /// [`Borrowed`](crate::Borrowed) buffer, and capturing or launching a graph.
+    /// It returns any error of `calls`. Within that closure, these fail with [`Capture`](crate::ErrorKind::Capture): reading
+    /// a result or a status, uploading to an existing array, using another stream or a [`Borrowed`](crate::Borrowed) buffer,
+    /// and capturing or launching a graph.
     ///
     /// # Example
     /// ```no_run
@@ -213,7 +214,8 @@ impl Cuda {
 }
 
 impl Graph {
-    /// Queues the recorded calls on the stream that captured them.
+    /// Queues the recorded calls on the stream that captured them. It fails with [`Capture`](crate::ErrorKind::Capture)
+    /// while a graph is being captured, and with [`Cuda`](crate::ErrorKind::Cuda) if the driver refuses the launch.
     pub fn launch(&self) -> Result<()> {
         refuse_in_capture("launch a graph")?;
         let _entered = self.stream.enter_to("launch a graph")?;

@@ -15,7 +15,8 @@ use crate::scalar::Element;
 use crate::sealed::Sealed;
 use crate::view::{Layout, Memory};
 
-/// The memory of a GPU, for [`Cuda`](crate::Cuda).
+/// `Device` stands for the memory of a GPU, on which [`Cuda`](crate::Cuda) works. The arrays in that type's example lie in
+/// it.
 #[derive(Clone, Copy, Debug)]
 pub enum Device {}
 

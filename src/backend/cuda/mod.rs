@@ -53,7 +53,7 @@ use crate::ir::ChainGraph;
 use crate::scalar::{Element, with_scalar};
 use crate::sealed::Sealed;
 
-/// The executor for one stream of one NVIDIA GPU.
+/// `Cuda` is the executor for one *stream* of one NVIDIA GPU, which is a queue of work that runs in order.
 ///
 /// Operations are queued on the stream and return at once; their data stays on the device. The
 /// first use of a shape compiles its kernel. Clones share the stream. Calls work from any thread, and leave
@@ -123,7 +123,14 @@ impl Gpu {
     }
 }
 
-/// Settings for [`Cuda::with_options`].
+/// `CudaOptions` holds the settings for [`Cuda::with_options`] and [`Cuda::on_stream`].
+///
+/// ```no_run
+/// # use teamblas::*;
+/// let gpu = Cuda::with_options(0, CudaOptions::default().cache_dir(None).cublas(false))?;
+/// assert_eq!(Array::<f64, _, _>::zeros(&gpu, (2, [3]))?.to_vec()?, [0.0; 6]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct CudaOptions {
     cache_dir: Option<PathBuf>,
@@ -139,7 +146,7 @@ impl Default for CudaOptions {
 }
 
 impl CudaOptions {
-    /// The folder that keeps compiled kernels between runs, or `None` to keep none.
+    /// Sets the folder that keeps compiled kernels between runs. With `None`, none are kept.
     ///
     /// The default is `$TEAMBLAS_CACHE_DIR` (none if that is empty), or else `teamblas` in the
     /// user's cache folder. Its files are run on the GPU, so only trusted users may write to it.
@@ -147,8 +154,8 @@ impl CudaOptions {
         Self { cache_dir, ..self }
     }
 
-    /// Whether items too large for shared memory may go to cuBLAS where it loads, as they do by
-    /// default. Otherwise they take our tiled kernel.
+    /// Sets whether items too large for shared memory may go to cuBLAS where it loads, as they do by default. Otherwise they
+    /// take this crate's tiled kernel.
     pub fn cublas(self, cublas: bool) -> Self {
         Self { cublas, ..self }
     }
@@ -158,9 +165,9 @@ impl Cuda {
     /// Opens a new stream on device number `ordinal`, counted from 0.
     ///
     /// # Errors
-    /// [`NoDriver`](crate::ErrorKind::NoDriver), [`NoDevice`](crate::ErrorKind::NoDevice) or
-    /// [`NoNvrtc`](crate::ErrorKind::NoNvrtc), if that is missing, or if the versions of the driver and NVRTC
-    /// do not suit. The message gives the cure. Nothing falls back to the CPU.
+    /// It fails with [`NoDriver`](crate::ErrorKind::NoDriver), [`NoDevice`](crate::ErrorKind::NoDevice) or
+    /// [`NoNvrtc`](crate::ErrorKind::NoNvrtc) if the driver, the device or CUDA's run-time compiler NVRTC is missing, or if
+    /// the versions of the driver and NVRTC do not suit. The message gives the cure. Nothing falls back to the CPU.
     ///
     /// NVRTC is taken from `$TEAMBLAS_NVRTC` if that is set, and otherwise from the loader's path. The variable
     /// names the library, its folder, or an environment of Python or conda that it is installed in.
@@ -168,12 +175,14 @@ impl Cuda {
         Self::with_options(ordinal, CudaOptions::default())
     }
 
-    /// The devices that this process can see, or [`NoDriver`](crate::ErrorKind::NoDriver).
+    /// Returns the number of devices that this process can see. It fails with [`NoDriver`](crate::ErrorKind::NoDriver) if
+    /// there is no CUDA driver.
     pub fn device_count() -> Result<usize> {
         driver::device_count()
     }
 
-    /// As [`new`](Self::new), with other settings than the default.
+    /// Opens a new stream with other settings than the default, and fails as [`new`](Self::new) does. [`CudaOptions`] has an
+    /// example.
     pub fn with_options(ordinal: usize, options: CudaOptions) -> Result<Self> {
         let context = context::open(ordinal)?;
         // If this fails it closes the context, which cudarc does by making it current.
@@ -181,18 +190,19 @@ impl Cuda {
         Self::on_new_stream(Gpu::new(&context, options)?)
     }
 
-    /// Queues on a stream of the application's own, in its context, so that the work of both is in order.
-    /// [`borrow`](Self::borrow) has an example.
+    /// Makes an executor that queues on a stream of the application's own, in its context, so that the work of both is in
+    /// order. [`borrow`](Self::borrow) has an example.
     ///
     /// # Errors
-    /// As for [`new`](Self::new), or for the per-thread default stream, which is not one stream.
+    /// It fails as [`new`](Self::new) does, and with [`Argument`](crate::ErrorKind::Argument) for the per-thread default
+    /// stream, which is not one stream.
     pub fn on_stream(stream: &Arc<CudaStream>, options: CudaOptions) -> Result<Self> {
         let gpu = Gpu::new(stream.context(), options)?;
         Self::from_parts(Stream::shared(stream.clone(), &gpu.aside), gpu, Arc::default())
     }
 
-    /// The stream that it queues on, for the application's own kernels and events. If [`new`](Self::new) made
-    /// it, cudarc's event tracking is off in its context, so keep that context's buffers to one stream.
+    /// Returns the stream that this executor queues on, for the application's own kernels and events. If [`new`](Self::new)
+    /// made it, cudarc's event tracking is off in its context, so keep that context's buffers to one stream.
     pub fn stream(&self) -> &Arc<CudaStream> {
         self.0.stream.as_cudarc()
     }
@@ -259,10 +269,20 @@ impl Cuda {
         Allocation::foreign(&self.0.stream, Origin::Lent)
     }
 
-    /// An executor for another stream of the same device, with the same settings and kernels.
+    /// Makes an executor for another stream of the same device, with the same settings and kernels.
     ///
-    /// Work on different streams may overlap. An array can be used on any of them: a stream waits
-    /// for whatever others must first do to it.
+    /// Work on different streams may overlap. An array can be used on any of them: a stream waits for whatever others must
+    /// first do to it. It fails with [`Cuda`](crate::ErrorKind::Cuda) if the driver cannot make a stream.
+    ///
+    /// ```no_run
+    /// # use teamblas::*;
+    /// let first = Cuda::new(0)?;
+    /// let (second, mut x) = (first.new_stream()?, Array::from_slice(&first, &[1.0, 2.0], (2, []))?);
+    /// scale(&first, 2.0, x.view_mut())?;
+    /// scale(&second, 3.0, x.view_mut())?; // This waits for the first stream's work on x.
+    /// assert_eq!(x.to_vec()?, [6.0, 12.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn new_stream(&self) -> Result<Self> {
         let context = self.0.stream.context();
         if context.is_event_tracking() && !context.is_in_multi_stream_mode() {
@@ -273,7 +293,8 @@ impl Cuda {
         Self::on_new_stream(self.0.gpu.clone())
     }
 
-    /// The bytes of the device's memory that no process is using.
+    /// Returns the bytes of the device's memory that no process is using. It fails with [`Cuda`](crate::ErrorKind::Cuda) if
+    /// the driver does.
     pub fn free_memory(&self) -> Result<usize> {
         retired::collect();
         let _entered = self.enter()?;

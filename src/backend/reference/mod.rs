@@ -15,15 +15,24 @@ use crate::scalar::{C64, Element, Scalar, with_scalar};
 use crate::sealed::Sealed;
 use crate::view::{Axis, Host, HostBuffer};
 
-/// An executor of plain loops on the calling thread: slow, and easy to trust.
+/// `Reference` is an executor of plain loops on the calling thread. It is slow but easy to trust, so use it to check the
+/// others.
 ///
 /// Its solvers and [`norm`](crate::norm) are the portable code of [`Cpu`], so they are no independent check of that.
+///
+/// ```
+/// # use teamblas::*;
+/// let (a, mut squares) = (View::new(&[1.0, 1.0, 0.0, 1.0, 2.0, 0.0, 0.0, 3.0], (2, [2, 2]))?, [0.0; 8]);
+/// gemm(&Reference::new(), 1.0, a, a, 0.0, ViewMut::new(&mut squares, (2, [2, 2]))?)?;
+/// assert_eq!(squares, [1.0, 2.0, 0.0, 1.0, 4.0, 0.0, 0.0, 9.0]);
+/// # Ok::<(), Error>(())
+/// ```
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct Reference;
 
 impl Reference {
-    /// The reference executor.
+    /// Makes the reference executor, which has no settings.
     pub fn new() -> Self {
         Self
     }
