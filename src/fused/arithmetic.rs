@@ -8,7 +8,17 @@ use crate::ir::{Function, Op};
 use crate::sealed::Sealed;
 use crate::{C32, C64, Ordered, Scalar};
 
-/// An operand of a pointwise step: an [`Item`], or a number that is compiled in. Sealed.
+/// A `Term` is an operand of a step that works entry by entry: an [`Item`], or a number that is compiled in. Other crates
+/// cannot implement it.
+///
+/// ```
+/// # use teamblas::*;
+/// let (chain, mut x) = (Chain::<f64>::new(), [-1.0, 3.0]);
+/// chain.update("x", [], |x| x.max(0.0) + x.min(x * x)); // The terms are a number and an item.
+/// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (2, []))?.into()])?;
+/// assert_eq!(x, [-1.0, 6.0]);
+/// # Ok::<(), Error>(())
+/// ```
 pub trait Term<'c, T: Scalar>: Sealed {
     #[doc(hidden)]
     fn into_item(self, chain: &'c Chain<T>) -> Item<'c, T>;
@@ -39,43 +49,44 @@ macro_rules! steps {
     )+};
 }
 
+/// These steps work entry by entry. The shapes of their operands [broadcast](Item#broadcasting), and `compile` fails with
+/// [`Shape`](crate::ErrorKind::Shape) if they do not.
 impl<'c, T: Scalar> Item<'c, T> {
     steps! {
-        /// 1 where the entries are equal, and otherwise 0.
+        /// Gives 1 where the entries are equal, and otherwise 0. [`select`](Self::select) has an example.
         pub fn equal(self, other) = compare Equal(self, other);
-        /// The magnitude of each entry.
+        /// Takes the magnitude of each entry. [`re`](Self::re) has an example.
         pub fn abs(self) = pointwise Abs(self);
     }
 
-    /// The real part of each entry.
+    /// Takes the real part of each entry.
     ///
     /// ```
-    /// use teamblas::{C64, Chain, Cpu, ViewMut};
-    ///
-    /// let (chain, mut z) = (Chain::<C64>::new(), [C64::new(3.0, 4.0)]);
+    /// # use teamblas::*;
+    /// let (chain, mut z) = (Chain::<C64>::new(), [C64::new(3.0, 4.0), C64::new(0.0, 2.0)]);
     /// chain.update("z", [], |z| z.conj() * z.abs() + z.re() * z.im());
-    /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut z, (1, []))?.into()])?;
-    /// assert_eq!(z, [C64::new(27.0, -20.0)]);
-    /// # Ok::<(), teamblas::Error>(())
+    /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut z, (2, []))?.into()])?;
+    /// assert_eq!(z, [C64::new(27.0, -20.0), C64::new(0.0, -4.0)]);
+    /// # Ok::<(), Error>(())
     /// ```
     #[track_caller]
     pub fn re(self) -> Self {
         self.of_complex("re", Op::RealPart, || Ok(self))
     }
 
-    /// The imaginary part of each entry, as a real number.
+    /// Takes the imaginary part of each entry, as a real number. [`re`](Self::re) has an example.
     #[track_caller]
     pub fn im(self) -> Self {
         self.of_complex("im", Op::ImaginaryPart, || self.filled(0.0))
     }
 
-    /// The complex conjugate of each entry.
+    /// Takes the complex conjugate of each entry. [`re`](Self::re) has an example.
     #[track_caller]
     pub fn conj(self) -> Self {
         self.of_complex("conj", Op::Conjugate, || Ok(self))
     }
 
-    /// Each entry to a whole power, by repeated multiplication.
+    /// Raises each entry to a whole power, by repeated multiplication. [`select`](Self::select) has an example.
     #[track_caller]
     pub fn powi(self, exponent: i32) -> Self {
         self.chain.attempt("powi", || {
@@ -105,11 +116,20 @@ impl<'c, T: Scalar> Item<'c, T> {
         self.chain.number(number).viewed(&self.shape(), vec![0; self.shape().len()])
     }
 
-    /// `then` where this item is not 0, and `otherwise` where it is. A NaN on the side that is
-    /// not chosen does not reach the result.
+    /// Gives `then` where this item is not 0, and `otherwise` where it is. A NaN on the side that is not chosen does not
+    /// reach the result.
     ///
     /// Both sides are computed for every item, so a solver that fails on the side that is not
     /// chosen still fails the item. With [`when`](Self::when) it does not.
+    ///
+    /// ```
+    /// # use teamblas::*;
+    /// let (chain, mut x) = (Chain::<f64>::new(), [0.0, 2.0]);
+    /// chain.update("x", [], |x| x.equal(0.0).select(1.0, x.powi(-2)));
+    /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (2, []))?.into()])?;
+    /// assert_eq!(x, [1.0, 0.25]);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn select(self, then: impl Term<'c, T>, otherwise: impl Term<'c, T>) -> Self {
         let chain = self.chain;
@@ -118,33 +138,41 @@ impl<'c, T: Scalar> Item<'c, T> {
     }
 }
 
-/// The steps for real numbers.
+/// These steps work entry by entry on real numbers. Their operands [broadcast](Item#broadcasting) too.
+///
+/// ```
+/// # use teamblas::*;
+/// let (chain, mut x) = (Chain::<f64>::new(), [-4.0, 9.0]);
+/// chain.update("x", [], |x| x.max(0.0).sqrt() + x.less(0.0));
+/// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (2, []))?.into()])?;
+/// assert_eq!(x, [1.0, 3.0]);
+/// # Ok::<(), Error>(())
+/// ```
 impl<'c, T: Scalar + Ordered> Item<'c, T> {
     steps! {
-        /// 1 where this item is less, and otherwise 0.
+        /// Gives 1 where this item is less than `other`, and otherwise 0.
         pub fn less(self, other) = compare Less(self, other);
-        /// 1 where this item is less or equal, and otherwise 0.
+        /// Gives 1 where this item is less than or equal to `other`, and otherwise 0.
         pub fn less_or_equal(self, other) = compare LessOrEqual(self, other);
-        /// 1 where this item is greater, and otherwise 0.
+        /// Gives 1 where this item is greater than `other`, and otherwise 0.
         pub fn greater(self, other) = compare Less(other, self);
-        /// 1 where this item is greater or equal, and otherwise 0.
+        /// Gives 1 where this item is greater than or equal to `other`, and otherwise 0.
         pub fn greater_or_equal(self, other) = compare LessOrEqual(other, self);
-        /// The lesser of each pair of entries, or NaN if either is.
+        /// Takes the lesser of each pair of entries, or NaN if either is NaN.
         pub fn min(self, other) = pointwise Min(self, other);
-        /// The greater of each pair of entries, or NaN if either is.
+        /// Takes the greater of each pair of entries, or NaN if either is NaN.
         pub fn max(self, other) = pointwise Max(self, other);
-        /// The square root of each entry.
+        /// Takes the square root of each entry. That of a negative entry is NaN.
         pub fn sqrt(self) = pointwise Sqrt(self);
-        /// `self * factor + addend`, rounded once. Written with `*` and `+`, it rounds twice.
+        /// Computes `self * factor + addend` with one rounding. Written with `*` and `+`, it rounds twice.
         ///
         /// ```
-        /// use teamblas::{Chain, Cpu, ViewMut};
-        ///
-        /// let (chain, mut x) = (Chain::<f64>::new(), [0.1]);
+        /// # use teamblas::*;
+        /// let (chain, mut x) = (Chain::<f64>::new(), [0.1, 0.5]);
         /// chain.update("x", [], |x| x.mul_add(10.0, -1.0));
-        /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (1, []))?.into()])?;
-        /// assert_eq!(x, [0.1_f64.mul_add(10.0, -1.0)]);
-        /// # Ok::<(), teamblas::Error>(())
+        /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (2, []))?.into()])?;
+        /// assert_eq!(x, [0.1_f64.mul_add(10.0, -1.0), 4.0]);
+        /// # Ok::<(), Error>(())
         /// ```
         pub fn mul_add(self, factor, addend) = pointwise MulAdd(self, factor, addend);
     }
@@ -161,66 +189,66 @@ macro_rules! functions {
     )+};
 }
 
-/// The functions of real numbers. Each is within 2 units in the last place, and has the special values of the standard
-/// library's.
+/// These steps are the functions of real numbers, and work entry by entry. Each is within 2 units in the last place, and has
+/// the special values of the standard library's. So an entry outside a function's domain gives NaN, and does not fail its
+/// item.
 ///
 /// ```
-/// use teamblas::{Chain, Cpu, ViewMut};
-///
-/// let (chain, mut x) = (Chain::<f64>::new(), [0.5]);
+/// # use teamblas::*;
+/// let (chain, mut x) = (Chain::<f64>::new(), [0.5, 2.0]);
 /// chain.update("x", [], |x| x.sin().atan2(x.cos()) + (x * 8.0).powf(1.5).cbrt());
-/// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (1, []))?.into()])?;
-/// assert_eq!(x, [2.5]);
-/// # Ok::<(), teamblas::Error>(())
+/// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (2, []))?.into()])?;
+/// assert!((x[0] - 2.5).abs() + (x[1] - 6.0).abs() < 1e-14);
+/// # Ok::<(), Error>(())
 /// ```
 impl<'c, T: Scalar + Ordered> Item<'c, T> {
     steps! {
-        /// Each entry to the power of `exponent`.
+        /// Raises each entry to the power of `exponent`.
         pub fn powf(self, exponent) = pointwise Pow(self, exponent);
-        /// The angle from -π to π of the point that has `x` and then this item as its coordinates.
+        /// Finds the angle from -π to π of the point `(x, y)`, where this item is y.
         pub fn atan2(self, x) = pointwise Atan2(self, x);
     }
 
     functions! {
-        /// The greatest whole number that is no greater than each entry.
+        /// Rounds each entry down to a whole number.
         floor = Floor;
-        /// 1 with the sign of each entry, or NaN.
+        /// Gives 1 with the sign of each entry, or NaN for a NaN.
         signum = Signum;
-        /// The cube root of each entry.
+        /// Takes the cube root of each entry.
         cbrt = Cbrt;
-        /// e to the power of each entry.
+        /// Raises e to the power of each entry.
         exp = Exp;
-        /// `exp(x) - 1`, which is accurate near 0 too.
+        /// Computes `exp(x) - 1` of each entry, accurately near 0 too.
         exp_m1 = ExpM1;
-        /// The natural logarithm of each entry.
+        /// Takes the natural logarithm of each entry.
         ln = Ln;
-        /// `ln(1 + x)`, which is accurate near 0 too.
+        /// Computes `ln(1 + x)` of each entry, accurately near 0 too.
         ln_1p = Ln1p;
-        /// The sine of each entry, in radians.
+        /// Takes the sine of each entry, which is in radians.
         sin = Sin;
-        /// The cosine of each entry, in radians.
+        /// Takes the cosine of each entry, which is in radians.
         cos = Cos;
-        /// The tangent of each entry, in radians.
+        /// Takes the tangent of each entry, which is in radians.
         tan = Tan;
-        /// The angle from -π/2 to π/2 that has each entry as its sine.
+        /// Finds the angle from -π/2 to π/2 that has each entry as its sine.
         asin = Asin;
-        /// The angle from 0 to π that has each entry as its cosine.
+        /// Finds the angle from 0 to π that has each entry as its cosine.
         acos = Acos;
-        /// The angle from -π/2 to π/2 that has each entry as its tangent.
+        /// Finds the angle from -π/2 to π/2 that has each entry as its tangent.
         atan = Atan;
-        /// The hyperbolic sine of each entry.
+        /// Takes the hyperbolic sine of each entry.
         sinh = Sinh;
-        /// The hyperbolic cosine of each entry.
+        /// Takes the hyperbolic cosine of each entry.
         cosh = Cosh;
-        /// The hyperbolic tangent of each entry.
+        /// Takes the hyperbolic tangent of each entry.
         tanh = Tanh;
-        /// The inverse of [`sinh`](Self::sinh).
+        /// Takes the inverse hyperbolic sine of each entry.
         asinh = Asinh;
-        /// The inverse of [`cosh`](Self::cosh) that is not negative.
+        /// Takes the inverse hyperbolic cosine of each entry, which is not negative.
         acosh = Acosh;
-        /// The inverse of [`tanh`](Self::tanh).
+        /// Takes the inverse hyperbolic tangent of each entry.
         atanh = Atanh;
-        /// The error function of each entry.
+        /// Takes the error function of each entry.
         erf = Erf;
     }
 }

@@ -8,7 +8,8 @@ use crate::argument::Data;
 use crate::error::{Error, Result, error};
 use crate::{Argument, Executor, ItemList, Scalar, Status};
 
-/// A [`FusedKernel`] with some or all of its arguments, which have been checked and are not checked again.
+/// A `BoundCall` is a [`FusedKernel`] together with some or all of its arguments, which have been checked and are not
+/// checked again. [`FusedKernel::bind`] makes one.
 ///
 /// It borrows them for as long as it lives. So bind what stays the same, and leave to each run the vectors that other
 /// code works on in between.
@@ -20,14 +21,14 @@ use crate::{Argument, Executor, ItemList, Scalar, Status};
 /// chain.output("y", chain.input("a", [2, 2]).matmul(chain.input("x", [2])));
 /// let kernel = chain.compile(&cpu)?;
 ///
-/// let a = Array::from_vec(vec![1.0, 1.0, 1.0, 0.0], (1, [2, 2]))?;
+/// let a = Array::from_vec(vec![1.0, 1.0, 1.0, 0.0, 2.0, 0.0, 0.0, 1.0], (2, [2, 2]))?;
 /// let mut multiply = kernel.bind([("a", a.view().into())])?;
-/// let (mut x, mut y) = (Array::from_vec(vec![1.0, 0.0], (1, [2]))?, Array::zeros(&cpu, (1, [2]))?);
+/// let (mut x, mut y) = (Array::from_vec(vec![1.0, 0.0, 1.0, 1.0], (2, [2]))?, Array::zeros(&cpu, (2, [2]))?);
 /// for _ in 0..10 {
 ///     multiply.run([("x", x.view().into()), ("y", y.view_mut().into())])?;
 ///     std::mem::swap(&mut x, &mut y);
 /// }
-/// assert_eq!(x.as_slice(), [89.0, 55.0]);
+/// assert_eq!(x.as_slice(), [89.0, 55.0, 1024.0, 1.0]);
 /// # Ok::<(), teamblas::Error>(())
 /// ```
 pub struct BoundCall<'a, T: Scalar, E: Executor> {
@@ -43,10 +44,12 @@ pub struct BoundCall<'a, T: Scalar, E: Executor> {
 type Places<'a, M> = Vec<Option<Argument<'a, M>>>;
 
 impl<T: Scalar, E: Executor> FusedKernel<T, E> {
-    /// As [`run`](Self::run), with each argument beside the name of its parameter, in any order.
+    /// Runs the chain on every item, given each argument beside the name of its parameter, in any order.
+    /// [`Chain::reduce`](crate::Chain::reduce) has an example.
     ///
     /// # Errors
-    /// Also if a name is unknown, repeated or missing, or belongs to two parameters. The message lists the names.
+    /// It fails as [`run`](Self::run) does. It also fails with [`Argument`](crate::ErrorKind::Argument) if a name is
+    /// unknown, repeated or missing, or belongs to two parameters, and the message then lists the names.
     pub fn run_named<'a>(
         &'a self,
         arguments: impl IntoIterator<Item = (&'a str, Argument<'a, E::Memory>)>,
@@ -55,9 +58,10 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
     }
 
     /// Checks some or all of the arguments, each beside the name of its parameter, and keeps them for many runs.
+    /// [`BoundCall`] has an example.
     ///
     /// # Errors
-    /// As for [`run_named`](Self::run_named), except that names may be missing.
+    /// It refuses the arguments that [`run_named`](Self::run_named) does, except that names may be missing.
     pub fn bind<'a, 'n>(
         &'a self,
         arguments: impl IntoIterator<Item = (&'n str, Argument<'a, E::Memory>)>,
@@ -144,16 +148,19 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
 }
 
 impl<'a, T: Scalar, E: Executor> BoundCall<'a, T, E> {
-    /// Has each run take only the items of a list. [`ItemList`] has an example.
+    /// Makes each run take only the items of a list. [`ItemList`] has an example.
     ///
     /// # Errors
-    /// If the list is of another batch or device than the arguments, or an index map takes other items.
+    /// It fails with [`BatchCount`](crate::ErrorKind::BatchCount) if the list is of another batch than the arguments or an
+    /// index map takes other items, and with [`WrongDevice`](crate::ErrorKind::WrongDevice) if the list is on another
+    /// device.
     pub fn only(mut self, list: &'a ItemList<E::Memory>) -> Result<Self> {
         self.agreement.admit_list(&self.kernel.exec, list)?;
         Ok(Self { list: Some(list), ..self })
     }
 
-    /// As [`FusedKernel::run_named`], given the arguments that were not bound. If all were, pass `[]`.
+    /// Runs the chain, given the arguments that were not bound. If all were, pass `[]`. It fails as
+    /// [`FusedKernel::run_named`] does.
     pub fn run<'b>(
         &mut self,
         others: impl IntoIterator<Item = (&'b str, Argument<'b, E::Memory>)>,
@@ -161,7 +168,7 @@ impl<'a, T: Scalar, E: Executor> BoundCall<'a, T, E> {
         self.run_with_status(others)?.check()
     }
 
-    /// As [`run`](Self::run), but it leaves the failures of items to the caller, as
+    /// Runs the chain as [`run`](Self::run) does, but returns the items that failed in a [`Status`], as
     /// [`FusedKernel::run_with_status`] does.
     pub fn run_with_status<'b>(
         &mut self,

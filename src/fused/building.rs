@@ -5,28 +5,33 @@ use crate::error::{Result, ensure, error};
 use crate::ir::{Action, Op, Pick};
 use crate::{Cause, Ordered, Scalar};
 
-/// These are unrolled along the axis that they build, so that should be short.
+/// These steps build a value from others. They are unrolled along the axis that they build, so that axis should be short.
 ///
 /// ```
-/// use teamblas::{Chain, Cpu, View, ViewMut};
-///
-/// let (chain, mut y) = (Chain::<f64>::new(), [0.0; 9]);
-/// let x = chain.input("x", [3]);
+/// # use teamblas::*;
+/// let (chain, mut y) = (Chain::<f64>::new(), [0.0; 12]);
+/// let x = chain.input("x", [2]);
 /// let rows = chain.stack(0, [x, x.step_by(0, -1)]);
-/// chain.output("y", chain.concat(0, [rows, chain.identity(3).slice(0, 2..)]));
-/// let x = View::new(&[1.0, 2.0, 3.0], (1, [3]))?;
-/// chain.compile(&Cpu::new())?.run([x.into(), ViewMut::new(&mut y, (1, [3, 3]))?.into()])?;
-/// assert_eq!(y, [1.0, 2.0, 3.0, 3.0, 2.0, 1.0, 0.0, 0.0, 1.0]);
-/// # Ok::<(), teamblas::Error>(())
+/// chain.output("y", chain.concat(0, [rows, chain.identity(2).slice(0, 1..)]));
+/// let x = View::new(&[1.0, 2.0, 3.0, 4.0], (2, [2]))?;
+/// chain.compile(&Cpu::new())?.run([x.into(), ViewMut::new(&mut y, (2, [3, 2]))?.into()])?;
+/// assert_eq!(y, [1.0, 2.0, 2.0, 1.0, 0.0, 1.0, 3.0, 4.0, 4.0, 3.0, 0.0, 1.0]);
+/// # Ok::<(), Error>(())
 /// ```
 impl<T: Scalar> Chain<T> {
-    /// Lays items along a new axis, which is axis `axis` of the result. Their shapes broadcast.
+    /// Lays items along a new axis, which is axis `axis` of the result. So two vectors of length 3 have the shape `[2, 3]`
+    /// when stacked on axis 0.
+    ///
+    /// `compile` fails with [`Shape`](crate::ErrorKind::Shape) if there are no items or their shapes do not
+    /// [broadcast](Item#broadcasting), and with [`Rank`](crate::ErrorKind::Rank) if `axis` is greater than their number of
+    /// axes.
     #[track_caller]
     pub fn stack<'c>(&'c self, axis: usize, items: impl AsRef<[Item<'c, T>]>) -> Item<'c, T> {
         self.attempt("stack", || self.stacked(axis, items.as_ref()))
     }
 
-    /// Joins items end to end along an axis. Their other extents must be equal.
+    /// Joins items end to end along an axis. `compile` fails with [`Shape`](crate::ErrorKind::Shape) if there are no items,
+    /// or if their other extents differ.
     #[track_caller]
     pub fn concat<'c>(&'c self, axis: usize, items: impl AsRef<[Item<'c, T>]>) -> Item<'c, T> {
         self.attempt("concat", || {
@@ -46,7 +51,7 @@ impl<T: Scalar> Chain<T> {
         })
     }
 
-    /// The identity matrix of this order.
+    /// Gives the identity matrix of the shape `[order, order]`.
     #[track_caller]
     pub fn identity(&self, order: usize) -> Item<'_, T> {
         self.attempt("identity", || {
@@ -92,20 +97,22 @@ impl<T: Scalar> Chain<T> {
     }
 }
 
-/// ```
-/// use teamblas::{Chain, Cpu, View, ViewMut};
+/// These steps pick or combine the entries of small vectors and tensors.
 ///
-/// let (chain, mut y) = (Chain::<f64>::new(), [0.0; 5]);
+/// ```
+/// # use teamblas::*;
+/// let (chain, mut y) = (Chain::<f64>::new(), [0.0; 10]);
 /// let [a, b] = [[1.0, 2.0, 3.0], [0.0, 1.0, 0.0]].map(|entries| chain.constant(&entries, [3]));
 /// let (dyad, which) = (a.outer(b), chain.input("which", []));
 /// let numbers = chain.stack(0, [dyad.trace(), dyad.diagonal().max_along(0), a.cross(b).take(0, which)]);
 /// chain.output("y", numbers.pad(0, 1, 1));
-/// chain.compile(&Cpu::new())?.run([View::new(&[0.0], (1, []))?.into(), ViewMut::new(&mut y, (1, [5]))?.into()])?;
-/// assert_eq!(y, [0.0, 2.0, 2.0, -3.0, 0.0]);
-/// # Ok::<(), teamblas::Error>(())
+/// let which = View::new(&[0.0, 2.0], (2, []))?;
+/// chain.compile(&Cpu::new())?.run([which.into(), ViewMut::new(&mut y, (2, [5]))?.into()])?;
+/// assert_eq!(y, [0.0, 2.0, 2.0, -3.0, 0.0, 0.0, 2.0, 2.0, 1.0, 0.0]);
+/// # Ok::<(), Error>(())
 /// ```
 impl<T: Scalar> Item<'_, T> {
-    /// Puts so many zeros before and after its entries along one axis.
+    /// Lengthens one axis, with `before` zeros ahead of its entries and `after` zeros behind them.
     #[track_caller]
     pub fn pad(self, axis: usize, before: usize, after: usize) -> Self {
         self.chain.attempt("pad", || {
@@ -116,7 +123,8 @@ impl<T: Scalar> Item<'_, T> {
         })
     }
 
-    /// Keeps every `step`th entry of one axis. A negative step goes backwards from the last, so -1 reverses the axis.
+    /// Keeps every `step`th entry of one axis. A negative step goes backwards from the last, so -1 reverses the axis. For a
+    /// step of 0, `compile` fails with [`Strides`](crate::ErrorKind::Strides).
     #[track_caller]
     pub fn step_by(self, axis: usize, step: isize) -> Self {
         self.chain.attempt("step_by", || match self.layout.step_by(axis, step)? {
@@ -131,7 +139,8 @@ impl<T: Scalar> Item<'_, T> {
         })
     }
 
-    /// The diagonal of the last two axes, which becomes the last axis.
+    /// Takes the diagonal of the last two axes, which becomes the last axis. `compile` fails with
+    /// [`Rank`](crate::ErrorKind::Rank) if there are fewer than two.
     #[track_caller]
     pub fn diagonal(self) -> Self {
         self.chain.attempt("diagonal", || {
@@ -144,14 +153,17 @@ impl<T: Scalar> Item<'_, T> {
         })
     }
 
-    /// The sum of the [`diagonal`](Self::diagonal).
+    /// Sums the [`diagonal`](Self::diagonal) of the last two axes, and drops both. It fails as that step does.
     #[track_caller]
     pub fn trace(self) -> Self {
         self.chain
             .attempt("trace", || Ok(self.diagonal().sum(self.shape().len().saturating_sub(2))))
     }
 
-    /// The matrix of all products of an entry of this item's last axis with one of `other`'s. Any other axes broadcast.
+    /// Forms the outer product along the last axes, so that lengths m and n give an m x n matrix.
+    ///
+    /// Any other axes broadcast. `compile` fails with [`Shape`](crate::ErrorKind::Shape) if they do not, and with
+    /// [`Rank`](crate::ErrorKind::Rank) if an operand has no axes.
     #[track_caller]
     pub fn outer(self, other: Self) -> Self {
         self.chain.attempt("outer", || {
@@ -173,7 +185,8 @@ impl<T: Scalar> Item<'_, T> {
         })
     }
 
-    /// The cross product along the last axes, which have three entries. Any other axes broadcast.
+    /// Forms the cross product along the last axes. `compile` fails with [`Shape`](crate::ErrorKind::Shape) unless those
+    /// have three entries and any other axes broadcast.
     #[track_caller]
     pub fn cross(self, other: Self) -> Self {
         self.chain.attempt("cross", || {
@@ -190,7 +203,8 @@ impl<T: Scalar> Item<'_, T> {
         })
     }
 
-    /// The entries of one axis at the places that the entries of `index` name. The axes of `index` replace that axis.
+    /// Looks up the entries of one axis at the places that the entries of `index` name. The axes of `index` replace that
+    /// axis.
     ///
     /// An index that is not a whole number within the axis fails its item, with [`Cause::OutOfRange`]. The entry is
     /// found by comparisons and not by its address, so the time grows with the length of the axis.
@@ -238,13 +252,25 @@ impl<T: Scalar> Item<'_, T> {
 }
 
 impl<T: Scalar + Ordered> Item<'_, T> {
-    /// The least entry along one axis, or NaN if any is. It drops the axis.
+    /// Finds the least entry along one axis, or NaN if any is NaN, and drops that axis. [`max_along`](Self::max_along) has
+    /// an example.
     #[track_caller]
     pub fn min_along(self, axis: usize) -> Self {
         self.chain.attempt("min_along", || self.picked(axis, Op::Min))
     }
 
-    /// The greatest entry along one axis, or NaN if any is. It drops the axis.
+    /// Finds the greatest entry along one axis, or NaN if any is NaN, and drops that axis.
+    ///
+    /// ```
+    /// # use teamblas::*;
+    /// let (chain, mut ranges) = (Chain::<f64>::new(), [0.0; 2]);
+    /// let x = chain.input("x", [3]);
+    /// chain.output("range", x.max_along(0) - x.min_along(0));
+    /// let x = View::new(&[1.0, 5.0, 2.0, 0.0, -1.0, 1.0], (2, [3]))?;
+    /// chain.compile(&Cpu::new())?.run([x.into(), ViewMut::new(&mut ranges, (2, []))?.into()])?;
+    /// assert_eq!(ranges, [4.0, 2.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn max_along(self, axis: usize) -> Self {
         self.chain.attempt("max_along", || self.picked(axis, Op::Max))

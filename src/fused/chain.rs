@@ -12,16 +12,24 @@ use crate::scalar::ElementKind;
 use crate::view::Layout;
 use crate::{Element, Executor, Scalar};
 
-/// Records what is done to one item, to be run on whole batches in one pass over memory.
+/// A `Chain` records what is done to one item, so that it can be run on whole batches in one pass over memory.
 ///
-/// Its methods declare parameters, and give [`Item`]s to compute with. The compiled kernel takes one
-/// argument for each parameter, in the order in which they were declared.
+/// Its methods declare *parameters*, which are its named inputs and outputs, and give [`Item`]s to compute with. Each
+/// operation on those records a *step*. The compiled [`FusedKernel`] takes one [`Argument`](crate::Argument) for each
+/// parameter, in the order in which they were declared.
 ///
-/// No step returns a `Result`. The first fault is kept, with the file and line of the step that made
-/// it, and [`compile`](Self::compile) returns it. A value has at most 6 axes and 2^20 entries, and no
-/// extent of 0. A chain has at most 131,072 steps, where a number counts as one, `select` as three
-/// and a comparison as four.
+/// # Errors
+/// No step returns a `Result`. The first fault is kept, with the file and line of the step that made it, and
+/// [`compile`](Self::compile) returns it. Besides the faults that each step lists, these are common to all:
 ///
+/// - A value has at most 6 axes, and a step can only name an axis that its operand has. Otherwise the kind is
+///   [`Rank`](crate::ErrorKind::Rank).
+/// - A value has at most 2^20 entries, and no extent of 0. Otherwise the kind is [`Shape`](crate::ErrorKind::Shape).
+/// - A chain has at most 131,072 steps, where a number counts as one, `select` as three and a comparison as four. It uses
+///   only its own items, and declares no output within the closure of a step such as [`map`](Self::map). Otherwise the kind
+///   is [`Argument`](crate::ErrorKind::Argument).
+///
+/// # Example
 /// ```
 /// use teamblas::{Array, Chain, Cpu};
 ///
@@ -54,7 +62,7 @@ pub struct Chain<T: Scalar> {
 }
 
 impl<T: Scalar> Chain<T> {
-    /// A chain of no steps.
+    /// Makes a chain that has no steps yet.
     pub fn new() -> Self {
         let (caller, foreign_place, mirrored, regions, last_region, scalar) = Default::default();
         Self {
@@ -68,15 +76,16 @@ impl<T: Scalar> Chain<T> {
         }
     }
 
-    /// Declares a batch with items of this shape. Its argument is a view, which all items share if
-    /// it has no batch axes.
+    /// Declares an input batch with items of this shape, and gives its item. Its argument is a view, which all items share
+    /// if it has no batch axes. [`Chain`] has an example.
     #[track_caller]
     pub fn input(&self, name: &str, shape: impl AsRef<[usize]>) -> Item<'_, T> {
         self.load("input", name, Kind::Input, shape.as_ref())
     }
 
-    /// As [`input`](Self::input), for a batch that is stored as another type: integers such as a material's number, or
-    /// `f32` under a chain of `f64`. Both types must be real, or both complex.
+    /// Declares an [`input`](Self::input) that is stored as another type: integers such as a material's number, or `f32`
+    /// under a chain of `f64`. `compile` fails with [`Argument`](crate::ErrorKind::Argument) unless both types are real, or
+    /// both complex.
     ///
     /// Each entry becomes an `f64`, and then a number of the chain's type. So an integer is exact up to 2^53, or in a
     /// chain of `f32` up to 2^24.
@@ -101,27 +110,44 @@ impl<T: Scalar> Chain<T> {
         })
     }
 
-    /// Declares an input that all items are known to share, which makes it cheaper. Its argument is a
-    /// view with no batch axes.
+    /// Declares an input that all items are known to share, such as a basis, which makes it cheaper. Its argument is a view
+    /// of this shape with no batch axes.
+    ///
+    /// ```
+    /// # use teamblas::*;
+    /// let (chain, mut sums) = (Chain::<f64>::new(), [10.0, 20.0]);
+    /// let (weights, values) = (chain.shared("weights", [2]), chain.input("values", [2]));
+    /// chain.add_to("sums", weights.dot(values));
+    /// let (weights, values) = (View::new(&[0.5, 0.5], [2])?, View::new(&[1.0, 3.0, 4.0, 6.0], (2, [2]))?);
+    /// chain.compile(&Cpu::new())?.run([weights.into(), values.into(), ViewMut::new(&mut sums, (2, []))?.into()])?;
+    /// assert_eq!(sums, [12.0, 25.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn shared(&self, name: &str, shape: impl AsRef<[usize]>) -> Item<'_, T> {
         self.load("shared", name, Kind::Shared, shape.as_ref())
     }
 
-    /// Declares a number that may change from run to run.
+    /// Declares one number that all items share, and that may change from run to run. Its argument is that number. [`Chain`]
+    /// has an example.
     #[track_caller]
     pub fn scalar(&self, name: &str) -> Item<'_, T> {
         self.load("scalar", name, Kind::Scalar, &[])
     }
 
-    /// Declares items picked out of one vector. Its argument is [`IndexMap::gather`](crate::IndexMap::gather).
+    /// Declares an input whose items, of this shape, are picked out of one global vector through an
+    /// [`IndexMap`](crate::IndexMap). That type has an example. Its argument is
+    /// [`IndexMap::gather`](crate::IndexMap::gather).
     #[track_caller]
     pub fn gather(&self, name: &str, shape: impl AsRef<[usize]>) -> Item<'_, T> {
         self.load("gather", name, Kind::Gathered, shape.as_ref())
     }
 
-    /// Row-major values that are compiled in, and take no argument. On CUDA this is the fastest
-    /// form for a basis matrix.
+    /// Gives an item of these row-major values, which are compiled in and take no argument. On CUDA this is the fastest form
+    /// for a basis matrix.
+    ///
+    /// If the values do not fit the shape, `compile` fails as [`View::new`](crate::View::new) does. [`map`](Self::map) has
+    /// an example.
     #[track_caller]
     pub fn constant(&self, values: &[T], shape: impl AsRef<[usize]>) -> Item<'_, T> {
         // `as_ref` may answer differently each time, so the shape that is checked must be the one that is kept.
@@ -133,14 +159,15 @@ impl<T: Scalar> Chain<T> {
         })
     }
 
-    /// The item's place in its batch, as a number that takes no argument. Two batch axes are counted through
-    /// in row-major order. In `f32` it is exact up to 2^24.
+    /// Gives the item's index in its batch, as a number that takes no argument. Two batch axes are counted through in
+    /// row-major order. In `f32` it is exact up to 2^24. [`update`](Self::update) has an example.
     #[track_caller]
     pub fn position(&self) -> Item<'_, T> {
         self.attempt("position", || self.leaf(&[], Action::Load(Port::Position)))
     }
 
-    /// Declares a batch that receives `value`. Its argument is a writable view.
+    /// Declares an output batch that receives `value`. Its argument is a writable view whose items have the shape of
+    /// `value`. [`Chain`] has an example.
     #[track_caller]
     pub fn output(&self, name: &str, value: Item<'_, T>) {
         self.attempt("output", || {
@@ -148,8 +175,8 @@ impl<T: Scalar> Chain<T> {
         });
     }
 
-    /// As [`output`](Self::output), for a batch of another precision. Each entry is rounded to the nearest.
-    /// [`input_as`](Self::input_as) has an example.
+    /// Declares an [`output`](Self::output) that is stored in another precision. Each entry is rounded to the nearest.
+    /// [`input_as`](Self::input_as) has an example, and the same rule for the type.
     #[track_caller]
     pub fn output_as<S: Scalar>(&self, name: &str, value: Item<'_, T>) {
         self.attempt("output_as", || {
@@ -160,7 +187,8 @@ impl<T: Scalar> Chain<T> {
         });
     }
 
-    /// As [`output`](Self::output), but `value` is added to what the batch holds.
+    /// Declares an [`output`](Self::output) to which `value` is added, in place of overwriting it. [`shared`](Self::shared)
+    /// has an example.
     #[track_caller]
     pub fn add_to(&self, name: &str, value: Item<'_, T>) {
         self.replace("add_to", name, &value.shape(), |old| self.pointwise(Op::Add, &[old, value]));
@@ -168,6 +196,8 @@ impl<T: Scalar> Chain<T> {
 
     /// Declares a batch of items of this shape, each of which is replaced by what `new` makes of it. Its argument
     /// is a writable view, and comes before those of any parameters that `new` declares.
+    ///
+    /// `compile` fails with [`Shape`](crate::ErrorKind::Shape) if `new` returns another shape.
     ///
     /// ```
     /// use teamblas::{Chain, Cpu, ViewMut};
@@ -209,9 +239,9 @@ impl<T: Scalar> Chain<T> {
         });
     }
 
-    /// Declares a vector into which the entries of `value` are added, in the order of the map's items and entries.
-    /// Its argument is [`IndexMap::scatter`](crate::IndexMap::scatter) or
-    /// [`IndexMap::overwrite`](crate::IndexMap::overwrite).
+    /// Declares a global vector into which the entries of `value` are added through an [`IndexMap`](crate::IndexMap), in the
+    /// order of the map's items and entries. That type has an example. Its argument is
+    /// [`IndexMap::scatter`](crate::IndexMap::scatter) or [`IndexMap::overwrite`](crate::IndexMap::overwrite).
     ///
     /// A value whose turn has not come waits in a buffer, which the kernel keeps, for a second pass.
     #[track_caller]
@@ -219,8 +249,8 @@ impl<T: Scalar> Chain<T> {
         self.scatter("scatter_add", name, value, false);
     }
 
-    /// As [`scatter_add`](Self::scatter_add), with no buffer or second pass. The order of the
-    /// additions, and so their rounding, may change from run to run.
+    /// Declares a [`scatter_add`](Self::scatter_add) that adds atomically, and so needs no buffer or second pass. The order
+    /// of the additions, and so their rounding, may change from run to run.
     #[track_caller]
     pub fn scatter_add_atomic(&self, name: &str, value: Item<'_, T>) {
         self.scatter("scatter_add_atomic", name, value, true);
@@ -228,6 +258,8 @@ impl<T: Scalar> Chain<T> {
 
     /// Declares the values of a sparse matrix, into which `matrix` is added in the order of the items. Its argument
     /// is [`SparsityPattern::scatter`](crate::SparsityPattern::scatter), which has an example.
+    ///
+    /// `compile` fails with [`Rank`](crate::ErrorKind::Rank) unless `matrix` has two axes.
     #[track_caller]
     pub fn assemble(&self, name: &str, matrix: Item<'_, T>) {
         self.attempt("assemble", || {
@@ -237,11 +269,12 @@ impl<T: Scalar> Chain<T> {
         });
     }
 
-    /// Compiles the steps so far for `exec`.
+    /// Compiles the steps so far to a kernel for `exec`. [`Chain`] has an example.
     ///
     /// # Errors
-    /// The first fault in recording, or that there is no output. [`Scratch`](crate::ErrorKind::Scratch) if the
-    /// values that one item needs at once take more than 1 GiB.
+    /// It returns the [first fault](Chain#errors) of any step. It also fails with [`Argument`](crate::ErrorKind::Argument)
+    /// if the chain has no output, and with [`Scratch`](crate::ErrorKind::Scratch) if the values that one item needs at once
+    /// take more than 1 GiB.
     pub fn compile<E: Executor>(&self, exec: &E) -> Result<FusedKernel<T, E>> {
         let (graph, messages) = self.finished()?;
         FusedKernel::new(exec, graph, messages)

@@ -8,7 +8,8 @@ use crate::ir::MAX_RANK;
 use crate::ir::Scope;
 use crate::sealed::Sealed;
 
-/// What a closure of a chain takes or gives: one [`Item`], or an array of them. Sealed.
+/// A `Bundle` is what a closure of a chain takes or gives: one [`Item`], or an array of them. [`Chain::map`] has an example
+/// of both. Other crates cannot implement it.
 pub trait Bundle<'c, T: Scalar>: Sealed + Copy {
     #[doc(hidden)]
     fn items(&self) -> &[Item<'c, T>];
@@ -61,22 +62,26 @@ pub(super) fn check_alike<'c, T: Scalar, B: Bundle<'c, T>>(what: &str, both: [B;
 }
 
 impl<T: Scalar> Chain<T> {
-    /// Applies `each` at every *point* of some items, which is an entry of their first `axes` axes. Those axes
-    /// broadcast, and come first in the results.
+    /// Applies `each` at every *point* of some items, such as their quadrature points. A point is an index into their first
+    /// `axes` axes. Those axes broadcast, and come first in the results.
     ///
     /// The closure is called once, with items that lack those axes. It may use other items of the chain too, which
     /// are the same at all points. It cannot declare an output, and its own items cannot be used after it.
     ///
-    /// ```
-    /// use teamblas::{Chain, Cpu, View, ViewMut};
+    /// `compile` fails with [`Rank`](crate::ErrorKind::Rank) if an item has fewer than `axes` axes, and with
+    /// [`Shape`](crate::ErrorKind::Shape) if those do not broadcast.
     ///
-    /// let (chain, mut areas) = (Chain::<f64>::new(), [0.0; 2]);
+    /// ```
+    /// # use teamblas::*;
+    /// // Each of two cells has a 2 x 2 Jacobian at each of two points.
+    /// let (chain, mut areas) = (Chain::<f64>::new(), [0.0; 4]);
     /// let (jacobians, weights) = (chain.input("jacobians", [2, 2, 2]), chain.constant(&[0.5, 2.0], [2]));
     /// chain.output("areas", chain.map([jacobians, weights], 1, |[j, w]| j.determinant() * w));
-    /// let jacobians = View::new(&[2.0, 0.0, 0.0, 3.0, 1.0, 1.0, 0.0, 4.0], (1, [2, 2, 2]))?;
-    /// chain.compile(&Cpu::new())?.run([jacobians.into(), ViewMut::new(&mut areas, (1, [2]))?.into()])?;
-    /// assert_eq!(areas, [3.0, 8.0]);
-    /// # Ok::<(), teamblas::Error>(())
+    /// let stretches = [6.0, 4.0, 2.0, 1.0].map(|s| [s, 0.0, 0.0, 1.0]).concat();
+    /// let jacobians = View::new(&stretches, (2, [2, 2, 2]))?;
+    /// chain.compile(&Cpu::new())?.run([jacobians.into(), ViewMut::new(&mut areas, (2, [2]))?.into()])?;
+    /// assert_eq!(areas, [3.0, 8.0, 1.0, 2.0]);
+    /// # Ok::<(), Error>(())
     /// ```
     #[track_caller]
     pub fn map<'c, A: Bundle<'c, T>, B: Bundle<'c, T>>(
@@ -183,7 +188,8 @@ impl<T: Scalar> Chain<T> {
 }
 
 impl<'c, T: Scalar> Item<'c, T> {
-    /// [`Chain::map`] on this item alone.
+    /// Applies `each` at every index into the first `axes` axes of this item. It is [`Chain::map`] for a single item, and
+    /// that has the rules and an example.
     #[track_caller]
     pub fn map<B: Bundle<'c, T>>(self, axes: usize, each: impl FnOnce(Self) -> B) -> B {
         self.chain.map(self, axes, each)

@@ -7,7 +7,8 @@ use crate::ir::{MAX_ROUNDS, Op};
 use crate::{Cause, Ordered, Scalar};
 
 impl<'c, T: Scalar> Item<'c, T> {
-    /// Fails each item in which an entry of this is 0, with [`Cause::Unmet`] and the message. Other items are spared.
+    /// Fails each item in which an entry of this condition is 0, with [`Cause::Unmet`] and the message. The other items of
+    /// the batch are not affected.
     ///
     /// ```
     /// use teamblas::{Chain, Cpu, ViewMut};
@@ -26,11 +27,14 @@ impl<'c, T: Scalar> Item<'c, T> {
         self.chain.attempt("require", || self.or_fail(Cause::Unmet, message, None));
     }
 
-    /// What `then` gives if this number is not 0, and otherwise what `otherwise` gives. Both must have the same shapes.
-    /// Use it within [`map`](Chain::map) to choose at each point.
+    /// Gives the result of `then` if this number is not 0, and otherwise that of `otherwise`. Use it within
+    /// [`map`](Chain::map) to choose at each point.
     ///
     /// Only the chosen side can fail the item or pass on a NaN, to the result or to its derivatives. A side's loops and
     /// longer formulas are skipped where none of the items that run together choose it.
+    ///
+    /// `compile` fails with [`Shape`](crate::ErrorKind::Shape) unless this item has the shape `[]` and both sides have the
+    /// same shapes.
     ///
     /// ```
     /// use teamblas::{Chain, Cpu, ViewMut};
@@ -101,13 +105,21 @@ impl<'c, T: Scalar> Item<'c, T> {
 }
 
 impl<T: Scalar + Ordered> Chain<T> {
-    /// Repeats `round`, which takes the state and gives the next, together with a number that is 0 if that is the last.
-    /// An item that would need more than so many `rounds` fails, with [`Cause::Unconverged`] and the message. Use it
-    /// within [`map`](Self::map) to iterate at each point.
+    /// Records a loop. `round` takes the state, which begins as `start`, and gives the next state together with a number
+    /// that is 0 if that is the last.
     ///
-    /// The closure is called once. All its steps are unrolled, so its values should be small, and its solvers can have
-    /// sides of at most 12. There are at most 2^24 rounds. It has no derivative, but [`root`](crate::root) has.
+    /// An item that would need more than so many `rounds` fails, with [`Cause::Unconverged`] and the message. Use it within
+    /// [`map`](Self::map) to iterate at each point.
     ///
+    /// The closure is called once. All its steps are unrolled, so its values should be small. The loop has no derivative,
+    /// but [`root`](crate::root()) has.
+    ///
+    /// # Errors
+    /// `compile` fails with [`Shape`](crate::ErrorKind::Shape) if the state changes its shapes, the condition is not one
+    /// number, or a solver in the loop has a side above 12. It fails with [`Argument`](crate::ErrorKind::Argument) unless
+    /// `rounds` is 1 to 2^24, or if the loop has one of the [solvers that cannot be unrolled](Item#solvers).
+    ///
+    /// # Example
     /// ```
     /// use teamblas::{Chain, Cpu, ViewMut};
     ///

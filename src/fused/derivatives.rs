@@ -7,26 +7,31 @@ use crate::error::{Result, ensure};
 use crate::ir::{Op, Variable};
 use crate::{Ordered, Scalar};
 
-/// The derivative of the number that `function` gives by each entry of `at`, which is an item or an array of them. It
+/// Differentiates the number that `function` gives by each entry of `at`, which is an item or an array of them. The result
 /// has the shapes of `at`, and costs a small multiple of the function.
 ///
 /// Derivatives are exact but for rounding, and nest. At a kink, as of `abs` or `max`, they are those of one side.
-/// [`Chain::compile`] fails if one would pass through [`Chain::iterate`].
 ///
+/// # Errors
+/// [`Chain::compile`] fails with [`Shape`](crate::ErrorKind::Shape) unless the function gives one number. It fails with
+/// [`Argument`](crate::ErrorKind::Argument) if the derivative would pass through a step that has none, such as
+/// [`Chain::iterate`].
+///
+/// # Example
 /// ```
 /// use teamblas::{Chain, Cpu, Item, View, ViewMut, gradient};
 ///
-/// /// A Neo-Hookean solid.
+/// /// The energy of a Neo-Hookean solid in two dimensions.
 /// fn energy(f: Item<f64>) -> Item<f64> {
 ///     let ln_j = f.determinant().ln();
-///     0.5 * (f.dot(f) - 3.0) - ln_j + 0.75 * ln_j * ln_j
+///     0.5 * (f.dot(f) - 2.0) - ln_j + 0.75 * ln_j * ln_j
 /// }
 ///
-/// let (chain, mut stress) = (Chain::new(), [0.0; 9]);
-/// chain.output("stress", gradient(energy, chain.input("f", [3, 3])));
-/// let shear = View::new(&[1.0, 0.5, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0], (1, [3, 3]))?;
-/// chain.compile(&Cpu::new())?.run([shear.into(), ViewMut::new(&mut stress, (1, [3, 3]))?.into()])?;
-/// assert_eq!(stress, [0.0, 0.5, 0.0, 0.5, 0.0, 0.0, 0.0, 0.0, 0.0]);
+/// let (chain, mut stresses) = (Chain::new(), [0.0; 8]);
+/// chain.output("stress", gradient(energy, chain.input("f", [2, 2])));
+/// let sheared_and_at_rest = View::new(&[1.0, 0.5, 0.0, 1.0, 1.0, 0.0, 0.0, 1.0], (2, [2, 2]))?;
+/// chain.compile(&Cpu::new())?.run([sheared_and_at_rest.into(), ViewMut::new(&mut stresses, (2, [2, 2]))?.into()])?;
+/// assert_eq!(stresses, [0.0, 0.5, 0.5, 0.0, 0.0, 0.0, 0.0, 0.0]);
 /// # Ok::<(), teamblas::Error>(())
 /// ```
 #[track_caller]
@@ -51,17 +56,19 @@ pub fn gradient<'c, T: Scalar + Ordered, A: Bundle<'c, T>>(
     })
 }
 
-/// The rate at which what `function` gives changes as its argument moves from `at` along `direction`: the product of
-/// the [`jacobian`] with that. See [`gradient`].
+/// Computes the rate at which the result of `function` changes as its argument moves from `at` along `direction`. That is
+/// the product of the [`jacobian`] with `direction`, and has the shapes of the function's result.
+///
+/// `compile` fails with [`Shape`](crate::ErrorKind::Shape) unless `direction` has the shapes of `at`. [`gradient`] has the
+/// rules for all derivatives.
 ///
 /// ```
-/// use teamblas::{Chain, Cpu, ViewMut, tangent};
-///
-/// let (chain, mut x) = (Chain::<f64>::new(), [3.0, 4.0]);
+/// # use teamblas::*;
+/// let (chain, mut x) = (Chain::<f64>::new(), [3.0, 4.0, 1.0, 1.0]);
 /// chain.update("x", [2], |x| tangent(|x| x * x, x, chain.constant(&[1.0, 0.5], [2])));
-/// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (1, [2]))?.into()])?;
-/// assert_eq!(x, [6.0, 4.0]);
-/// # Ok::<(), teamblas::Error>(())
+/// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (2, [2]))?.into()])?;
+/// assert_eq!(x, [6.0, 4.0, 2.0, 1.0]);
+/// # Ok::<(), Error>(())
 /// ```
 #[track_caller]
 pub fn tangent<'c, T: Scalar + Ordered, A: Bundle<'c, T>, B: Bundle<'c, T>>(
@@ -79,18 +86,20 @@ pub fn tangent<'c, T: Scalar + Ordered, A: Bundle<'c, T>, B: Bundle<'c, T>>(
     })
 }
 
-/// The derivative of each entry that `function` gives by each entry of `at`. It has the axes of the result, and then
-/// those of `at`. It records a [`tangent`] for each entry of `at`, so that should be small. See [`gradient`].
+/// Differentiates each entry that `function` gives by each entry of `at`. The result has the axes of the function's result,
+/// and then those of `at`.
+///
+/// It records a [`tangent`] for each entry of `at`, so that item should be small. [`gradient`] has the rules for all
+/// derivatives.
 ///
 /// ```
-/// use teamblas::{Chain, Cpu, View, ViewMut, jacobian};
-///
-/// let (chain, mut y) = (Chain::<f64>::new(), [0.0; 4]);
+/// # use teamblas::*;
+/// let (chain, mut y) = (Chain::<f64>::new(), [0.0; 8]);
 /// chain.output("y", jacobian(|x| x * x.index(0, 0), chain.input("x", [2])));
-/// let x = View::new(&[3.0, 4.0], (1, [2]))?;
-/// chain.compile(&Cpu::new())?.run([x.into(), ViewMut::new(&mut y, (1, [2, 2]))?.into()])?;
-/// assert_eq!(y, [6.0, 0.0, 4.0, 3.0]);
-/// # Ok::<(), teamblas::Error>(())
+/// let x = View::new(&[3.0, 4.0, 1.0, 5.0], (2, [2]))?;
+/// chain.compile(&Cpu::new())?.run([x.into(), ViewMut::new(&mut y, (2, [2, 2]))?.into()])?;
+/// assert_eq!(y, [6.0, 0.0, 4.0, 3.0, 2.0, 0.0, 5.0, 1.0]);
+/// # Ok::<(), Error>(())
 /// ```
 #[track_caller]
 pub fn jacobian<'c, T: Scalar + Ordered>(
@@ -100,12 +109,15 @@ pub fn jacobian<'c, T: Scalar + Ordered>(
     at.chain.attempt("jacobian", || Ok(at.linearised(function)?[1]))
 }
 
-/// The `x` near `guess` at which `residual(x)` is 0, by Newton's method. The residual has the shape of `x`, which has
-/// at most 12 entries. It stops when no entry of the residual is larger than `tolerance`.
+/// Finds the `x` near `guess` at which `residual(x)` is 0, by Newton's method. It stops when no entry of the residual is
+/// larger in magnitude than `tolerance`.
 ///
 /// An item that needs more than so many `steps` fails, with [`Cause::Unconverged`](crate::Cause::Unconverged) and the
 /// message. The root's derivatives by all that the closure uses come from the implicit function theorem, and not from
 /// the steps. The closure is called several times, and is unrolled as that of [`Chain::iterate`] is.
+///
+/// `compile` fails with [`Shape`](crate::ErrorKind::Shape) if `guess` has more than 12 entries, or if the residual has
+/// another shape than `guess`.
 ///
 /// ```
 /// use teamblas::{Chain, Cpu, Item, ViewMut, gradient, root};
@@ -114,10 +126,10 @@ pub fn jacobian<'c, T: Scalar + Ordered>(
 ///     root(|x| x * x * x - a, a, 1e-14, 30, "no cube root was found")
 /// }
 ///
-/// let (chain, mut a) = (Chain::new(), [8.0_f64]);
+/// let (chain, mut a) = (Chain::new(), [8.0_f64, 1.0]);
 /// chain.update("a", [], |a| gradient(cube_root, a));
-/// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut a, (1, []))?.into()])?;
-/// assert!((a[0] - 1.0 / 12.0).abs() < 1e-15);
+/// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut a, (2, []))?.into()])?;
+/// assert!((a[0] - 1.0 / 12.0).abs() + (a[1] - 1.0 / 3.0).abs() < 1e-15);
 /// # Ok::<(), teamblas::Error>(())
 /// ```
 #[track_caller]
@@ -208,16 +220,15 @@ impl<T: Scalar> Chain<T> {
 }
 
 impl<'c, T: Scalar> Item<'c, T> {
-    /// The same value, which derivatives take to be a constant.
+    /// Gives the same value, which derivatives take to be a constant.
     ///
     /// ```
-    /// use teamblas::{Chain, Cpu, ViewMut, gradient};
-    ///
-    /// let (chain, mut x) = (Chain::<f64>::new(), [3.0]);
-    /// chain.update("x", [], |x| gradient(|x| x * x.frozen(), x));
-    /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (1, []))?.into()])?;
-    /// assert_eq!(x, [3.0]);
-    /// # Ok::<(), teamblas::Error>(())
+    /// # use teamblas::*;
+    /// let (chain, mut x) = (Chain::<f64>::new(), [3.0, 5.0]);
+    /// chain.update("x", [], |x| gradient(|x| x * x.frozen(), x)); // Without `frozen`, this would be 2 x.
+    /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (2, []))?.into()])?;
+    /// assert_eq!(x, [3.0, 5.0]);
+    /// # Ok::<(), Error>(())
     /// ```
     #[track_caller]
     pub fn frozen(self) -> Self {

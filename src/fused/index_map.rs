@@ -14,11 +14,12 @@ use crate::sealed::Sealed;
 use crate::view::{Layout, host_zeros};
 use crate::{Argument, Executor, Host, Memory, Rank, Scalar, Shape, View, ViewMut};
 
-/// An integer that an [`IndexMap`] can be made of: `u32`, `i32`, `u64`, `i64` or `usize`. Sealed.
+/// A `MapIndex` is an integer that an [`IndexMap`] can be made of: `u32`, `i32`, `u64`, `i64` or `usize`.
+/// [`IndexMap::from_indices`] has an example. Other crates cannot implement it.
 pub trait MapIndex:
     Sealed + Copy + PartialEq + TryInto<u32> + TryInto<usize> + TryFrom<usize> + fmt::Display + Sync
 {
-    /// The mark of an entry that is skipped: -1, or the largest number of an unsigned type.
+    /// This index marks an entry that is skipped. It is -1, or the largest number of an unsigned type.
     const SKIP: Self;
 }
 
@@ -31,9 +32,10 @@ macro_rules! map_indices {
 }
 map_indices!(u32, i32, u64, i64, usize);
 
-/// For each entry of each item, its place in a vector: a mesh's cell-to-node table, say.
+/// An `IndexMap` gives each entry of each item its place in a global vector, as a mesh's cell-to-node table does.
 ///
-/// It is checked once, lives in an executor's memory, and serves any number of chains.
+/// Reading an item's entries through it is a *gather*, and adding them to the vector is a *scatter*. It is checked once,
+/// lives in an executor's memory, and serves any number of chains.
 ///
 /// ```
 /// use teamblas::{Array, Chain, Cpu, IndexMap};
@@ -71,10 +73,14 @@ map_indices!(u32, i32, u64, i64, usize);
 pub struct IndexMap<M: Memory = Host>(pub(super) Indices<M>, pub(super) Moves);
 
 impl<M: Memory> IndexMap<M> {
-    /// Takes row-major `indices` of a `shape` with one batch axis, into vectors of length `targets`.
+    /// Makes a map of row-major `indices` into vectors of length `targets`. The `shape` has one batch axis, as in
+    /// `(cells, [nodes])`.
     ///
     /// # Errors
-    /// If an index is not below `targets`, or there are 2^32 or more indices or targets.
+    /// It fails as [`View::new`] does if the indices do not fit the shape, and with
+    /// [`BatchCount`](crate::ErrorKind::BatchCount) unless that has one batch axis. It fails with
+    /// [`OutOfBounds`](crate::ErrorKind::OutOfBounds) if an index is not below `targets`, and with
+    /// [`Overflow`](crate::ErrorKind::Overflow) if there are 2^32 or more indices or targets.
     pub fn new(
         exec: &impl Executor<Memory = M>,
         indices: &[usize],
@@ -84,8 +90,10 @@ impl<M: Memory> IndexMap<M> {
         Self::checked(exec, indices, None, shape, targets)
     }
 
-    /// As [`new`](Self::new), for indices of any of the usual types. An entry whose index is [`MapIndex::SKIP`]
-    /// gathers 0 and scatters nothing, as that of a node with a Dirichlet condition should.
+    /// Makes a map of indices of any of the usual types, and otherwise works and fails as [`new`](Self::new) does.
+    ///
+    /// An entry whose index is [`MapIndex::SKIP`] gathers 0 and scatters nothing, as that of a node with a Dirichlet
+    /// condition should.
     ///
     /// ```
     /// use teamblas::{Chain, Cpu, IndexMap, View, ViewMut};
@@ -166,8 +174,10 @@ impl<M: Memory> IndexMap<M> {
     /// unknown on an edge or a face to the orientation that the cell has for it.
     ///
     /// # Errors
-    /// Unless there is one sign for each index that the map was made of, and each is 1 or -1.
+    /// It fails with [`Shape`](crate::ErrorKind::Shape) unless there is one sign for each index that the map was made of,
+    /// and with [`Argument`](crate::ErrorKind::Argument) unless each is 1 or -1.
     ///
+    /// # Example
     /// ```
     /// use teamblas::{Chain, Cpu, IndexMap, View, ViewMut};
     ///
@@ -199,15 +209,17 @@ impl<M: Memory> IndexMap<M> {
         Ok(self)
     }
 
-    /// The same map for only these items, which may be a range. It shares this one's indices.
+    /// Makes a map that takes only these items, which may be a range. It shares this one's indices.
     ///
     /// A run with it takes only those items, in increasing order. Its other arguments still have all items, and
     /// [`position`](crate::Chain::position) and the status number them as before. Every other scatter of the run must
     /// be through a map with the same subset. A gather may also be through a whole map.
     ///
     /// # Errors
-    /// If an item is named twice, or is not one of this map's.
+    /// It fails with [`Argument`](crate::ErrorKind::Argument) if an item is named twice, and with
+    /// [`OutOfBounds`](crate::ErrorKind::OutOfBounds) if it is not one of this map's.
     ///
+    /// # Example
     /// ```
     /// use teamblas::{Chain, Cpu, IndexMap, View, ViewMut};
     ///
@@ -249,12 +261,16 @@ impl<M: Memory> IndexMap<M> {
         Ok(&self.0.table)
     }
 
-    /// The argument for a [`Chain::gather`](crate::Chain::gather) out of `vector`.
+    /// Makes the argument for a [`Chain::gather`](crate::Chain::gather) out of `vector`.
+    ///
+    /// The run fails with [`Shape`](crate::ErrorKind::Shape) unless `vector` has no batch axes and the shape `[targets]`, or
+    /// `[targets, components]`. [`IndexMap`] has examples of both.
     pub fn gather<'a, T: Scalar>(&'a self, vector: View<'a, T, impl Rank, M>) -> Argument<'a, M> {
         self.argument::<T>(AnyView::reading(vector), false)
     }
 
-    /// The argument for a [`Chain::scatter_add`](crate::Chain::scatter_add) into `vector`.
+    /// Makes the argument for a [`Chain::scatter_add`](crate::Chain::scatter_add) into `vector`, which has a shape as for
+    /// [`gather`](Self::gather). [`subset`](Self::subset) has an example.
     pub fn scatter<'a, T: Scalar>(
         &'a self,
         vector: ViewMut<'a, T, impl Rank, M>,
@@ -262,8 +278,9 @@ impl<M: Memory> IndexMap<M> {
         self.argument::<T>(AnyView::writing(vector), false)
     }
 
-    /// As [`scatter`](Self::scatter), but what `vector` held is lost. It gets the bits that clearing it first would
-    /// give, in less time. So an entry that no item names becomes 0.
+    /// Makes an argument like that of [`scatter`](Self::scatter), which discards what `vector` held. The vector gets the
+    /// bits that clearing it first would give, in less time. So an entry that no item names becomes 0. [`IndexMap`] has an
+    /// example.
     pub fn overwrite<'a, T: Scalar>(
         &'a self,
         vector: ViewMut<'a, T, impl Rank, M>,

@@ -10,31 +10,60 @@ use crate::error::{ErrorKind, Result, ensure, error};
 use crate::ir::{Access, Op};
 use crate::view::{Axis, Dynamic, Layout};
 
-/// A value of one item of a [`Chain`]. Using it records steps, and computes nothing.
+/// An `Item` stands for a value that a [`Chain`] will compute for each item of a batch. Using it records steps, and computes
+/// nothing.
 ///
-/// `+`, `-`, `*` and `/` work entry by entry, on two items or on an item and a number. Shapes
-/// broadcast: they are lined up at their last axes, and a missing axis or an extent of 1 is repeated.
-///
-/// To `t`, `matmul`, `dot`, `norm` and the solvers, an item of more than two axes is a stack of matrices. They work on
-/// its last two axes, and the others broadcast. An item of two axes is always one matrix, so a stack of vectors needs
-/// [`map`](Self::map) or a last axis of 1. On a stack, pivots and tau have one axis of their own.
-///
-/// A solver gives its results as new items. Pivots, ranks and real results are numbers of the chain's type.
-/// [`FusedKernel::run`](crate::FusedKernel::run) reports items that fail; if several matrices of an item do, it reports one.
+/// No step returns a `Result`: a wrong shape or axis is [kept until `compile`](crate::Chain#errors).
 ///
 /// ```
-/// use teamblas::{Chain, Item};
-///
+/// # use teamblas::*;
 /// /// The mass operator of a quadrilateral, by sum factorisation.
 /// fn mass<'c>(u: Item<'c, f64>, basis: Item<'c, f64>, weights: Item<'c, f64>) -> Item<'c, f64> {
 ///     let at_points = u.contract(0, basis).contract(1, basis);
 ///     (at_points * weights).contract(1, basis.t()).contract(0, basis.t())
 /// }
 ///
-/// let chain = Chain::new();
-/// let v = mass(chain.input("u", [3, 3]), chain.shared("basis", [4, 3]), chain.input("w", [4, 4]));
-/// assert_eq!(v.shape(), [3, 3]);
-/// assert_eq!(v.index(0, 1).reshape([3, 1]).sum(0).shape(), [1]);
+/// // Each cell has 2 x 2 nodes and one point, whose weight is its area.
+/// let (chain, mut u) = (Chain::new(), [1.0; 8]);
+/// chain.update("u", [2, 2], |u| mass(u, chain.constant(&[0.5, 0.5], [1, 2]), chain.input("areas", [1, 1])));
+/// let areas = View::new(&[4.0, 8.0], (2, [1, 1]))?;
+/// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut u, (2, [2, 2]))?.into(), areas.into()])?;
+/// assert_eq!(u, [1.0, 1.0, 1.0, 1.0, 2.0, 2.0, 2.0, 2.0]);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// # Broadcasting
+/// `+`, `-`, `*` and `/` work entry by entry, on two items or on an item and a number. Shapes broadcast: they are lined up
+/// at their last axes, and a missing axis or an extent of 1 is repeated.
+///
+/// # Stacks of matrices
+/// To `t`, `matmul`, `dot`, `norm` and the solvers, an item of more than two axes is a stack of matrices. They work on its
+/// last two axes, and the others broadcast. An item of two axes is always one matrix, so a stack of vectors needs
+/// [`map`](Self::map) or a last axis of 1. On a stack, pivots and tau have one axis of their own.
+///
+/// # Solvers
+/// A solver's step takes the shapes of its batch function, but changes no operand: it returns its results as new items.
+/// Pivots, ranks and real results are numbers of the chain's type. `compile` fails with [`Shape`](crate::ErrorKind::Shape)
+/// if the operands do not fit.
+///
+/// An item fails for the same [`Cause`](crate::Cause) as in the batch function, and
+/// [`FusedKernel::run`](crate::FusedKernel::run) reports it. If several matrices of one item fail, it reports one of them.
+///
+/// `ldl`, the banded and tridiagonal solvers, `pivoted_qr`, `least_norm` and the condition numbers cannot be unrolled, so
+/// they cannot be steps within [`Chain::iterate`] or [`root`](crate::root()).
+///
+/// ```
+/// # use teamblas::*;
+/// let (chain, mut b) = (Chain::<f64>::new(), [2.0, 2.0, 1.0, 1.0]);
+/// let (factors, pivots) = chain.input("a", [2, 2]).lu();
+/// chain.update("b", [2], |b| factors.lu_solve(Transpose::No, pivots, b));
+///
+/// let a = View::new(&[2.0, 0.0, 0.0, 4.0, 1.0, 2.0, 2.0, 4.0], (2, [2, 2]))?;
+/// let status = chain.compile(&Cpu::new())?.run_with_status([a.into(), ViewMut::new(&mut b, (2, [2]))?.into()])?;
+/// let failure = status.failures()?[0];
+/// assert_eq!(b[..2], [1.0, 0.5]);
+/// assert_eq!((failure.item(), failure.cause()), (1, Cause::Singular));
+/// # Ok::<(), Error>(())
 /// ```
 #[derive(Clone, Copy)]
 pub struct Item<'c, T: Scalar> {
@@ -50,17 +79,25 @@ pub struct Item<'c, T: Scalar> {
 }
 
 impl<'c, T: Scalar> Item<'c, T> {
-    /// The chain that it belongs to. A function of items can declare its constants with that.
+    /// Returns the chain that this item belongs to. A function of items can declare its constants with that.
     pub fn chain(&self) -> &'c Chain<T> {
         self.chain
     }
 
-    /// Its extents.
+    /// Returns the extent of each axis. After a fault in the chain, every new item has the shape `[]`.
+    ///
+    /// ```
+    /// let chain = teamblas::Chain::<f64>::new();
+    /// let u = chain.input("u", [2, 3, 4]);
+    /// assert_eq!(u.permute([2, 0, 1]).shape(), [4, 2, 3]);
+    /// assert_eq!(u.t().slice(1, 1..).shape(), [2, 3, 3]);
+    /// assert_eq!(u.index(0, 1).reshape([6, 2]).sum(0).shape(), [2]);
+    /// ```
     pub fn shape(&self) -> Vec<usize> {
         self.layout.iter().map(|axis| axis.len).collect()
     }
 
-    /// The transpose. A vector becomes a matrix of one row.
+    /// Transposes the last two axes. A vector becomes a matrix of one row. [`shape`](Self::shape) has an example.
     #[track_caller]
     pub fn t(self) -> Self {
         self.chain.attempt("t", || match self.shape().len() {
@@ -70,6 +107,9 @@ impl<'c, T: Scalar> Item<'c, T> {
     }
 
     /// Reorders the axes: axis `i` of the result is axis `order[i]` of this item.
+    ///
+    /// `compile` fails with [`Rank`](crate::ErrorKind::Rank) unless `order` names each axis once. [`shape`](Self::shape) has
+    /// an example.
     #[track_caller]
     pub fn permute(self, order: impl AsRef<[usize]>) -> Self {
         self.chain.attempt("permute", || {
@@ -77,19 +117,28 @@ impl<'c, T: Scalar> Item<'c, T> {
         })
     }
 
-    /// The same entries in the same row-major order, under other extents.
+    /// Gives the same entries, in the same row-major order, another shape.
+    ///
+    /// `compile` fails with [`Shape`](crate::ErrorKind::Shape) if the number of entries differs. [`shape`](Self::shape) has
+    /// an example.
     #[track_caller]
     pub fn reshape(self, shape: impl AsRef<[usize]>) -> Self {
         self.chain.attempt("reshape", || self.reshaped(shape.as_ref()))
     }
 
     /// Keeps `range` of one axis.
+    ///
+    /// `compile` fails with [`OutOfBounds`](crate::ErrorKind::OutOfBounds) if the range runs past the extent, and with
+    /// [`Shape`](crate::ErrorKind::Shape) if it is empty. [`shape`](Self::shape) has an example.
     #[track_caller]
     pub fn slice(self, axis: usize, range: impl RangeBounds<usize>) -> Self {
         self.chain.attempt("slice", || self.sliced(axis, range))
     }
 
     /// Keeps entry `index` of one axis, and drops that axis.
+    ///
+    /// `compile` fails with [`OutOfBounds`](crate::ErrorKind::OutOfBounds) if the axis has no such entry.
+    /// [`shape`](Self::shape) has an example.
     #[track_caller]
     pub fn index(self, axis: usize, index: usize) -> Self {
         self.chain.attempt("index", || {
@@ -97,8 +146,12 @@ impl<'c, T: Scalar> Item<'c, T> {
         })
     }
 
-    /// The matrix product, by the rank rules of [`gemm`](crate::gemm). It is a vector if `right` is
-    /// a vector or a scalar.
+    /// Multiplies this m x k matrix by the k x n matrix `right`. A vector counts as a column and a number as 1 x 1, and the
+    /// result is a vector if `right` is one of those. [`Chain`] has an example.
+    ///
+    /// If the two values of k differ, `compile` fails with [`Shape`](crate::ErrorKind::Shape), or with
+    /// [`Rank`](crate::ErrorKind::Rank) when a [stack of matrices](Item#stacks-of-matrices) meets an operand of another
+    /// rank.
     #[track_caller]
     pub fn matmul(self, right: Self) -> Self {
         self.chain.attempt("matmul", || {
@@ -148,8 +201,11 @@ impl<'c, T: Scalar> Item<'c, T> {
         [0, 1].map(|axis| shape.get(shape.len().saturating_sub(2) + axis).copied().unwrap_or(1))
     }
 
-    /// Multiplies every line along `axis` by `matrix`, which has a column for each entry of that
-    /// axis. The axis then has an entry for each row.
+    /// Multiplies every line along `axis` by `matrix`, which has a column for each entry of that axis. The axis then has an
+    /// entry for each row. This is one step of sum factorisation, as in the example of [`Item`].
+    ///
+    /// `compile` fails with [`Shape`](crate::ErrorKind::Shape) if `matrix` has another number of columns, and with
+    /// [`Rank`](crate::ErrorKind::Rank) if it has more than two axes.
     #[track_caller]
     pub fn contract(self, axis: usize, matrix: Self) -> Self {
         self.chain.attempt("contract", || self.contracted(axis, matrix))
@@ -164,21 +220,19 @@ impl<'c, T: Scalar> Item<'c, T> {
     /// entry can swamp its small mirror image, and an infinite one can give a NaN. Products along different axes
     /// that follow each other may also change places. Only matrices with sides from 3 to 16 are applied in this way.
     ///
-    /// [`compile`](Chain::compile) fails if the matrix is no constant, or if an entry differs from its mirror image by
-    /// more than 256 epsilons of the largest entry.
+    /// `compile` fails with [`Argument`](crate::ErrorKind::Argument) if the matrix is no constant, or if an entry differs
+    /// from its mirror image by more than 256 epsilons of the largest entry.
     ///
     /// ```
-    /// use teamblas::{Chain, Cpu, View, ViewMut};
-    ///
+    /// # use teamblas::*;
     /// // The slopes of a parabola at -1, 0 and 1, from its values there.
     /// let slopes = [-1.5, 2.0, -0.5, -0.5, 0.0, 0.5, 0.5, -2.0, 1.5];
-    /// let (chain, mut y) = (Chain::new(), [0.0; 3]);
+    /// let (chain, mut x) = (Chain::new(), [1.0, 0.0, 1.0, 0.0, 1.0, 2.0]);
     /// let derivative = chain.constant(&slopes, [3, 3]).mirror_symmetric();
-    /// chain.output("y", derivative.matmul(chain.input("x", [3])));
-    /// let x = View::new(&[1.0, 0.0, 1.0], (1, [3]))?;
-    /// chain.compile(&Cpu::new())?.run([x.into(), ViewMut::new(&mut y, (1, [3]))?.into()])?;
-    /// assert_eq!(y, [-2.0, 0.0, 2.0]);
-    /// # Ok::<(), teamblas::Error>(())
+    /// chain.update("x", [3], |x| derivative.matmul(x));
+    /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (2, [3]))?.into()])?;
+    /// assert_eq!(x, [-2.0, 0.0, 2.0, 1.0, 1.0, 1.0]);
+    /// # Ok::<(), Error>(())
     /// ```
     #[track_caller]
     pub fn mirror_symmetric(self) -> Self {
@@ -189,7 +243,8 @@ impl<'c, T: Scalar> Item<'c, T> {
         })
     }
 
-    /// Sums along one axis, and drops it.
+    /// Sums the entries along one axis, and drops that axis. To sum across the items of a batch, use [`Chain::reduce`].
+    /// [`shape`](Self::shape) has an example.
     #[track_caller]
     pub fn sum(self, axis: usize) -> Self {
         self.chain.attempt("sum", || {

@@ -7,8 +7,9 @@ use crate::indices::Subset;
 use crate::view::{Dynamic, Layout, host_vec, host_zeros};
 use crate::{Executor, Host, Memory};
 
-/// Some of the items of a batch, for [`BoundCall::only`](crate::BoundCall::only): the real zones of a padded grid, say, or
-/// the cells of one material. The arguments stay whole batches, and the other items are neither read nor written.
+/// An `ItemList` names some of the items of a batch, for [`BoundCall::only`](crate::BoundCall::only): the real zones of a
+/// padded grid, say, or the cells of one material. The arguments stay whole batches, and the other items are neither read
+/// nor written.
 ///
 /// A chain that scatters needs [`IndexMap::subset`](crate::IndexMap::subset) instead, which settles the order of the additions too.
 ///
@@ -29,10 +30,12 @@ pub struct ItemList<M: Memory = Host> {
 }
 
 impl<M: Memory> ItemList<M> {
-    /// These items, in any order, of a batch that has one axis of `count` items. It keeps 32 bits for each.
+    /// Lists these items, given in any order, of a batch that has one axis of `count` items. It keeps 32 bits for each.
     ///
     /// # Errors
-    /// If an item is not below `count` or is listed twice, or if `count` is 2^32 or more.
+    /// It fails with [`OutOfBounds`](crate::ErrorKind::OutOfBounds) if an item is not below `count`, with
+    /// [`Argument`](crate::ErrorKind::Argument) if one is listed twice, and with [`Overflow`](crate::ErrorKind::Overflow) if
+    /// `count` is 2^32 or more.
     pub fn new(
         exec: &impl Executor<Memory = M>,
         count: usize,

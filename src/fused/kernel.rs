@@ -11,7 +11,8 @@ use crate::error::{Error, ErrorKind, Result, ensure};
 use crate::ir::{Action, ChainGraph, Kind};
 use crate::{Argument, Executor, Scalar, Status, ViewMut, scale};
 
-/// A [`Chain`](crate::Chain) compiled for one executor. It runs on any batch count and layout.
+/// A `FusedKernel` is a [`Chain`](crate::Chain) that has been compiled for one executor. It takes every item through all the
+/// steps in one pass over memory, and runs on any batch count and layout. [`Chain`](crate::Chain) has an example.
 ///
 /// It prints as what it runs. On the CPU that is a line that says whether it is machine code or interpreted, to which
 /// `{:#}` adds its loops. On CUDA it is the source of its kernel for row-major arguments with no gaps.
@@ -49,8 +50,10 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
     /// they were declared. [`run_named`](Self::run_named) takes them by name. On CUDA it returns once the work is queued.
     ///
     /// # Errors
-    /// If an argument is of the wrong kind, type, shape or device, or the batch counts do not agree.
-    /// Nothing has then been written.
+    /// It fails with [`Argument`](crate::ErrorKind::Argument) if an argument is missing or is of the wrong kind or type,
+    /// with [`Shape`](crate::ErrorKind::Shape) if its items have another shape than its parameter, with
+    /// [`BatchCount`](crate::ErrorKind::BatchCount) if the batch axes do not agree, and with
+    /// [`WrongDevice`](crate::ErrorKind::WrongDevice) if it is on another device. Nothing has then been written.
     ///
     /// If a solver, a loop or a condition fails on an item, that is an error of kind [`Numerical`](crate::ErrorKind::Numerical),
     /// after all other items have been done. On CUDA a chain with such a step therefore waits for the device.
@@ -58,8 +61,8 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
         self.run_with_status(arguments)?.check()
     }
 
-    /// As [`run`](Self::run), but it leaves the failures of items to the caller, and so never waits. What
-    /// a failed item stores or scatters is unspecified.
+    /// Runs the chain as [`run`](Self::run) does, but returns the items that failed in a [`Status`], and so never waits for
+    /// a GPU. What a failed item stores or scatters is unspecified. [`Item`](crate::Item#solvers) has an example.
     pub fn run_with_status<'a>(
         &self,
         mut arguments: impl AsMut<[Argument<'a, E::Memory>]>,

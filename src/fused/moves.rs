@@ -21,11 +21,18 @@ struct Key {
     compiler: usize,
 }
 
-/// Sets each entry of `items` to the entry of `vector` that the map names.
+/// Sets each entry of `items` to the entry of the global `vector` that the map names.
 ///
-/// It is [`Chain::gather`] alone, with the map's skips, signs and subset, and with any components. The first call with a
-/// map compiles a kernel, which the map keeps.
+/// `items` has the shape of the map, and `vector` has an entry for each of its targets. Both may have one more axis, of
+/// components. The map's skips, signs and subset apply as in [`Chain::gather`]. The first call with a map compiles a kernel,
+/// which the map keeps.
 ///
+/// # Errors
+/// It fails with [`Shape`](crate::ErrorKind::Shape) or [`BatchCount`](crate::ErrorKind::BatchCount) if a view does not fit
+/// the map, and with [`WrongDevice`](crate::ErrorKind::WrongDevice) if it is on another device. Nothing has then been
+/// written.
+///
+/// # Example
 /// ```
 /// # use teamblas::*;
 /// let (cpu, mut ends, mut sums) = (Cpu::new(), [0.0; 4], [0.0; 3]);
@@ -36,9 +43,6 @@ struct Key {
 /// assert_eq!(sums, [1.0, 4.0, 4.0]);
 /// # Ok::<(), Error>(())
 /// ```
-///
-/// # Errors
-/// If a view does not fit the map, or is on another device. Nothing has then been written.
 pub fn gather<T: Scalar, E: Executor>(
     exec: &E,
     map: &IndexMap<E::Memory>,
@@ -50,8 +54,8 @@ pub fn gather<T: Scalar, E: Executor>(
         .map_err(|error| error.within(format_args!("gather")))
 }
 
-/// Adds each entry of `items` to the entry of `vector` that the map names, in the order of [`Chain::scatter_add`].
-/// [`gather`] has an example, and the errors.
+/// Adds each entry of `items` to the entry of the global `vector` that the map names, in the order of
+/// [`Chain::scatter_add`]. It has the shapes and the errors of [`gather`], which has an example.
 pub fn scatter_add<T: Scalar, E: Executor>(
     exec: &E,
     map: &IndexMap<E::Memory>,

@@ -9,7 +9,8 @@ use crate::{Cause, Element, Max, MaxLoc, Min, MinLoc, Ordered, Scalar, Sum};
 /// Each key costs as much as a reduction of its own.
 const MAX_KEYS: usize = 1024;
 
-/// What [`Chain::reduce`] takes: [`Sum`], or for real numbers [`Min`], [`Max`], [`MinLoc`] or [`MaxLoc`]. Sealed.
+/// A `ChainReducer` is a reducer that [`Chain::reduce`] takes: [`Sum`], or for real numbers [`Min`], [`Max`], [`MinLoc`] or
+/// [`MaxLoc`]. That method has an example. Other crates cannot implement it.
 pub trait ChainReducer<T>: Sealed {
     #[doc(hidden)]
     const REDUCTION: Reduction;
@@ -57,12 +58,15 @@ impl<T: Scalar> Chain<T> {
         self.attempt("reduce", || self.reduced(name, R::REDUCTION, value, self.number(1.0)));
     }
 
-    /// As [`reduce`](Self::reduce), with a result for each of so many `keys`, along a new first axis. An item counts
-    /// only for its own `key`, which is one number.
+    /// Declares a result like that of [`reduce`](Self::reduce) for each of so many `keys`, along a new first axis. An item
+    /// counts only for its own `key`.
     ///
-    /// A key that is not a whole number below `keys` fails its item, with [`Cause::OutOfRange`], and counts for none.
-    /// The time grows with the number of keys, which is at most 1024. For sums by more keys, use
-    /// [`scatter_add`](Self::scatter_add) or [`add_by_key`](crate::add_by_key).
+    /// A key that is not a whole number below `keys` fails its item, with [`Cause::OutOfRange`], and counts for none. The
+    /// time grows with the number of keys. For sums by many keys, use [`scatter_add`](Self::scatter_add) or
+    /// [`add_by_key`](crate::add_by_key()).
+    ///
+    /// `compile` fails with [`Shape`](crate::ErrorKind::Shape) unless `key` is one number, and with
+    /// [`Argument`](crate::ErrorKind::Argument) unless `keys` is 1 to 1024.
     ///
     /// ```
     /// use teamblas::{Chain, Cpu, Sum, View, ViewMut};

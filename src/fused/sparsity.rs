@@ -16,8 +16,8 @@ const LEAST_WAVE: usize = 1 << 14;
 const MOST_WAVE_PER_THREAD: usize = 1 << 16;
 const MOST_WAVE_ON_DEVICE: usize = 1 << 22;
 
-/// Where the values of a sparse matrix lie, in compressed sparse row (CSR) form, and how each item's element matrix is
-/// added to them. The values themselves are a vector of the caller's.
+/// A `SparsityPattern` says where the values of a sparse matrix lie, in compressed sparse row (CSR) form, and how each
+/// item's element matrix is added to them. The values themselves are a vector of the caller's.
 ///
 /// ```
 /// use teamblas::{Array, Chain, Cpu, IndexMap, SparsityPattern, View};
@@ -42,15 +42,19 @@ pub struct SparsityPattern<M: Memory = Host> {
 }
 
 impl<M: Memory> SparsityPattern<M> {
-    /// The pattern of a matrix with a row for each target of `rows`, and a column for each target of `columns`.
+    /// Finds the pattern of a matrix with a row for each target of `rows`, and a column for each target of `columns`. A
+    /// map's *targets* are the entries of the global vector that it points into.
     ///
     /// An element matrix has a row for each entry of its item in `rows`, and a column for each in `columns`. Its rows
     /// and columns are multiplied by their entries' signs, and those of skipped entries are left out. A target that no
     /// entry names has an empty row or column.
     ///
     /// # Errors
-    /// If the maps differ in their number of items, if one is a [subset](IndexMap::subset) or is on another device, if
-    /// `rows` has 2^31 or more indices, or if there would be 2^32 or more values.
+    /// It fails with [`BatchCount`](crate::ErrorKind::BatchCount) if the maps differ in their number of items, with
+    /// [`Argument`](crate::ErrorKind::Argument) if one is a [subset](IndexMap::subset), and with
+    /// [`WrongDevice`](crate::ErrorKind::WrongDevice) if one is on another device. It fails with
+    /// [`Overflow`](crate::ErrorKind::Overflow) if `rows` has 2^31 or more indices, or if there would be 2^32 or more
+    /// values.
     pub fn new(
         exec: &impl Executor<Memory = M>,
         rows: &IndexMap<M>,
@@ -111,18 +115,19 @@ impl<M: Memory> SparsityPattern<M> {
         })
     }
 
-    /// The place of each row's first value, and then the number of all values.
+    /// Returns the place of each row's first value, followed by the number of all values.
     pub fn row_starts(&self) -> &Array<u32, Static<1>, M> {
         &self.row_starts
     }
 
-    /// The column of each value. They increase within a row.
+    /// Returns the column of each value. The columns increase within a row.
     pub fn columns(&self) -> &Array<u32, Static<1>, M> {
         &self.columns
     }
 
-    /// The argument for a [`Chain::assemble`](crate::Chain::assemble) that adds to `values`, which has one entry for
-    /// each of the [`columns`](Self::columns).
+    /// Makes the argument for a [`Chain::assemble`](crate::Chain::assemble) that adds to `values`. The run fails with
+    /// [`Shape`](crate::ErrorKind::Shape) unless that is a vector with one entry for each of the [`columns`](Self::columns).
+    /// [`SparsityPattern`] has an example.
     pub fn scatter<'a, T: Scalar>(
         &'a self,
         values: ViewMut<'a, T, impl Rank, M>,

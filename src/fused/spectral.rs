@@ -15,20 +15,23 @@ use crate::{Ordered, Scalar, Triangle};
 const TERMS: usize = 4;
 
 impl<'c, T: Scalar + Ordered> Item<'c, T> {
-    /// The matrix with the eigenvectors of this one, and with `function` of each of its eigenvalues. It takes the
-    /// symmetric part of the last two axes. The closure is called with one eigenvalue at a time.
+    /// Applies `function` to a symmetric matrix: the result has the same eigenvectors, and `function` of each eigenvalue. It
+    /// takes the symmetric part of the last two axes. The closure is called with one eigenvalue at a time.
     ///
     /// Unlike those through [`eigh`](Self::eigh), its derivatives are right where eigenvalues are close or equal, as
     /// they are in an undeformed solid. There the first have about 12 digits in `f64`, and the second about 10.
     ///
-    /// ```
-    /// use teamblas::{Chain, Cpu, ViewMut};
+    /// `compile` fails with [`Shape`](crate::ErrorKind::Shape) unless the matrices are square and the closure gives one
+    /// number. An item fails as it does in [`eigh`](crate::eigh()).
     ///
-    /// let (chain, mut a) = (Chain::<f64>::new(), [5.0_f64, 4.0, 4.0, 5.0]);
+    /// ```
+    /// # use teamblas::*;
+    /// let (chain, mut a) = (Chain::<f64>::new(), [5.0_f64, 4.0, 4.0, 5.0, 4.0, 0.0, 0.0, 4.0]);
     /// chain.update("a", [2, 2], |a| a.map_eigenvalues(|value| value.sqrt()));
-    /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut a, (1, [2, 2]))?.into()])?;
-    /// assert!(a.iter().zip([2.0, 1.0, 1.0, 2.0]).all(|(found, root)| (found - root).abs() < 1e-15));
-    /// # Ok::<(), teamblas::Error>(())
+    /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut a, (2, [2, 2]))?.into()])?;
+    /// let roots = [2.0, 1.0, 1.0, 2.0, 2.0, 0.0, 0.0, 2.0];
+    /// assert!(a.iter().zip(roots).all(|(found, root)| (found - root).abs() < 1e-15));
+    /// # Ok::<(), Error>(())
     /// ```
     #[track_caller]
     pub fn map_eigenvalues(self, function: impl Fn(Self) -> Self) -> Self {

@@ -8,7 +8,17 @@ use crate::error::ensure;
 use crate::ops::Size;
 
 impl<T: Scalar> Item<'_, T> {
-    /// The Euclidean or Frobenius norm.
+    /// Computes the Euclidean norm of a vector, or the Frobenius norm of a matrix. A [stack of
+    /// matrices](Item#stacks-of-matrices) gives one for each.
+    ///
+    /// ```
+    /// # use teamblas::*;
+    /// let (chain, mut x) = (Chain::<f64>::new(), [3.0, 4.0, 0.0, 2.0]);
+    /// chain.update("x", [2], |x| x * x.norm() + x.dot(x));
+    /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (2, [2]))?.into()])?;
+    /// assert_eq!(x, [40.0, 45.0, 4.0, 8.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn norm(self) -> Self {
         Self::solver("norm", [self], [2], |[a]| {
@@ -17,7 +27,8 @@ impl<T: Scalar> Item<'_, T> {
         })
     }
 
-    /// The sum of the products of corresponding entries.
+    /// Sums the products of corresponding entries of two vectors or matrices. `compile` fails with
+    /// [`Shape`](crate::ErrorKind::Shape) unless they have one size. [`norm`](Self::norm) has an example.
     #[track_caller]
     pub fn dot(self, other: Self) -> Self {
         Self::solver("dot", [self, other], [2, 2], |[a, other]| {
@@ -28,7 +39,23 @@ impl<T: Scalar> Item<'_, T> {
         })
     }
 
-    /// `self * diag(weights) * bᵀ`, where both have the axes (function, point) or (function, point, dimension).
+    /// Computes the element matrix `self * diag(weights) * bᵀ`, as [`integrate`](crate::integrate()) does.
+    ///
+    /// This item, the weights and `b` have the shapes `[m, p]`, `[p]` and `[n, p]` for p points, or `[m, p, d]`, `[p]` and
+    /// `[n, p, d]` in d dimensions. The result is m x n. For any other shapes, `compile` fails with
+    /// [`Shape`](crate::ErrorKind::Shape).
+    ///
+    /// ```
+    /// # use teamblas::*;
+    /// // The mass matrices of two linear elements, by the midpoint rule.
+    /// let (chain, mut masses) = (Chain::<f64>::new(), [0.0; 8]);
+    /// let basis = chain.constant(&[0.5, 0.5], [2, 1]);
+    /// chain.output("mass", basis.integrate(chain.input("length", [1]), basis));
+    /// let lengths = View::new(&[4.0, 8.0], (2, [1]))?;
+    /// chain.compile(&Cpu::new())?.run([lengths.into(), ViewMut::new(&mut masses, (2, [2, 2]))?.into()])?;
+    /// assert_eq!(masses, [1.0, 1.0, 1.0, 1.0, 2.0, 2.0, 2.0, 2.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn integrate(self, weights: Self, b: Self) -> Self {
         self.chain.attempt("integrate", || {

@@ -12,7 +12,8 @@ use crate::error::{Result, ensure};
 use crate::view::Layout;
 use crate::{Cuda, Device, Element, Memory, Rank, Shape, View, ViewMut};
 
-/// A cudarc buffer on loan to one executor, from [`Cuda::borrow`] or, `WRITABLE`, [`Cuda::borrow_mut`].
+/// A `Borrowed` is a GPU buffer of the crate cudarc that is on loan to one executor. [`Cuda::borrow`] makes one, and has an
+/// example. [`Cuda::borrow_mut`] makes one that is `WRITABLE`.
 ///
 /// The loan follows cudarc's own tracking. It begins after other streams' work on the buffer, and once it is
 /// dropped they wait for the work that was queued on its views.
@@ -25,14 +26,16 @@ pub struct Borrowed<'a, T, R: Rank, const WRITABLE: bool = false> {
 }
 
 impl Cuda {
-    /// Borrows a buffer, or a view of one, as row-major items of this shape.
+    /// Borrows a cudarc buffer, or a view of one, as row-major items of this shape.
+    ///
+    /// A `DevicePtr` of your own must keep its memory alive while it is borrowed, as it must for cudarc's copies.
     ///
     /// # Errors
-    /// If the shape does not cover the buffer, or cudarc would not order its work with ours: it must be of this
-    /// executor's stream, or of the same `CudaContext` with event tracking on.
-    /// [`OutOfBounds`](crate::ErrorKind::OutOfBounds), if the buffer's address and length do not lie within one
-    /// allocation that the driver knows. A `DevicePtr` of your own must also keep that memory alive while it is
-    /// borrowed, as it must for cudarc's copies.
+    /// It fails as [`View::new`] does if the buffer does not fit the shape. It fails with
+    /// [`WrongDevice`](crate::ErrorKind::WrongDevice) if cudarc would not order its work with this executor's: the buffer
+    /// must be of this executor's stream, or of the same `CudaContext` with event tracking on. It fails with
+    /// [`OutOfBounds`](crate::ErrorKind::OutOfBounds) if the buffer's address and length do not lie within one allocation
+    /// that the driver knows.
     ///
     /// # Example
     /// ```no_run
@@ -57,7 +60,8 @@ impl Cuda {
         self.lend(layout, buffer.device_ptr(self.stream()))
     }
 
-    /// As [`borrow`](Self::borrow), for writing.
+    /// Borrows a cudarc buffer for writing. It has the rules and the errors of [`borrow`](Self::borrow), which has an
+    /// example.
     pub fn borrow_mut<'a, T: Element, S: Shape>(
         &'a self,
         buffer: &'a mut impl DevicePtrMut<T>,
@@ -134,7 +138,7 @@ impl Cuda {
 }
 
 impl<T: Element, R: Rank, const WRITABLE: bool> Borrowed<'_, T, R, WRITABLE> {
-    /// A view of the whole buffer.
+    /// Views the whole buffer as an input.
     pub fn view(&self) -> View<'_, T, R, Device> {
         // SAFETY: the layout covers the buffer, which is borrowed.
         unsafe {
@@ -144,7 +148,7 @@ impl<T: Element, R: Rank, const WRITABLE: bool> Borrowed<'_, T, R, WRITABLE> {
 }
 
 impl<T: Element, R: Rank> Borrowed<'_, T, R, true> {
-    /// A writable view of the whole buffer.
+    /// Views the whole buffer as an output.
     pub fn view_mut(&mut self) -> ViewMut<'_, T, R, Device> {
         // SAFETY: the packed layout covers the buffer, which is borrowed exclusively.
         unsafe {

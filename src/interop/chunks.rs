@@ -13,7 +13,8 @@ use crate::{Cpu, Cuda, Device, Executor, Memory};
 const LANES: usize = 3;
 
 impl Cuda {
-    /// Runs `body` on a batch in host memory, `chunk` items at a time, so that it need not fit on the device.
+    /// Runs `body` on a batch in host memory, `chunk` items at a time, so that it need not fit on the device. [`Streamed`]
+    /// lists what `views` can be.
     ///
     /// `body` gets the range of the first batch axis and those items on the device, and queues work on this
     /// executor. Copies of the chunks before and after overlap that work, unless `body` waits for a result.
@@ -21,8 +22,10 @@ impl Cuda {
     /// enough for full speed. All results are on the host when it returns.
     ///
     /// # Errors
-    /// If `chunk` is 0 or the batch counts do not agree; nothing has then run. If `body` fails, the chunks
-    /// before that one are written back, and the others are left as they were.
+    /// It fails with [`Policy`](crate::ErrorKind::Policy) if `chunk` is 0, with [`BatchCount`](crate::ErrorKind::BatchCount)
+    /// if there is no batch or the batch counts do not agree, and with [`Capture`](crate::ErrorKind::Capture) while a graph
+    /// is being captured. Nothing has then run. If `body` fails, the chunks before that one are written back, and the others
+    /// are left as they were.
     ///
     /// # Example
     /// ```no_run

@@ -43,7 +43,8 @@ impl<'a, T> TryFrom<ColMut<'a, T>> for ViewMut<'a, T, Static<1>> {
     }
 }
 
-/// For one item that is not conjugated.
+/// This converts one item. It fails with [`BatchCount`](crate::ErrorKind::BatchCount) for a batch, and with
+/// [`Argument`](crate::ErrorKind::Argument) for a conjugated view.
 impl<'a, T: 'static, R: MatrixRank> TryFrom<View<'a, T, R>> for MatRef<'a, T> {
     type Error = Error;
 
@@ -55,7 +56,7 @@ impl<'a, T: 'static, R: MatrixRank> TryFrom<View<'a, T, R>> for MatRef<'a, T> {
     }
 }
 
-/// For one item.
+/// This converts one item. It fails with [`BatchCount`](crate::ErrorKind::BatchCount) for a batch.
 impl<'a, T, R: MatrixRank> TryFrom<ViewMut<'a, T, R>> for MatMut<'a, T> {
     type Error = Error;
 

@@ -4,12 +4,12 @@ use crate::error::Result;
 use crate::view::Layout;
 use crate::{Element, Rank, Static, View, ViewMut};
 
-/// An item with its extents in its type: an array of one to three axes, or with the `nalgebra` feature a
-/// static matrix or vector. Sealed.
+/// A `FixedItem` is an item with its extents in its type: an array of one to three axes, or with the `nalgebra` feature a
+/// static matrix or vector. [`View::from_items`] has an example. Other crates cannot implement it.
 pub trait FixedItem: Sealed {
-    /// The type of its entries.
+    /// This is the type of the item's entries.
     type Entry;
-    /// Its rank. That of nalgebra's vectors is 2.
+    /// This is the item's rank, which is 2 for nalgebra's vectors.
     type Rank: Rank;
 
     /// That of `count` items, which must hold their entries and nothing else.
@@ -40,16 +40,16 @@ arrays! {
 }
 
 impl<'a, T, R: Rank> View<'a, T, R> {
-    /// Views a slice of items as a batch.
+    /// Views a slice of [fixed-size items](FixedItem) as a batch with one batch axis. It can only fail with
+    /// [`Overflow`](crate::ErrorKind::Overflow), if an `isize` cannot hold the product of the extents.
     ///
     /// ```
-    /// use teamblas::{Cpu, View, ViewMut, gemv};
-    ///
-    /// let (turns, points, mut turned) = ([[[0.0, -1.0], [1.0, 0.0]]], [[3.0, 4.0]], [[0.0; 2]]);
-    /// let (a, x) = (View::from_items(&turns)?, View::from_items(&points)?);
+    /// # use teamblas::*;
+    /// let (turns, points) = ([[[0.0, -1.0], [1.0, 0.0]], [[-1.0, 0.0], [0.0, -1.0]]], [[3.0, 4.0], [1.0, 2.0]]);
+    /// let (a, x, mut turned) = (View::from_items(&turns)?, View::from_items(&points)?, [[0.0; 2]; 2]);
     /// gemv(&Cpu::new(), 1.0, a, x, 0.0, ViewMut::from_items(&mut turned)?)?;
-    /// assert_eq!(turned, [[-4.0, 3.0]]);
-    /// # Ok::<(), teamblas::Error>(())
+    /// assert_eq!(turned, [[-4.0, 3.0], [-1.0, -2.0]]);
+    /// # Ok::<(), Error>(())
     /// ```
     pub fn from_items<I: FixedItem<Entry = T, Rank = R>>(items: &'a [I]) -> Result<Self> {
         // SAFETY: the layout covers the entries of the slice, which is borrowed for 'a.
@@ -58,7 +58,7 @@ impl<'a, T, R: Rank> View<'a, T, R> {
 }
 
 impl<'a, T, R: Rank> ViewMut<'a, T, R> {
-    /// Views a slice of items as a batch, like [`View::from_items`].
+    /// Views a slice of items as a writable batch, as [`View::from_items`] does for reading. That method has an example.
     pub fn from_items<I: FixedItem<Entry = T, Rank = R>>(items: &'a mut [I]) -> Result<Self> {
         // SAFETY: the layout covers each entry of the slice once, and that is borrowed exclusively for 'a.
         Ok(unsafe { Self::from_parts(items.as_mut_ptr().cast(), I::layout(items.len())?, &()) })

@@ -29,7 +29,7 @@ fn parts<T, M: Dim, N: Dim>(
     (x.shape().into(), <[usize; 2]>::from(x.strides()).map(|stride| stride as isize))
 }
 
-/// For any matrix, vector or view.
+/// This views any matrix, vector or view of nalgebra's as one item.
 impl<'a, T, M: Dim, N: Dim, S: RawStorage<T, M, N>> TryFrom<&'a Matrix<T, M, N, S>>
     for View<'a, T, Static<2>>
 {
@@ -55,12 +55,13 @@ impl<'a, T, M: Dim, N: Dim, S: RawStorageMut<T, M, N>> TryFrom<&'a mut Matrix<T,
 }
 
 impl<'a, T: 'static, R: MatrixRank> View<'a, T, R> {
-    /// This item as a view of nalgebra's, with no copy. The result is like a block of a `DMatrix`, and so is safe
+    /// Converts this item to a view of nalgebra's, with no copy. The result is like a block of a `DMatrix`, and so is safe
     /// in all of nalgebra. It needs the feature `nalgebra`.
     ///
     /// # Errors
-    /// If the view is a batch or is conjugated. [`Strides`](crate::ErrorKind::Strides), unless the columns are
-    /// contiguous and follow one another without overlap. A row-major item, such as that of an
+    /// It fails with [`BatchCount`](crate::ErrorKind::BatchCount) if the view is a batch, and with
+    /// [`Argument`](crate::ErrorKind::Argument) if it is conjugated. It fails with [`Strides`](crate::ErrorKind::Strides)
+    /// unless the columns are contiguous and follow one another without overlap. A row-major item, such as that of an
     /// [`Array`](crate::Array), is therefore converted as its transpose.
     ///
     /// # Example
@@ -83,7 +84,8 @@ impl<'a, T: 'static, R: MatrixRank> View<'a, T, R> {
 }
 
 impl<'a, T, R: MatrixRank> ViewMut<'a, T, R> {
-    /// As [`View::into_nalgebra`], for writing.
+    /// Converts this item to a writable view of nalgebra's. It has the rules and the errors of [`View::into_nalgebra`],
+    /// which has an example.
     pub fn into_nalgebra(self) -> Result<DMatrixViewMut<'a, T>> {
         let (shape, strides) = by_columns(&self.layout)?;
         // SAFETY: the indices address distinct elements that are borrowed exclusively for 'a.
@@ -123,7 +125,7 @@ fn dynamic(layout: &Layout<impl Rank>) -> Result<[(Dyn, Dyn); 2]> {
     Ok([(Dyn(rows.len), Dyn(cols.len)), (Dyn(down as usize), Dyn(across as usize))])
 }
 
-/// For one item that is not conjugated, with strides above 0.
+/// This converts one item that is not conjugated, and whose strides are above 0.
 ///
 /// <div class="warning">
 ///
@@ -143,7 +145,7 @@ impl<'a, T: 'static, R: MatrixRank> TryFrom<View<'a, T, R>> for DMatrixView<'a, 
     }
 }
 
-/// For one item with strides above 0.
+/// This converts one item whose strides are above 0.
 ///
 /// <div class="warning">
 ///

@@ -9,7 +9,7 @@ use crate::{Dynamic, Error, Rank, Result, Static, View, ViewMut};
 
 macro_rules! from_ndarray {
     ($([$($generics:tt)*] $dimension:ty => $rank:ty, |$extents:ident| $shape:expr;)+) => {$(
-        /// As one item. [`batched`](View::batched) makes its leading axes count items.
+        /// This views the whole array as one item. [`batched`](View::batched) makes its leading axes count items.
         impl<'a, T, $($generics)*> TryFrom<ArrayView<'a, T, $dimension>> for View<'a, T, $rank>
         where
             $dimension: Dimension,
@@ -59,7 +59,8 @@ fn backward_axes(layout: &Layout<impl Rank>) -> impl Iterator<Item = Axis> {
     layout.iter().enumerate().filter(|(_, axis)| axis.stride < 0).map(|(i, _)| Axis(i))
 }
 
-/// With the batch axes first, for a view that is not conjugated.
+/// The array has the batch axes first. It fails with [`Rank`](crate::ErrorKind::Rank) for another number of axes, and with
+/// [`Argument`](crate::ErrorKind::Argument) for a conjugated view.
 impl<'a, T: 'static, R: Rank, D: Dimension> TryFrom<View<'a, T, R>> for ArrayView<'a, T, D> {
     type Error = Error;
 
@@ -73,7 +74,7 @@ impl<'a, T: 'static, R: Rank, D: Dimension> TryFrom<View<'a, T, R>> for ArrayVie
     }
 }
 
-/// With the batch axes first.
+/// The array has the batch axes first. It fails with [`Rank`](crate::ErrorKind::Rank) for another number of axes.
 impl<'a, T, R: Rank, D: Dimension> TryFrom<ViewMut<'a, T, R>> for ArrayViewMut<'a, T, D> {
     type Error = Error;
 

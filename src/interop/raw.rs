@@ -11,8 +11,9 @@ impl<'a, T: Element, R: Rank, M: Memory> View<'a, T, R, M> {
     /// On CUDA only `exec` and its clones accept the view, so all work on it is in the order of their stream.
     ///
     /// # Errors
-    /// If the view is not empty and `first` is null or misaligned, or if the strides overflow. On CUDA a
-    /// complex number is aligned to its whole size.
+    /// It fails with [`Argument`](crate::ErrorKind::Argument) if the view is not empty and `first` is null or misaligned. On
+    /// CUDA a complex number is aligned to its whole size. It fails with [`Rank`](crate::ErrorKind::Rank) unless there is
+    /// one stride for each axis, and with [`Overflow`](crate::ErrorKind::Overflow) if the strides overflow.
     ///
     /// # Safety
     /// Every index must address an initialised element that nothing writes while the view is in use. On CUDA
@@ -22,10 +23,10 @@ impl<'a, T: Element, R: Rank, M: Memory> View<'a, T, R, M> {
     /// ```
     /// use teamblas::{Cpu, View};
     ///
-    /// let (cpu, data) = (Cpu::new(), [1.0, 2.0, 3.0]);
-    /// // SAFETY: it steps back from the last element to the first.
-    /// let reversed = unsafe { View::from_raw(&cpu, data.as_ptr().add(2), [3], [-1])? };
-    /// assert_eq!(reversed.to_vec()?, [3.0, 2.0, 1.0]);
+    /// let (cpu, data) = (Cpu::new(), [1.0, 2.0, 3.0, 4.0]);
+    /// // SAFETY: the two items are the halves of `data`, the second half first.
+    /// let swapped = unsafe { View::from_raw(&cpu, data.as_ptr().add(2), (2, [2]), [-2, 1])? };
+    /// assert_eq!(swapped.to_vec()?, [3.0, 4.0, 1.0, 2.0]);
     /// # Ok::<(), teamblas::Error>(())
     /// ```
     pub unsafe fn from_raw(
@@ -42,10 +43,11 @@ impl<'a, T: Element, R: Rank, M: Memory> View<'a, T, R, M> {
 }
 
 impl<'a, T: Element, R: Rank, M: Memory> ViewMut<'a, T, R, M> {
-    /// As [`View::from_raw`], with axes that nest as for [`strided`](Self::strided).
+    /// Views memory of `exec` that this crate does not own, for writing. It works and fails as [`View::from_raw`] does, and
+    /// also fails with [`Overlap`](crate::ErrorKind::Overlap) unless the axes nest as for [`strided`](Self::strided).
     ///
     /// # Safety
-    /// As for [`View::from_raw`], and nothing else may read the elements either.
+    /// The rules of [`View::from_raw`] apply, and nothing else may read the entries either.
     pub unsafe fn from_raw(
         exec: &'a impl Executor<Memory = M>,
         first: *mut T,

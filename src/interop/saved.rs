@@ -6,13 +6,15 @@ use crate::solvers::lay_out_step;
 use crate::{Chain, Executor, FusedKernel, Scalar};
 
 impl<T: Scalar> Chain<T> {
-    /// The steps so far as JSON text, which [`FusedKernel::load`] and the C interface take, in this release and in every
-    /// later one. Derivatives and closures are saved as the steps that they have become. It needs the feature `serde`.
+    /// Returns the steps so far as JSON text, which [`FusedKernel::load`] and the C interface take, in this release and in
+    /// every later one. Derivatives and closures are saved as the steps that they have become. It needs the feature `serde`.
     ///
     /// # Errors
-    /// As for [`compile`](Self::compile). [`Format`](crate::ErrorKind::Format) if the text would be more than 64 MiB, or
-    /// more than 16 loops are within each other.
+    /// It returns the [first fault](Chain#errors) of any step, and fails with [`Argument`](crate::ErrorKind::Argument) if
+    /// the chain has no output. It fails with [`Format`](crate::ErrorKind::Format) if the text would be more than 64 MiB, or
+    /// if more than 16 loops are within each other.
     ///
+    /// # Example
     /// ```
     /// use teamblas::{Chain, Cpu, FusedKernel, ViewMut};
     ///
@@ -32,12 +34,13 @@ impl<T: Scalar> Chain<T> {
 }
 
 impl<T: Scalar, E: Executor> FusedKernel<T, E> {
-    /// Verifies what [`Chain::save`] gave, and compiles it for `exec`. It has the bits that the chain has when compiled
-    /// directly. It needs the feature `serde`.
+    /// Verifies the text that [`Chain::save`] gave, and compiles it for `exec`. That method has an example. The kernel gives
+    /// the bits that the chain does when it is compiled directly. It needs the feature `serde`.
     ///
     /// # Errors
-    /// [`Format`](crate::ErrorKind::Format) if the text is damaged, too large, too deep, or of a newer version.
-    /// [`Argument`](crate::ErrorKind::Argument) if the chain is of another type. Otherwise as for [`Chain::compile`].
+    /// It fails with [`Format`](crate::ErrorKind::Format) if the text is damaged, too large, too deep, or of a newer
+    /// version, and with [`Argument`](crate::ErrorKind::Argument) if the chain is of another type than `T`. Otherwise it
+    /// fails as [`Chain::compile`] does.
     pub fn load(exec: &E, saved: impl AsRef<[u8]>) -> Result<Self> {
         let (graph, messages) = read(saved.as_ref())?;
         let (expected, found) = (T::KIND.name(), graph.scalar.name());

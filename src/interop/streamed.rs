@@ -3,7 +3,8 @@
 use crate::argument::AnyView;
 use crate::{Device, Element, Host, Rank, View, ViewMut};
 
-/// Host views of which [`for_each_chunk`](crate::Cuda::for_each_chunk) gives its closure a part on the device. Sealed.
+/// `Streamed` is the views in host memory of which [`Cuda::for_each_chunk`](crate::Cuda::for_each_chunk) gives its closure a
+/// part on the device. That method has an example. Other crates cannot implement it.
 ///
 /// | Passed | The closure gets | Copied |
 /// | --- | --- | --- |
@@ -13,7 +14,7 @@ use crate::{Device, Element, Host, Rank, View, ViewMut};
 /// | [`Overwrite`] of a [`ViewMut`] | the same, holding unspecified numbers | down |
 /// | a tuple of up to 8 of these | a tuple of their parts | |
 pub trait Streamed: Sealed {
-    /// The part for one chunk.
+    /// This is the part that the closure gets for one chunk.
     type Chunk<'c>;
 
     #[doc(hidden)]
@@ -29,7 +30,8 @@ pub trait Streamed: Sealed {
 /// A seal of its own, since tuples are also shapes.
 pub trait Sealed {}
 
-/// An output of [`for_each_chunk`](crate::Cuda::for_each_chunk) that is written whole, and so need not be uploaded.
+/// `Overwrite` marks an output of [`Cuda::for_each_chunk`](crate::Cuda::for_each_chunk) that is written whole, and so need
+/// not be uploaded. That method has an example.
 #[derive(Debug)]
 pub struct Overwrite<'a, T, R: Rank>(pub ViewMut<'a, T, R>);
 

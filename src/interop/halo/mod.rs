@@ -13,19 +13,21 @@ use crate::error::{Result, ensure, error};
 use crate::view::Layout;
 use crate::{Element, Executor, Rank, Static, View, ViewMut};
 
-/// Where the messages of a [`HaloPacker`] lie. On the CPU both are the same.
+/// `HaloBuffers` says where the messages of a [`HaloPacker`] lie. On the CPU both choices are the same. That type has an
+/// example.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum HaloBuffers {
-    /// In the host's memory. A GPU's kernels reach that directly, at the speed of its bus.
+    /// The messages lie in the host's memory. A GPU's kernels reach that directly, at the speed of its bus.
     #[default]
     Host,
-    /// In the executor's memory, for a way of sending that can reach that.
+    /// The messages lie in the executor's memory, for a way of sending that can reach that.
     Device,
 }
 
-/// Gathers the entries that a [`HaloPattern`] sends into one message for each neighbour, and scatters the neighbours'
-/// messages to the entries that it receives into. Moving the messages is left to you; `HaloExchange` does that by MPI.
+/// A `HaloPacker` gathers the entries that a [`HaloPattern`] sends into one message for each neighbour, and scatters the
+/// neighbours' messages to the entries that it receives into. Moving the messages is left to you; `HaloExchange` does that
+/// by MPI.
 ///
 /// A message has the entries of the first field in the pattern's order, then those of the second, and so on.
 ///
@@ -64,7 +66,10 @@ impl<T: Element, E: Executor> HaloPacker<T, E> {
     /// Checks the pattern, and allocates the messages, which start as zeros. A rank may be any number.
     ///
     /// # Errors
-    /// If the pattern names an index that there is not, receives into an index twice, or has a message of 2 GiB or more.
+    /// It fails with [`OutOfBounds`](crate::ErrorKind::OutOfBounds) if the pattern names an index past its length, with
+    /// [`Overlap`](crate::ErrorKind::Overlap) if it receives into an index twice, and with
+    /// [`Shape`](crate::ErrorKind::Shape) unless it has 1 to 2^20 fields. It fails with
+    /// [`Overflow`](crate::ErrorKind::Overflow) for a length of 2^32 or more, or a message of 2 GiB or more.
     pub fn new(exec: &E, pattern: &HaloPattern, buffers: HaloBuffers) -> Result<Self> {
         let (lists, messages) = pattern.laid_out::<T>()?;
         let backend = exec.packer(lists, buffers == HaloBuffers::Host)?;
@@ -75,13 +80,15 @@ impl<T: Element, E: Executor> HaloPacker<T, E> {
     /// each field, in any layout.
     ///
     /// # Errors
-    /// If the view has the wrong shape or device. Nothing has then been written.
+    /// It fails with [`Shape`](crate::ErrorKind::Shape) unless the view has the pattern's length and number of fields, with
+    /// [`Argument`](crate::ErrorKind::Argument) if it is conjugated, and with [`WrongDevice`](crate::ErrorKind::WrongDevice)
+    /// if it is on another device. Nothing has then been written.
     pub fn pack(&mut self, fields: View<'_, T, impl Rank, E::Memory>) -> Result<()> {
         // SAFETY: that pass only reads the view.
         unsafe { self.run(AnyView::reading(fields), Pass::Pack) }
     }
 
-    /// Writes all incoming messages into `fields`. It is otherwise as [`pack`](Self::pack).
+    /// Writes all incoming messages into `fields`. It takes the shapes and has the errors of [`pack`](Self::pack).
     pub fn unpack(&mut self, fields: ViewMut<'_, T, impl Rank, E::Memory>) -> Result<()> {
         // SAFETY: the view is writable.
         unsafe { self.run(AnyView::writing(fields), Pass::Unpack) }
@@ -99,7 +106,8 @@ impl<T: Element, E: Executor> HaloPacker<T, E> {
     /// ranks. A neighbour with no entries has no message. Other work that a GPU has queued goes on meanwhile.
     ///
     /// # Errors
-    /// If the messages are on a GPU, or CUDA reports a failure.
+    /// It fails with [`WrongDevice`](crate::ErrorKind::WrongDevice) if the messages are on a GPU, and with
+    /// [`Cuda`](crate::ErrorKind::Cuda) if the GPU reports a failure.
     pub fn messages(&mut self) -> Result<ByRank<&mut [T]>> {
         self.backend.wait()?;
         let buffers = self.backend.buffers();
@@ -120,10 +128,12 @@ impl<T: Element, E: Executor> HaloPacker<T, E> {
         }))
     }
 
-    /// The same messages as views of the executor's memory. It does not wait.
+    /// Gives the outgoing and then the incoming messages, by their ranks, as views of the executor's memory. Unlike
+    /// [`messages`](Self::messages), it does not wait.
     ///
     /// # Errors
-    /// If the executor is a GPU and the messages are on the host.
+    /// It fails with [`WrongDevice`](crate::ErrorKind::WrongDevice) if the executor is a GPU and the messages are on the
+    /// host.
     pub fn message_views(&mut self) -> Result<ByRank<MessageView<'_, T, E::Memory>>> {
         let mut views = ByRank::default();
         for ((first, owner), (messages, views)) in

@@ -6,11 +6,16 @@ use std::ops::Range;
 use crate::backend::Lists;
 use crate::error::{Result, ensure, error};
 
-/// What one rank sends and receives. A *rank* is a process, or any other holder of one part of a mesh.
-/// [`HaloPacker`](crate::HaloPacker) has an example, and with the feature `mpi` so has `HaloExchange`.
+/// A `HaloPattern` lists the entries of a vector that one rank sends to its neighbours, and those that it receives into.
+///
+/// A *rank* is a process, or any other holder of one part of a mesh. The entries that it receives are its *ghosts*, which
+/// are copies of entries that other ranks own, and together they are its *halo*.
 ///
 /// The k-th entry that one rank sends to another lands in the k-th that the other receives from it. A rank may be
 /// its own neighbour, and may be named many times; all that it gets is one message.
+///
+/// Nothing is checked until the pattern is used. [`HaloPacker`](crate::HaloPacker) has an example, and with the feature
+/// `mpi` so has `HaloExchange`.
 #[derive(Clone, Debug)]
 pub struct HaloPattern {
     pub(crate) len: usize,
@@ -30,12 +35,13 @@ pub(crate) struct Message {
 pub(crate) type Messages = [Vec<Message>; 2];
 
 impl HaloPattern {
-    /// No messages, for one vector of `len` entries, ghosts included. That must be below 2^32.
+    /// Makes a pattern with no messages yet, for one vector of `len` entries, ghosts included. That length must be below
+    /// 2^32.
     pub fn new(len: usize) -> Self {
         Self { len, fields: 1, sides: Default::default() }
     }
 
-    /// Exchanges the same entries of `fields` vectors at once.
+    /// Makes the pattern exchange the same entries of `fields` vectors at once, which are then passed as a batch.
     pub fn fields(&mut self, fields: usize) -> &mut Self {
         self.fields = fields;
         self

@@ -10,15 +10,15 @@ use crate::error::{Result, ensure, error};
 type Record = [u64; 4];
 
 impl HaloPattern {
-    /// The pattern for a vector whose entries have these global indices: first those that this rank owns, and then its
-    /// ghosts. Every rank of `world` calls it, and none needs to know who owns its ghosts.
+    /// Works out the pattern for a vector whose entries have these global indices: first those that this rank owns, and then
+    /// its ghosts. Every rank of `world` calls it, and none needs to know who owns its ghosts.
     ///
     /// The indices may be any numbers, in any order. Time and memory on a rank grow with its own entries and with the number of
     /// ranks. [`HaloExchange::add_to_owners`](crate::HaloExchange::add_to_owners) has an example.
     ///
     /// # Errors
-    /// If an index is owned twice, or that of a ghost by no rank, or a rank has 2^29 entries or more. **Every rank** then gets
-    /// the same message.
+    /// It fails with [`Mpi`](crate::ErrorKind::Mpi) if an index is owned twice, if no rank owns that of a ghost, or if a
+    /// rank has 2^29 entries or more. **Every rank** then gets the same message.
     pub fn from_global_indices(
         world: &impl Communicator,
         owned: &[u64],

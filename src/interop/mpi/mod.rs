@@ -21,8 +21,8 @@ use crate::backend::Pass;
 use crate::error::{Result, ensure};
 use crate::{Element, Executor, HaloBuffers, HaloPacker, HaloPattern, Rank, Scalar, View, ViewMut};
 
-/// Brings the ghost entries of a vector, or of several, up to date from the ranks that own them, or adds them to
-/// their owners. A *ghost* is a rank's copy of an entry that another rank owns.
+/// A `HaloExchange` brings the ghost entries of a vector, or of several, up to date from the MPI ranks that own them, or
+/// adds them to their owners. A *ghost* is a rank's copy of an entry that another rank owns.
 ///
 /// One pass gathers what all neighbours need, and one pass scatters what they sent. On CUDA those are kernels
 /// that by default reach pinned host memory, so any MPI will do. Making and dropping it are collective.
@@ -58,12 +58,13 @@ pub struct HaloExchange<T: Element, E: Executor> {
 }
 
 impl<T: Element, E: Executor> HaloExchange<T, E> {
-    /// Every rank of `world` calls this with its own pattern, and the same type and transport.
+    /// Checks that the ranks' patterns agree, and allocates the messages. Every rank of `world` calls this with its own
+    /// pattern, and with the same type and transport.
     ///
     /// # Errors
-    /// If any rank's pattern names a rank or an index that there is not, receives into an index twice, has a
-    /// message of 2 GiB or more, or expects another count than its neighbour sends. **Every rank** then gets the
-    /// same message. The same goes for a window that MPI cannot allocate for [`Transport::OneSided`].
+    /// It fails with [`Mpi`](crate::ErrorKind::Mpi) if any rank's pattern is one that [`HaloPacker::new`] refuses, names a
+    /// rank that there is not, or expects another count than its neighbour sends. **Every rank** then gets the same message.
+    /// The same goes for a window that MPI cannot allocate for [`Transport::OneSided`].
     pub fn new(
         exec: &E,
         world: &impl Communicator,
@@ -73,12 +74,12 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
         Self::with_buffers(exec, world, pattern, transport, HaloBuffers::Host)
     }
 
-    /// As [`new`](Self::new), with a choice of where the messages lie. [`HaloBuffers::Device`] lets an MPI that knows CUDA
-    /// send them from one GPU to another.
+    /// Makes an exchange as [`new`](Self::new) does, with a choice of where the messages lie. [`HaloBuffers::Device`] lets
+    /// an MPI that knows CUDA send them from one GPU to another.
     ///
     /// # Errors
-    /// Also if messages on a GPU are to go by [`Transport::OneSided`], or by an MPI whose `MPIX_Query_cuda_support` does not
-    /// say that it can reach them.
+    /// It fails as `new` does. It also fails with [`Mpi`](crate::ErrorKind::Mpi) if messages on a GPU are to go by
+    /// [`Transport::OneSided`], or by an MPI whose `MPIX_Query_cuda_support` does not say that it can reach them.
     pub fn with_buffers(
         exec: &E,
         world: &impl Communicator,
@@ -134,8 +135,8 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
     /// It waits for this rank's neighbours, which must call it too. On CUDA the last pass is only queued.
     ///
     /// # Errors
-    /// If the view has the wrong shape or device, or CUDA reports a failure. This rank then still answers its
-    /// neighbours, and those that expected values from it fail with [`Mpi`](crate::ErrorKind::Mpi). A rank that
+    /// It refuses the views that [`HaloPacker::pack`] does, and passes on a failure that CUDA reports. This rank then still
+    /// answers its neighbours, and those that expected values from it fail with [`Mpi`](crate::ErrorKind::Mpi). A rank that
     /// fails writes nothing.
     pub fn exchange(&mut self, fields: ViewMut<'_, T, impl Rank, E::Memory>) -> Result<()> {
         let packed = self.pack(fields.view());
@@ -152,11 +153,12 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
         self.unpack(fields)
     }
 
-    /// The first of the three parts of [`exchange`](Self::exchange): it fills the outgoing messages. On CUDA, work
+    /// Fills the outgoing messages, which is the first of the three parts of [`exchange`](Self::exchange). On CUDA, work
     /// that is queued after this runs while [`transfer`](Self::transfer) waits for the neighbours.
+    /// [`transfer_while`](Self::transfer_while) has an example.
     ///
     /// # Errors
-    /// If the view has the wrong shape or device. Still call `transfer`, which tells the neighbours.
+    /// It refuses the views that [`HaloPacker::pack`] does. Call `transfer` even then, since that tells the neighbours.
     pub fn pack(&mut self, fields: View<'_, T, impl Rank, E::Memory>) -> Result<()> {
         self.pack_for(Direction::ToGhosts, AnyView::reading(fields))
     }
@@ -174,17 +176,29 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
     /// Sends what was last packed, and waits for the neighbours' messages.
     ///
     /// # Errors
-    /// [`Mpi`](crate::ErrorKind::Mpi), if this rank has nothing packed, or one that it receives from has not. If
-    /// CUDA reports a failure, the neighbours are told before that is returned.
+    /// It fails with [`Mpi`](crate::ErrorKind::Mpi) if this rank has nothing packed, or if one that it receives from has
+    /// not. If CUDA reports a failure, the neighbours are told before that is returned.
     pub fn transfer(&mut self) -> Result<()> {
         self.transfer_while(|| Ok(()))
     }
 
-    /// As [`transfer`](Self::transfer), and calls `work` while the messages travel. Give it the cells that have no ghosts.
-    /// `examples/ranks` applies an operator in this way.
+    /// Sends and waits as [`transfer`](Self::transfer) does, and calls `work` while the messages travel. Give that closure
+    /// the cells that have no ghosts. The repository's `examples/ranks` applies an operator in this way.
     ///
     /// # Errors
-    /// Also if `work` fails. The transfer is finished first, so no neighbour is left waiting, but none is told.
+    /// It fails as `transfer` does, or with the error of `work`. The transfer is finished first, so no neighbour is left
+    /// waiting, but none is told.
+    ///
+    /// # Example
+    /// ```no_run
+    /// # use teamblas::*;
+    /// # fn step(halo: &mut HaloExchange<f64, Cpu>, u: &mut Array<f64>, inner: &mut Array<f64>) -> Result<()> {
+    /// halo.pack(u.view())?;
+    /// halo.transfer_while(|| scale(&Cpu::new(), 2.0, inner.view_mut()))?;
+    /// halo.unpack(u.view_mut())?;
+    /// # Ok(()) }
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn transfer_while(&mut self, work: impl FnOnce() -> Result<()>) -> Result<()> {
         let mut worked = Ok(Ok(()));
         let outcome = self.send_and_receive(|| worked = catch_unwind(AssertUnwindSafe(work)));
@@ -209,7 +223,8 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
     /// [`pack_ghosts`](Self::pack_ghosts) it adds that to the entries that this rank owns.
     ///
     /// # Errors
-    /// If that failed or there was none, or the view has the wrong shape or device. Nothing has then been written.
+    /// It fails with [`Mpi`](crate::ErrorKind::Mpi) if that transfer failed or there was none, and refuses the views that
+    /// [`HaloPacker::unpack`] does. Nothing has then been written.
     pub fn unpack(&mut self, fields: ViewMut<'_, T, impl Rank, E::Memory>) -> Result<()> {
         let fields = AnyView::writing(fields);
         let pass = if self.direction == Direction::ToGhosts { Pass::Unpack } else { Pass::Add };
@@ -223,8 +238,8 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
 }
 
 impl<T: Scalar, E: Executor> HaloExchange<T, E> {
-    /// The reverse of [`exchange`](Self::exchange): it adds each ghost to the entry that it stands for, and leaves the ghosts as
-    /// they are. That completes a vector which each rank has assembled from its own cells.
+    /// Adds each ghost to the entry that it stands for, which is the reverse of [`exchange`](Self::exchange), and leaves the
+    /// ghosts as they are. That completes a vector which each rank has assembled from its own cells.
     ///
     /// An entry takes its ghosts in the order of their ranks, and those of one rank in the pattern's order. So the bits are the
     /// same on every run, backend and transport. It waits and fails as `exchange` does. If a neighbour calls `exchange` instead, the
@@ -251,7 +266,8 @@ impl<T: Scalar, E: Executor> HaloExchange<T, E> {
         self.finish(packed, fields)
     }
 
-    /// The first of the three parts of [`add_to_owners`](Self::add_to_owners). It is otherwise as [`pack`](Self::pack).
+    /// Fills the outgoing messages with the ghosts, which is the first of the three parts of
+    /// [`add_to_owners`](Self::add_to_owners). It takes the shapes and has the errors of [`pack`](Self::pack).
     pub fn pack_ghosts(&mut self, fields: View<'_, T, impl Rank, E::Memory>) -> Result<()> {
         self.pack_for(Direction::ToOwners, AnyView::reading(fields))
     }

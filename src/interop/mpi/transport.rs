@@ -12,11 +12,12 @@ use super::link::{Link, end_job};
 use super::window::Window;
 use crate::error::{Result, error};
 
-/// How a [`HaloExchange`](crate::HaloExchange) moves its messages. Either way a rank waits only for its neighbours.
+/// A `Transport` says how a [`HaloExchange`](crate::HaloExchange) moves its messages. Either way a rank waits only for its
+/// neighbours. That type has an example.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Transport {
-    /// Non-blocking sends and receives.
+    /// The ranks use non-blocking sends and receives.
     #[default]
     TwoSided,
     /// Each rank puts its messages into its neighbours' windows. With Debian's settings for Open MPI 4, ranks that
