@@ -112,7 +112,7 @@ impl Compiled {
         );
         let mut report = Report::default();
         for sheet in 0..batch.sheets() {
-            // SAFETY: passed on from the caller.
+            // SAFETY: the arguments meet this program's needs and `batch` is theirs, and `sheet` is one of that batch's.
             unsafe {
                 self.kernel.run(&self.parameters, (batch, sheet), arguments, extras, &mut report)
             }?;
@@ -224,7 +224,7 @@ macro_rules! viewing {
                 memory.address(offset).cast::<S>(),
                 SmallVec::<[_; 8]>::from_iter(strides.map(|own| memory.in_elements(own))),
             );
-            // SAFETY: passed on from the caller.
+            // SAFETY: the offset and the strides are the argument's own, so each index reaches an entry that the caller keeps live.
             let view = unsafe {
                 match counts[..batch_rank] {
                     [rows, cols] => {

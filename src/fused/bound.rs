@@ -140,8 +140,8 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
             Some(found) => {
                 Err(error!(BatchCount, "info: expected {expected} items, found {found}"))
             }
-            // SAFETY: passed on from the caller. Each argument has been admitted, and those that are writable are borrowed
-            // exclusively.
+            // SAFETY: `exec` compiles as the kernel's own executor does. Each argument has been admitted, and those that are
+            // writable are borrowed exclusively.
             None => unsafe { self.launch(exec, &agreement, &all) },
         }
     }

@@ -100,7 +100,7 @@ impl<T: Scalar, E: Executor> FusedKernel<T, E> {
     ) -> Result<Status> {
         let [count, taken] = agreement.counts();
         if taken > 0 || self.graph.reduces() {
-            // SAFETY: passed on from the caller, and there are items or reductions.
+            // SAFETY: the arguments were admitted, `exec` can run what was compiled, and there are items or reductions.
             let status = unsafe { exec.run_chain(&self.graph, &self.compiled, count, arguments) };
             return Ok(status?.with_messages(&self.messages));
         }

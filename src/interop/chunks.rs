@@ -111,7 +111,7 @@ impl Part<'_> {
                     (run - start % run).min(end - start),
                     Layout::<Dynamic>::offset_of_nth(&axes, start),
                 );
-                // SAFETY: passed on from the caller, and these `len` elements are in a row at both ends.
+                // SAFETY: `packed` has room for the items, and these `len` elements are in a row at both ends.
                 unsafe {
                     let (own, packed) =
                         (ends.0[0].offset(at * bytes as isize), ends.0[1].add(start * bytes));

@@ -37,7 +37,7 @@ impl<'a, T: Element, R: Rank, M: Memory> View<'a, T, R, M> {
     ) -> Result<Self> {
         let layout = Layout::foreign::<T>(shape, strides.as_ref())?;
         let first = checked::<T, M>(first.cast_mut(), layout.len())?;
-        // SAFETY: passed on from the caller.
+        // SAFETY: the caller promises that each index addresses an element of `exec` that nothing writes meanwhile.
         Ok(unsafe { Self::from_parts(first, layout, exec.foreign_owner()) })
     }
 }
@@ -55,7 +55,8 @@ impl<'a, T: Element, R: Rank, M: Memory> ViewMut<'a, T, R, M> {
         strides: impl AsRef<[isize]>,
     ) -> Result<Self> {
         let layout = Layout::foreign::<T>(shape, strides.as_ref())?.writable()?;
-        // SAFETY: passed on from the caller, and the layout does not overlap itself.
+        // SAFETY: the caller promises that each index addresses an element that nothing else uses, and the layout does not
+        // overlap itself.
         Ok(unsafe {
             Self::from_parts(checked::<T, M>(first, layout.len())?, layout, exec.foreign_owner())
         })
@@ -87,7 +88,7 @@ pub(super) mod host {
         shape: S,
         strides: &[isize],
     ) -> Result<View<'a, T, S::Rank>> {
-        // SAFETY: passed on from the caller.
+        // SAFETY: these are the parts of another crate's view, which borrows its elements for 'a.
         Ok(unsafe { View::from_parts(first, Layout::foreign::<T>(shape, strides)?, &()) })
     }
 
@@ -98,7 +99,8 @@ pub(super) mod host {
         shape: S,
         strides: &[isize],
     ) -> Result<ViewMut<'a, T, S::Rank>> {
-        // SAFETY: passed on from the caller, and the layout does not overlap itself.
+        // SAFETY: these are the parts of a view that borrows its elements exclusively for 'a, and the layout does not
+        // overlap itself.
         Ok(unsafe {
             ViewMut::from_parts(first, Layout::foreign::<T>(shape, strides)?.writable()?, &())
         })

@@ -106,7 +106,7 @@ macro_rules! tuples {
             }
 
             unsafe fn chunk<'c>(pieces: &mut dyn Iterator<Item = Piece<'c>>) -> Self::Chunk<'c> {
-                // SAFETY: passed on from the caller.
+                // SAFETY: `erase` gave the members' parts in this same order, so each member takes its own pieces once.
                 unsafe { ($First::chunk(pieces), $($S::chunk(pieces),)*) }
             }
         }

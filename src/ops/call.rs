@@ -204,7 +204,7 @@ pub(crate) unsafe fn run_prepared<T: Scalar, E: Executor>(
     job: &Job,
     bound: &Bound<E::Memory>,
 ) -> Result<Status> {
-    // SAFETY: passed on from the caller.
+    // SAFETY: `prepare` checked the job against the live operands, for the type `T`.
     unsafe {
         match as_gemm::<T, _>(job, bound) {
             Some((problem, call)) => run_lowered(exec, &problem, &call).map(|()| Status::FINE),
@@ -224,7 +224,7 @@ pub(super) unsafe fn run_checked<E: Executor>(
     if job.count() == 0 || job.slots.iter().all(|slot| !slot.is_written() || slot.len() == 0) {
         return Ok(Status::FINE);
     }
-    // SAFETY: passed on from the caller, and there are items.
+    // SAFETY: `prepare` checked the operands' layouts and owners for this job, and there are items.
     unsafe { exec.run_job(job, bound) }
 }
 
@@ -237,7 +237,7 @@ unsafe fn as_gemm<'a, T: Scalar, M: Memory>(
     bound: &Bound<'a, M>,
 ) -> Option<(Gemm, GemmCall<'a, M>)> {
     let (problem, [a, b, c, alpha, beta, _]) = (job.as_gemm()?, &job.slots);
-    // SAFETY: passed on from the caller, and both factors are numbers in host memory.
+    // SAFETY: the job is a GEMM, so both factors are numbers of type `T` in host memory.
     let [alpha, beta] =
         [alpha, beta].map(|slot| unsafe { *bound.starts.of(slot).cast::<T>() }.widen());
     let owners = [bound.owners[a.operand]?, bound.owners[b.operand]?, bound.owners[c.operand]?];

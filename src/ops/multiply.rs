@@ -14,7 +14,7 @@ pub(super) unsafe fn run_lowered<E: Executor>(
     call: &GemmCall<E::Memory>,
 ) -> Result<()> {
     let multiplies = needs_kernel(problem) && call.alpha != C64::ZERO;
-    // SAFETY: passed on from the caller, and no extent is 0.
+    // SAFETY: `problem` and `call` come from the same checked views, and no extent is 0.
     if multiplies && unsafe { exec.try_gemm_unplanned(problem, call) } {
         return Ok(());
     }

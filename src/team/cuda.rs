@@ -64,7 +64,7 @@ impl TeamKernel {
         let team_size = if let TeamSize::Exactly(size) = size { Some(size) } else { None };
         let launch =
             TeamLaunch { source: &self.source, function: &self.function, league, team_size };
-        // SAFETY: passed on from the caller.
+        // SAFETY: the caller promises that the function stays within its arguments and has no data races.
         unsafe { self.gpu.launch_teams(launch, arguments.as_mut()) }
     }
 }

@@ -172,7 +172,7 @@ macro_rules! tuples {
                 ($($local,)*): &'i mut Self::Local,
                 index: usize,
             ) -> Self::Item<'i> {
-                // SAFETY: passed on from the caller.
+                // SAFETY: the index is below the number of parts of every member, and is taken only once.
                 ($(unsafe { $I::item($shared, $local, index) },)*)
             }
         }

@@ -83,7 +83,7 @@ unsafe fn on_host<T: Element>(
     [input, output]: [Strand<T>; 2],
 ) -> Result<()> {
     let all = 0..input.len;
-    // SAFETY: passed on from the caller, and each index is within the range.
+    // SAFETY: each index is within both live vectors, and nothing else is using the output.
     unsafe {
         let value = move |i| input.get(i);
         if let Some(output) = output.as_mut_slice() {

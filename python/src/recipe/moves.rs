@@ -36,7 +36,7 @@ pub unsafe fn copy(from: Entries, to: Entries) {
             loops[4].0 *= std::mem::replace(&mut loops[outer].0, 1);
         }
     }
-    // SAFETY: passed on from the caller, and those are the types of these sizes.
+    // SAFETY: both sides are live with the same extents and do not overlap, and those are the types of these sizes.
     unsafe {
         match (from.real_bytes, to.real_bytes) {
             (4, 4) => convert(from.first.cast(), to.first.cast(), loops, |x: f32| x),

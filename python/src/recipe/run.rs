@@ -39,7 +39,7 @@ impl Recipe {
         let (mut report, whole) = (Report::default(), batch.counts());
         let is_one_call =
             self.steps.len() == 1 && arguments.len() == self.buffers.len() && batch.sheets() == 1;
-        // SAFETY: passed on from the caller, and only `in_tiles` meets temporaries.
+        // SAFETY: the arguments meet the recipe's needs in this place's memory, and only `in_tiles` meets temporaries.
         let outcome = unsafe {
             match &place.0 {
                 _ if whole[0] == 0 => Ok(()),
@@ -86,7 +86,8 @@ impl Recipe {
                         first
                     };
                     let firsts: SmallVec<[_; 4]> = temporaries.iter().map(&mut take).collect();
-                    // SAFETY: passed on from the caller. Each tile is taken once, and the temporaries are this thread's own.
+                    // SAFETY: the arguments meet the recipe's needs, each tile is taken once, and the temporaries are this
+                    // thread's own.
                     share.flatten().try_for_each(|tile| unsafe {
                         self.run_tile(cpu, (batch, extents, tile), arguments, &firsts, &mut own)
                     })

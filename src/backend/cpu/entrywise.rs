@@ -32,7 +32,7 @@ pub(crate) fn times<T: Scalar>(factor: T, value: T) -> T {
 /// # Safety
 /// The operands must be live, of one size and of this scalar type.
 pub(super) unsafe fn dot(isa: Isa, scalar: ScalarKind, operands: [Entries; 2]) -> C64 {
-    // SAFETY: passed on from the caller.
+    // SAFETY: the operands are live and of one size, and `T` is their scalar type.
     with_scalar!(scalar, T => unsafe { Walk::<T, 2>::new(operands).dot(isa) }.widen())
 }
 
@@ -55,7 +55,7 @@ impl<T: Scalar, const N: usize> Run<T, N> {
     /// `i` must be below `len`, and the operand still borrowed.
     #[inline(always)]
     unsafe fn get(&self, operand: usize, i: usize) -> T {
-        // SAFETY: passed on from the caller.
+        // SAFETY: `i` is below `len`, so this is an entry of an operand that is still borrowed.
         let value = unsafe { *self.at(operand, i) };
         if self.conjugated[operand] { value.conjugate() } else { value }
     }
@@ -67,7 +67,7 @@ impl<T: Scalar, const N: usize> Run<T, N> {
     #[inline(always)]
     unsafe fn update(self, new: impl Fn([T; N]) -> T) {
         for i in 0..self.len {
-            // SAFETY: passed on from the caller, and the index is within the run.
+            // SAFETY: the index is within the run, whose operands are live, and nothing else is using the first.
             unsafe { *self.at(0, i) = new(std::array::from_fn(|operand| self.get(operand, i))) };
         }
     }
@@ -117,7 +117,7 @@ impl<T: Scalar, const N: usize> Walk<T, N> {
         cpu.share_out(self.blocks(), BLOCK.min(self.line.len).max(1), |blocks| {
             for block in blocks {
                 let run = self.block(block);
-                // SAFETY: passed on from the caller, and no other thread has this block.
+                // SAFETY: the block is part of the live operands, and no other thread has its entries of the first.
                 unsafe {
                     if run.steps == [1; N] {
                         cpu.isa.vectorise(
@@ -158,7 +158,7 @@ impl<T: Scalar> Walk<T, 2> {
     /// The operands must be live.
     #[inline(always)]
     pub(super) unsafe fn dot(&self, isa: Isa) -> T {
-        // SAFETY: passed on from the caller.
+        // SAFETY: the operands are live, and only their own blocks are summed.
         let mut block = |block| unsafe { self.dot_of_block(isa, block) };
         match self.blocks() {
             1 => block(0),
@@ -175,7 +175,7 @@ impl<T: Scalar> Walk<T, 2> {
         let (blocks, sums) = (self.blocks(), [const { OnceLock::new() }; PARTS]);
         let size = blocks.div_ceil(PARTS).next_power_of_two();
         cpu.share_out(blocks.div_ceil(size), size * BLOCK, |parts| {
-            // SAFETY: passed on from the caller.
+            // SAFETY: the operands are live and only read, and each part takes only their own blocks.
             let mut block = |block| unsafe { self.dot_of_block(cpu.isa, block) };
             parts.for_each(|part| {
                 _ = sums[part].set(tree(
@@ -200,7 +200,7 @@ impl<T: Scalar> Walk<T, 2> {
     /// It must be [one run](Self::is_one_run), those items live, and the results this thread's own.
     #[inline]
     pub(super) unsafe fn dots(&self, isa: Isa, results: *mut T, count: usize, steps: [isize; 3]) {
-        // SAFETY: passed on from the caller.
+        // SAFETY: the line is the whole of each live item, with steps of 1, and the results are this thread's own.
         unsafe { self.line.dots(isa, results, count, steps) }
     }
 
@@ -209,7 +209,7 @@ impl<T: Scalar> Walk<T, 2> {
     #[inline(always)]
     pub(crate) unsafe fn dot_of_block(&self, isa: Isa, block: usize) -> T {
         let (run, mut sum) = (self.block(block), T::ZERO);
-        // SAFETY: passed on from the caller, and the one result is a local.
+        // SAFETY: the run is a block of the live operands, and the one result is a local.
         unsafe {
             match run.steps {
                 [1, 1] => run.dots(isa, &raw mut sum, 1, [0; 3]),
@@ -229,7 +229,7 @@ impl<T: Scalar> Run<T, 2> {
         let first = [self.first[0], self.first[1], results].map(<*mut T>::cast);
         let one = Sweep::new(Operands { first, alpha: C64::ONE, beta: C64::ZERO }, 1);
         let mut sweep = Sweep { count, steps: kernel::times(steps, size_of::<T>()), ..one };
-        // SAFETY: passed on from the caller, and an `Isa` in use is supported.
+        // SAFETY: the items are live and contiguous, the results are this thread's own, and an `Isa` in use is supported.
         unsafe { (kernel::kernels(isa, T::KIND).inner)(&geometry, &mut sweep) }
     }
 

@@ -125,7 +125,7 @@ impl Executor for Cpu {
     type Mixed = Mixed;
 
     unsafe fn run_job(&self, job: &Job, bound: &Bound<Host>) -> Result<Status> {
-        // SAFETY: passed on from the caller.
+        // SAFETY: `bound` comes from live views with the job's layout, of which the outputs are borrowed exclusively.
         unsafe { routines::run(self, job, bound.starts) }
     }
 
@@ -134,7 +134,7 @@ impl Executor for Cpu {
     }
 
     unsafe fn run_mixed(&self, mixed: &Mixed, job: &Job, bound: &Bound<Host>) -> Result<Status> {
-        // SAFETY: passed on from the caller.
+        // SAFETY: `bound` comes from live views that hold the layouts of `mixed`, and the outputs are borrowed exclusively.
         unsafe { mixed.run(self, job, bound.starts) }
     }
 
@@ -189,14 +189,15 @@ impl Executor for Cpu {
 
     #[inline]
     unsafe fn run_gemm(&self, kernel: &CpuGemmPlan, call: &GemmCall<Host>) -> Result<()> {
-        // SAFETY: passed on from the caller.
+        // SAFETY: this executor planned the kernel, and `call` comes from live views with the layout that it planned for.
         unsafe { kernel.run(self, Operands::of(call)) };
         Ok(())
     }
 
     #[inline(always)]
     unsafe fn try_gemm_unplanned(&self, problem: &Gemm, call: &GemmCall<Host>) -> bool {
-        // SAFETY: passed on from the caller.
+        // SAFETY: `call` comes from live operands with the problem's layout, or from tables of them if it is listed, and no
+        // extent is 0.
         unsafe {
             if problem.is_listed {
                 listed::run(self, problem, Operands::of(call));

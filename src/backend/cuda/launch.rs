@@ -61,7 +61,7 @@ impl Kernel {
     ) -> Result<()> {
         (0..blocks).step_by(MAX_BLOCKS).try_for_each(|before| {
             let mut argument = argument(before);
-            // SAFETY: passed on from the caller.
+            // SAFETY: the one parameter is the argument that the kernel declares, and is valid for all that it will touch.
             unsafe { self.queue(stream, blocks - before, &mut [(&raw mut argument).cast()]) }
         })
     }
@@ -80,7 +80,7 @@ impl Kernel {
             words[0] = before as u64;
             let mut parameters =
                 Vec::from_iter(words.iter_mut().map(|word| ptr::from_mut(word).cast()));
-            // SAFETY: passed on from the caller.
+            // SAFETY: the parameters point to the words that the kernel declares, which are valid for all that it will touch.
             unsafe { self.queue(stream, blocks - before, &mut parameters) }
         })
     }

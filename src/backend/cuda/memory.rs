@@ -192,7 +192,7 @@ impl Allocation {
     /// # Safety
     /// `source` must be no longer than the buffer.
     unsafe fn upload<T: Element>(&self, source: &[T]) -> Result<()> {
-        // SAFETY: passed on from the caller, and the copy is waited for while `source` is still borrowed.
+        // SAFETY: `source` is no longer than the buffer, and the copy is waited for while it is still borrowed.
         let copy = |stream: &Stream| unsafe {
             result::memcpy_htod_async(self.address(), source, stream.raw())
         };
@@ -337,7 +337,7 @@ impl Memory for Device {
 
     unsafe fn upload<T: Element>(buffer: &mut Allocation, source: &[T]) -> Result<()> {
         graph::refuse_in_capture("upload to an array")?;
-        // SAFETY: passed on from the caller.
+        // SAFETY: `Memory::upload` is only given a source that is as long as the buffer.
         unsafe { buffer.upload(source) }
     }
 }

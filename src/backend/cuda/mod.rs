@@ -218,7 +218,7 @@ impl Cuda {
         if now.is_lent() && now.raw() == stream {
             return Ok(self.clone());
         }
-        // SAFETY: the caller vouches for the stream.
+        // SAFETY: the stream is of this context, and is live during each operation of the new executor.
         Self::from_parts(unsafe { Stream::lent(stream, &gpu.aside) }, gpu.clone(), cublas.clone())
     }
 
@@ -245,7 +245,7 @@ impl Cuda {
     #[cfg(feature = "capi")]
     pub(crate) unsafe fn copy_bytes(&self, to: usize, from: usize, bytes: usize) -> Result<()> {
         let _entered = self.0.stream.enter_to("copy memory")?;
-        // SAFETY: passed on from the caller, and the copy is waited for.
+        // SAFETY: both addresses have so many bytes, and the copy is waited for before either can go.
         let outcome = unsafe {
             cudarc::driver::sys::cuMemcpyAsync(to as u64, from as u64, bytes, self.0.stream.raw())
         };
@@ -341,7 +341,7 @@ impl Cuda {
         arguments.flat_map(Argument::owners).for_each(|(owner, written)| {
             if written { writes.push(owner) } else { reads.push(owner) }
         });
-        // SAFETY: passed on from the caller.
+        // SAFETY: the words are the kernel's own, and it stays within the arguments, whose buffers `in_order` orders it on.
         let launch = || unsafe { kernel.launch_words(&self.0.stream, blocks, &mut words) };
         memory::in_order(&self.0.stream, &reads, &writes, launch)
     }
@@ -376,7 +376,7 @@ impl Executor for Cuda {
     type Mixed = routines::Mixed;
 
     unsafe fn run_job(&self, job: &Job, bound: &Bound<Device>) -> Result<Status> {
-        // SAFETY: passed on from the caller.
+        // SAFETY: the job has items, and `bound` comes from live views of this device that have its layout.
         unsafe { routines::run(self, job, bound) }
     }
 
@@ -390,7 +390,7 @@ impl Executor for Cuda {
         job: &Job,
         bound: &Bound<Device>,
     ) -> Result<Status> {
-        // SAFETY: passed on from the caller.
+        // SAFETY: `bound` comes from live views of this device that hold the layouts of `mixed`.
         unsafe { mixed.run(self, job, bound) }
     }
 
@@ -409,7 +409,8 @@ impl Executor for Cuda {
         count: usize,
         arguments: &[Argument<Device>],
     ) -> Result<Status> {
-        // SAFETY: passed on from the caller, and `T` is the graph's scalar type.
+        // SAFETY: the kernel was compiled of this graph, the arguments were checked for `count` items, and `T` is the
+        // graph's scalar type.
         with_scalar!(graph.scalar, T => unsafe { kernel.run::<T>(self, graph, count, arguments) })
     }
 
@@ -480,7 +481,7 @@ impl Executor for Cuda {
 
     unsafe fn run_gemm(&self, plan: &gemm::CudaGemmPlan, call: &GemmCall<Device>) -> Result<()> {
         let [a, b, c] = call.owners;
-        // SAFETY: passed on from the caller.
+        // SAFETY: the operands are live with the planned layout, and `in_order` has the stream wait for their other users.
         memory::in_order(&self.0.stream, &[a, b], &[c], || unsafe { plan.run(self, call) })
     }
 }

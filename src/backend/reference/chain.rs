@@ -241,7 +241,7 @@ fn stored_place<'a>(
 /// The argument must be a view that has this entry.
 unsafe fn read_stored(argument: &Argument<Host>, item: usize, entry: usize) -> C64 {
     let (view, offset) = stored_place(argument, item, entry);
-    // SAFETY: passed on from the caller.
+    // SAFETY: the view has this entry, and `S` is the type that its parts are stored as.
     let real = |part| with_stored!(argument.element, S => unsafe { *view.first.cast::<S>().offset(offset + part) }.as_());
     let value = C64::new(real(0), if argument.element.is_complex { real(1) } else { 0.0 });
     if view.conjugated { value.conj() } else { value }
@@ -254,7 +254,7 @@ unsafe fn write_stored(argument: &Argument<Host>, item: usize, entry: usize, val
     for (at, part) in
         (offset..).zip([value.re, value.im]).take(1 + usize::from(argument.element.is_complex))
     {
-        // SAFETY: passed on from the caller.
+        // SAFETY: the view is writable and has this entry, and `S` is the type that its parts are stored as.
         with_stored!(argument.element, S => unsafe { *view.first.cast::<S>().offset(at) = part.as_() })
     }
 }
@@ -269,7 +269,7 @@ unsafe fn finish<R: Float>(total: &Total<Host>, parts: usize, items: &[usize], s
         let partial = |k: usize| {
             partial_of(total.reduction, items[k], entry, |real| R::of(stored[k * each + real]))
         };
-        // SAFETY: passed on from the caller.
+        // SAFETY: `entry` is within the total, and `R` and `parts` are those of the chain's numbers.
         unsafe { total.write(entry, parts, reduce(total.reduction, items.len(), partial)) };
     }
 }

@@ -116,7 +116,7 @@ impl Executor for Reference {
         count: usize,
         arguments: &[Argument<Host>],
     ) -> Result<Status> {
-        // SAFETY: passed on from the caller, and `T` is the graph's scalar type.
+        // SAFETY: the arguments were checked against the graph for `count` items, and `T` is the graph's scalar type.
         with_scalar!(graph.scalar, T => unsafe { chain::run::<T>(graph, count, arguments) })
     }
 

@@ -35,6 +35,6 @@ pub fn threads(cpu: &Cpu) -> usize {
 /// `stream` must be of the device's primary context, and outlive the executor and all that has been used with it.
 #[cfg(feature = "cuda")]
 pub unsafe fn on_raw_stream(gpu: &crate::Cuda, stream: usize) -> crate::Result<crate::Cuda> {
-    // SAFETY: passed on from the caller.
+    // SAFETY: the stream is of the executor's context, and outlives the new executor and all that is used with it.
     unsafe { gpu.moved_to(std::ptr::without_provenance_mut(stream)) }
 }

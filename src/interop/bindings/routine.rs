@@ -170,7 +170,7 @@ impl Routine {
             (self.lower)(slots, &mut |slot, size| size.fit(name, slot))
         };
         let (job, bound) = prepare(exec, scalar, self.declared.name, given, lower)?;
-        // SAFETY: passed on from the caller, and the job has been checked against the operands.
+        // SAFETY: the operands are live, those that are written overlap nothing, and `prepare` has checked the job against them.
         with_scalar!(scalar, T => unsafe { run_prepared::<T, E>(exec, &job, &bound) })
     }
 }

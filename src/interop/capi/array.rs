@@ -63,7 +63,7 @@ impl Array {
     /// # Safety
     /// `array` must be null or live for 'a.
     pub(super) unsafe fn at<'a>(array: *const Self) -> Option<&'a Self> {
-        // SAFETY: passed on from the caller.
+        // SAFETY: the pointer is null, which gives `None`, or else live for 'a.
         unsafe { array.as_ref() }.filter(|array| array.element != 0)
     }
 

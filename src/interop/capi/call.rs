@@ -102,7 +102,7 @@ impl<E: crate::Executor + Conventions> Backend for Session<'_, E> {
         if is_rehearsal {
             return Ok(Status::FINE);
         }
-        // SAFETY: passed on from the caller, and the job has been checked against the operands.
+        // SAFETY: the header's contract keeps the operands live, and `prepare` has checked the job against them.
         with_scalar!(scalar, T => unsafe { run_prepared::<T, E>(self.exec, &job, &bound) })
     }
 }

@@ -49,7 +49,7 @@ pub struct Argument {
 unsafe fn compile(context: *const Context, text: &[u8]) -> Result<Chain> {
     let (graph, messages) = saved::read(text)?;
     let scalar = graph.scalar;
-    // SAFETY: passed on from the caller.
+    // SAFETY: the context is null, which is refused, or else live.
     let kernel: Box<dyn Any + Send + Sync> = unsafe {
         on_executor!(
             context,
@@ -76,7 +76,7 @@ pub unsafe extern "C" fn teamblas_load_chain(
         read.map_err(|why| error!(Argument, "cannot read {path}: {why}"))?;
         compile(ctx, &saved).map_err(|error| error.within(format_args!("{path}")))
     };
-    // SAFETY: passed on from the caller.
+    // SAFETY: by the header's contract, `chain` is null or points to a handle that may be written.
     unsafe { create("load_chain", "chain", chain, make) }
 }
 
@@ -95,7 +95,7 @@ pub unsafe extern "C" fn teamblas_create_chain(
             compile(ctx, std::slice::from_raw_parts(saved.cast(), at_least(0, "bytes", bytes)?))
         }
     };
-    // SAFETY: passed on from the caller.
+    // SAFETY: by the header's contract, `chain` is null or points to a handle that may be written.
     unsafe { create("create_chain", "chain", chain, make) }
 }
 
@@ -133,7 +133,7 @@ pub unsafe extern "C" fn teamblas_run_chain(
 /// Frees a chain, unless it is null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn teamblas_destroy_chain(chain: *mut Chain) -> c_int {
-    // SAFETY: passed on from the caller.
+    // SAFETY: by the header's contract, `chain` is null, or was made by this library and is not used again.
     unsafe { destroy("destroy_chain", chain) }
 }
 
@@ -141,7 +141,7 @@ pub unsafe extern "C" fn teamblas_destroy_chain(chain: *mut Chain) -> c_int {
 /// It must be null, or end in a zero and last for 'a.
 unsafe fn text<'a>(name: &str, first: *const c_char) -> Result<&'a str> {
     ensure!(!first.is_null(), Argument, "{name} is null");
-    // SAFETY: passed on from the caller.
+    // SAFETY: it is not null, so it ends in a zero and lasts for 'a.
     unsafe { CStr::from_ptr(first) }
         .to_str()
         .map_err(|_| error!(Argument, "{name}: expected UTF-8"))
@@ -159,7 +159,7 @@ unsafe fn run_as<'a, T: Scalar, E: Executor + Conventions>(
         chain.kernel.downcast_ref::<FusedKernel<T, E>>().expect("its compiler is this executor's");
     let mut arguments = Vec::new();
     for argument in given {
-        // SAFETY: passed on from the caller.
+        // SAFETY: the argument's name and all else that it points to are live, and its array is in the executor's memory.
         unsafe {
             let name = text("the name of an argument", argument.name)?;
             let converted = convert(exec, kernel.parameter(name)?, argument);
@@ -173,7 +173,7 @@ unsafe fn run_as<'a, T: Scalar, E: Executor + Conventions>(
         .map(|info| info_of(exec, info))
         .transpose()
         .map_err(|error| error.within(format_args!("info")))?;
-    // SAFETY: passed on from the caller, and the run has as many items as `info` has.
+    // SAFETY: the executor has the chain's compiler, `info` is live, and the run has as many items as `info` has.
     unsafe {
         let status = kernel.run_named_on(
             exec,
@@ -225,7 +225,7 @@ unsafe fn convert<'a, E: Executor>(
     given: &'a Argument,
 ) -> Result<crate::Argument<'a, E::Memory>> {
     let (array, is_number) = (&given.array, parameter.kind == Kind::Scalar);
-    // SAFETY: passed on from the caller.
+    // SAFETY: the map and the pattern are each null, or live for as long as the argument.
     let (map, pattern) = unsafe { (given.map.as_ref(), given.pattern.as_ref()) };
     let (mut element, rank, writable) =
         (array.element()?, array.rank()?, parameter.kind.is_written());

@@ -41,7 +41,7 @@ pub unsafe extern "C" fn teamblas_create_cpu(ctx: *mut *mut Context, threads: c_
         let pool = pool.map_err(|why| error!(OutOfMemory, "cannot start the threads: {why}"))?;
         Ok(Context::Cpu(Cpu::new().with_pool(pool)))
     };
-    // SAFETY: passed on from the caller.
+    // SAFETY: by the header's contract, `ctx` is null or points to a handle that may be written.
     unsafe { create("create_cpu", "ctx", ctx, make) }
 }
 
@@ -63,7 +63,7 @@ pub unsafe extern "C" fn teamblas_create_cuda(
         #[cfg(not(feature = "cuda"))]
         Err(error!(NoDriver, "cannot use stream {stream:p}: this library was built without CUDA"))
     };
-    // SAFETY: passed on from the caller.
+    // SAFETY: by the header's contract, `ctx` is null or points to a handle that may be written.
     unsafe { create("create_cuda", "ctx", ctx, make) }
 }
 
@@ -85,13 +85,13 @@ pub unsafe extern "C" fn teamblas_set_stream(ctx: *mut Context, stream: *mut c_v
 /// Waits for all work on the context's stream. On the CPU there is none.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn teamblas_synchronize(ctx: *mut Context) -> c_int {
-    // SAFETY: the caller vouches for the context.
+    // SAFETY: by the header's contract, `ctx` is null or a live context.
     unsafe { run!("synchronize", ctx, |exec| exec.synchronize()) }
 }
 
 /// Frees a context, unless it is null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn teamblas_destroy(ctx: *mut Context) -> c_int {
-    // SAFETY: passed on from the caller.
+    // SAFETY: by the header's contract, `ctx` is null, or was made by this library and is not used again.
     unsafe { destroy("destroy", ctx) }
 }

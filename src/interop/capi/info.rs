@@ -111,7 +111,7 @@ impl Column {
         let first = std::ptr::with_exposed_provenance_mut::<u8>(self.first);
         let first = match self.inner_len {
             _ if self.len == 0 => first,
-            // SAFETY: passed on from the caller.
+            // SAFETY: a listed column starts with a table on the host, which has an address for this item.
             _ if self.is_listed => unsafe { *first.cast::<*mut u8>().add(item) },
             1 => first.wrapping_offset(item as isize * self.steps[0]),
             len => first.wrapping_offset(
@@ -149,7 +149,7 @@ pub(super) unsafe fn check_pivots(
     most: usize,
 ) -> Result<()> {
     let (column, first_bad) = (Column::of_integers(ipiv), AtomicUsize::new(usize::MAX));
-    // SAFETY: passed on from the caller.
+    // SAFETY: the pivots are live on the host, and only their own items are asked for.
     let of_item = |item| unsafe { column.entries::<i32>(item).map(|pivot| *pivot) };
     cpu.share_out(if ipiv.is_empty() { 0 } else { count(ipiv) }, 1 + column.len, |mut items| {
         let is_bad = |&item: &usize| {
@@ -178,7 +178,7 @@ impl Conventions for Cpu {
         &Report { status, scalar, rule, pivots: (pivots, style), ref info }: &Report,
     ) -> Result<()> {
         let (items, [pivots, info]) = (count(info), [&pivots, info].map(Column::of_integers));
-        // SAFETY: passed on from the caller, and each thread has its own items.
+        // SAFETY: `info` is live on the host and has every item, and each thread has its own items.
         let set_info =
             |item, value| unsafe { info.entries::<i32>(item).for_each(|own| *own = value) };
         self.share_out(items, 2 + pivots.len, |items| {
@@ -198,7 +198,7 @@ impl Conventions for Cpu {
             let (item, position) = (failure.item(), 1 + failure.position().unwrap_or(0));
             let first_of = |diagonal: Operand, is_bad: fn(crate::C64) -> bool| {
                 let column = Column::of(&diagonal, scalar.bytes());
-                // SAFETY: passed on from the caller.
+                // SAFETY: the diagonal is of a live operand of type `T` on the host, which has the item that failed.
                 let found = with_scalar!(scalar, T => unsafe { column.entries::<T>(item).position(|own| is_bad((*own).widen())) });
                 found.map_or(0, |k| k as i32 + 1)
             };
@@ -228,7 +228,7 @@ impl Conventions for Cpu {
         self.share_out(count(operands[0]), 1 + from.len, |items| {
             for item in items {
                 let mut convert = from_lapack(style, most, from.len);
-                // SAFETY: passed on from the caller, and each thread has its own items.
+                // SAFETY: both operands are live on the host and have this item, and each thread has its own items.
                 unsafe {
                     let pairs = from.entries::<i32>(item).zip(to.entries::<u32>(item));
                     pairs.for_each(|(from, to)| *to = convert(*from).unwrap_or(u32::MAX));
@@ -271,7 +271,7 @@ mod on_device {
         let all = Vec::from_iter(
             arguments.into_iter().chain(words.concat().into_iter().map(Argument::from)),
         );
-        // SAFETY: passed on from the caller, and each thread stays within its own item.
+        // SAFETY: the arguments and the words are those that the function takes, and each thread stays within its own item.
         unsafe {
             TeamKernel::new(gpu, SOURCE, function).launch(TeamPolicy::new(items).team_size(1), all)
         }

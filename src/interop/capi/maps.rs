@@ -73,7 +73,7 @@ unsafe fn integers<T>(
         let mut all = host_vec(layout.len())?;
         if layout.len() > 0 {
             check_address(first, element, true)?;
-            // SAFETY: passed on from the caller, and that is its type.
+            // SAFETY: the array is live on the host, its address and layout have been checked, and that is its type.
             unsafe {
                 match element.bytes {
                     4 => all.extend(
@@ -142,14 +142,14 @@ pub unsafe extern "C" fn teamblas_create_map(
             })))
         })
     };
-    // SAFETY: passed on from the caller.
+    // SAFETY: by the header's contract, `map` is null or points to a handle that may be written.
     unsafe { create("create_map", "map", map, make) }
 }
 
 /// Frees a map, unless it is null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn teamblas_destroy_map(map: *mut Map) -> c_int {
-    // SAFETY: passed on from the caller.
+    // SAFETY: by the header's contract, `map` is null, or was made by this library and is not used again.
     unsafe { destroy("destroy_map", map) }
 }
 
@@ -220,6 +220,6 @@ pub unsafe extern "C" fn teamblas_get_pattern(
 /// Frees a pattern, unless it is null.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn teamblas_destroy_pattern(pattern: *mut Pattern) -> c_int {
-    // SAFETY: passed on from the caller.
+    // SAFETY: by the header's contract, `pattern` is null, or was made by this library and is not used again.
     unsafe { destroy("destroy_pattern", pattern) }
 }

@@ -39,7 +39,7 @@ pub unsafe extern "C" fn teamblas_malloc(
         ensure!(!memory.is_null(), Argument, "memory is null");
         let bytes = at_least(0, "bytes", bytes)?;
         let len = bytes.div_ceil(size_of::<C64>()).max(1);
-        // SAFETY: the caller vouches for the context.
+        // SAFETY: by the header's contract, `ctx` is null or a live context.
         let first = match unsafe { ctx.as_ref() } {
             #[cfg(feature = "cuda")]
             Some(Context::Cuda(gpu)) => {
@@ -70,7 +70,7 @@ pub unsafe extern "C" fn teamblas_free(ctx: *mut Context, memory: *mut c_void) -
         all.remove(&memory.addr());
         Ok(())
     }
-    // SAFETY: the caller vouches for the context.
+    // SAFETY: by the header's contract, `ctx` is null or a live context.
     unsafe { run!("free", ctx, |exec| if memory.is_null() { Ok(()) } else { free(exec, memory) }) }
 }
 

@@ -117,7 +117,7 @@ unsafe fn create<T>(
 ) -> c_int {
     guarded(name, || {
         ensure!(!target.is_null(), Argument, "{label} is null");
-        // SAFETY: passed on from the caller.
+        // SAFETY: `target` is not null, so it is writable.
         make().map(|own| unsafe { target.write(Box::into_raw(Box::new(own))) })
     })
 }
@@ -126,7 +126,7 @@ unsafe fn create<T>(
 /// The handle must be null, or come from [`create`] and not be used again.
 unsafe fn destroy<T>(name: &str, handle: *mut T) -> c_int {
     guarded(name, || {
-        // SAFETY: passed on from the caller.
+        // SAFETY: it is not null, so `create` made it of a `Box`, and it is not used again.
         drop((!handle.is_null()).then(|| unsafe { Box::from_raw(handle) }));
         Ok(())
     })

@@ -146,7 +146,7 @@ impl Operand {
                         Overflow,
                         "the count of items overflows"
                     );
-                    // SAFETY: passed on from the caller, and the table is on the host.
+                    // SAFETY: the table is on the host, is aligned and not null, and has an address for each item.
                     let addresses =
                         || unsafe { std::slice::from_raw_parts(table.cast(), self.batch[0].len) };
                     host.map_or(Ok(()), |_| check_addresses(addresses(), self.element(scalar)))

@@ -85,7 +85,7 @@ pub(super) struct Reader<'a> {
 pub(super) unsafe fn entry<T>(name: impl std::fmt::Display, word: Word, index: usize) -> Result<T> {
     let Word::Pointer(table) = word else { unreachable!("{name} is a pointer") };
     ensure!(!table.is_null(), Argument, "{name} is null");
-    // SAFETY: passed on from the caller.
+    // SAFETY: the table is not null, so it is on the host and has this element.
     Ok(unsafe { table.cast::<T>().add(index).read_unaligned() })
 }
 

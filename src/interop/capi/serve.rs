@@ -31,7 +31,7 @@ pub(super) unsafe fn serve(
     scalar: Option<ScalarKind>,
     words: &[Word],
 ) -> c_int {
-    // SAFETY: passed on from the caller.
+    // SAFETY: by the header's contract the context is null or live, and the words are those of this routine and form.
     unsafe {
         run!(name, context, |exec| {
             let scalar = scalar.map_or_else(|| scalar_of(routine, words), Ok)?;
@@ -54,7 +54,7 @@ unsafe fn scalar_of(routine: &Routine, words: &[Word]) -> Result<ScalarKind> {
     let first = words
         .iter()
         .find_map(|word| if let Word::Array(array) = word { Some(*array) } else { None });
-    // SAFETY: passed on from the caller.
+    // SAFETY: by the header's contract, an array word is null or live during the call.
     let first = first.and_then(|array| unsafe { Array::at(array) });
     let element = first.ok_or_else(|| error!(Argument, "the first array is null"))?.element()?;
     element.scalar().filter(|own| routine.types.contains(own)).ok_or_else(|| {
@@ -79,7 +79,7 @@ unsafe fn each_group(
 ) -> Result<()> {
     let (before_info, info) = words.split_at(words.len() - usize::from(routine.has_info));
     let batch_rank = match *info {
-        // SAFETY: passed on from the caller.
+        // SAFETY: by the header's contract, an array word is null or live during the call.
         [Word::Array(info)] => unsafe { Array::at(info) }.and_then(|info| info.rank().ok()),
         _ => None,
     };
@@ -90,7 +90,7 @@ unsafe fn each_group(
     let count_of = |number| match (form, before_info[before_info.len() - 1]) {
         (Form::Arrays, _) => Ok(0),
         (_, Word::Integer(count)) => at_least(0, "batch", count),
-        // SAFETY: passed on from the caller.
+        // SAFETY: by the header's contract, the sizes are null or a table on the host with an entry for each group.
         (_, sizes) => at_least(0, "group_size", unsafe { entry("group_size", sizes, number) }?),
     };
     let mut call = Call { backend, host, scalar, is_rehearsal: true, info: Operand::ABSENT };
@@ -104,7 +104,7 @@ unsafe fn each_group(
                     .checked_add(count)
                     .filter(|&all| all < 1 << 59)
                     .ok_or_else(|| error!(Overflow, "the count of items overflows"))?;
-                // SAFETY: passed on from the caller.
+                // SAFETY: the words are those of the routine in this form and type, and the group is one of the call's.
                 (routine.body)(
                     unsafe { Reader::new(words, form, scalar, group, batch_rank) },
                     &mut call,

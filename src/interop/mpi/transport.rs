@@ -86,7 +86,7 @@ impl Channel {
         };
         let parts = |side: usize| self.neighbours.values().map(move |bytes| part(side, bytes));
         let ([from, to], mut work) = (direction.sides(), Some(work));
-        // SAFETY: passed on from the caller, and no two messages overlap. Only MPI reads and writes them.
+        // SAFETY: the buffers have the messages' bytes, and no two messages overlap. Only MPI reads and writes them.
         let (outgoing, mut incoming): (Vec<_>, Vec<_>) = unsafe {
             (
                 parts(from).map(|(start, len)| DynBuffer::from_raw(start, len, byte)).collect(),
@@ -115,7 +115,7 @@ impl Channel {
             end_job(&format!("and rank {rank} exchange in opposite directions"), 1);
         }
         if let Some((window, work)) = window.as_ref().zip(work) {
-            // SAFETY: passed on from the caller.
+            // SAFETY: the buffers have the messages' bytes and are not otherwise in use, and with a window the host can reach them.
             unsafe { window.transfer(&self.neighbours, buffers, direction, work) };
         }
         match all().find(|&((_, bytes), &tag)| !bytes[to].is_empty() && tag >= FAILED) {

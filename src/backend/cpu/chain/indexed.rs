@@ -65,7 +65,7 @@ impl<R: Float> Field<R> {
     #[inline]
     pub(super) unsafe fn clear(self, first: u32, len: u32) {
         self.each_real(|_, reals| {
-            // SAFETY: passed on from the caller.
+            // SAFETY: these targets are within the writable vector, and no other thread is using them.
             (first..first + len).for_each(|target| unsafe { *reals.at(target) = R::zero() })
         })
     }
@@ -241,7 +241,7 @@ unsafe fn gather_lanes<'a, R: Float, const N: usize, const HAS_SKIPS: bool>(
     let lanes: [_; N] = std::array::from_fn(indices_of);
     for e in 0..lanes[0].len() {
         ahead.turn();
-        // SAFETY: passed on from the caller.
+        // SAFETY: every lane has an index `e`, which is skipped or within `reals`, and `to` has room for it.
         unsafe {
             let value =
                 |index| if HAS_SKIPS && index == SKIP { R::zero() } else { *reals.at(index) };

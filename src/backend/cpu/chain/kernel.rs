@@ -123,7 +123,7 @@ impl BlockKernel {
     ) {
         let block = Block::new(ranks, subset, self.layout.loops.scalar.parts(), self.layout.lanes);
         let running = Running::<R>::new(self, worker, block);
-        // SAFETY: passed on from the caller.
+        // SAFETY: the shared inputs have been read, and the block's items exist, fit the lanes and are this thread's own.
         unsafe {
             running.begin();
             self.phases.iter().enumerate().for_each(|(number, phase)| running.phase(number, phase));

@@ -94,7 +94,8 @@ impl CpuChain {
         let run = Run { cpu, graph, kernel: self.by_items(graph)?, arguments };
         let shelf = || self.kept.lock().unwrap_or_else(PoisonError::into_inner);
         let mut kept = std::mem::take(&mut *shelf());
-        // SAFETY: passed on from the caller, and the type is the graph's.
+        // SAFETY: the arguments were checked against the graph for `count` items, `cpu` has the kernel's instruction set,
+        // and the type is the graph's.
         let status = unsafe {
             if is_single {
                 run.run::<f32>(count, &mut kept)

@@ -107,7 +107,7 @@ impl Block<'_> {
     pub(super) unsafe fn read_plane<R: Float>(self, items: *const R, cut: Cut, room: *mut R) {
         for entry in (0..self.len).step_by(cut.period()).flat_map(|piece| piece..piece + cut.len) {
             for lane in 0..self.count {
-                // SAFETY: passed on from the caller.
+                // SAFETY: the entry is in the plane, which each of the `count` items has, and `room` holds a plane of all lanes.
                 unsafe {
                     *room.add(cut.within(entry) * self.lanes + lane) =
                         *items.add(lane * self.len + entry)
@@ -306,7 +306,7 @@ unsafe fn convert<A: Copy, B>(
 ) {
     let each = |steps: [isize; 2]| {
         for k in 0..len as isize {
-            // SAFETY: passed on from the caller.
+            // SAFETY: `k` is below `len`, and both sides have that many numbers and do not overlap.
             unsafe { *to.0.offset(k * steps[1]) = new(*from.0.offset(k * steps[0])) };
         }
     };

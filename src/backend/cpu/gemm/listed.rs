@@ -32,11 +32,11 @@ pub(in crate::backend::cpu) unsafe fn run(cpu: &Cpu, problem: &Gemm, operands: O
             for (items, ahead) in [(items.start..last, ahead), (last..items.end, 0)] {
                 let mut own = tables(items.start);
                 own.first.swap(A, if is_exchanged { B } else { A });
-                // SAFETY: passed on from the caller, and the tables have the items that are prefetched.
+                // SAFETY: the tables have valid addresses for this thread's items, and for those that are prefetched.
                 unsafe { code.run_listed(&own, items.len(), ahead) };
             }
         }
-        // SAFETY: passed on from the caller, and the plan is for one item.
+        // SAFETY: the tables have a valid address for this item, which only this thread takes, and the plan is for one item.
         None => items.for_each(|item| unsafe {
             let first = tables(item).first.map(|address| *address.cast::<*mut u8>());
             plan.run(cpu, Operands { first, ..operands })

@@ -155,7 +155,7 @@ impl CpuGemmPlan {
             }
         }
         if let Some(rest) = self.rest {
-            // SAFETY: passed on from the caller.
+            // SAFETY: the operands are valid for the planned problem, and `rest` is the part of it that is left.
             unsafe { self.run_rest(cpu, rest, &operands) };
         }
     }

@@ -69,7 +69,7 @@ impl Repeated {
         if self.calls_to_generate == 0 {
             self.generated = self.plan.as_generated(|tiling| tiling.generated(cpu.isa, &operands));
         }
-        // SAFETY: passed on from the caller.
+        // SAFETY: each way was made for this instruction set and this layout, and is given A and B in the order that it expects.
         unsafe {
             match (&self.generated, &mut self.direct) {
                 (Some((code, exchanged)), _) if code.suits(&operands) => {

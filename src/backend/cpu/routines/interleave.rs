@@ -122,7 +122,7 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
             self.prefetch_starts(self.items(group.end..self.batch.count(), None));
         }
         let copy = space.cast::<V>().wrapping_add(self.start);
-        // SAFETY: passed on from the caller. Each way touches the operand's entries and no others.
+        // SAFETY: the items are live, the copy lies in the workspace, and each way touches the operand's entries and no others.
         unsafe {
             // With one lane nothing else is copied.
             if V::LANES == 1 || self.slot.content == Content::Pivots {
@@ -181,7 +181,8 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
         let line = self.line;
         for (offset, copy) in self.lines(copy) {
             for i in 0..line.len {
-                // SAFETY: passed on from the caller.
+                // SAFETY: a whole vector of items lies one number apart, so each lane is this entry of one item, and the
+                // copy has a vector for it.
                 unsafe {
                     let entry = first.offset(offset + i as isize * line.stride);
                     if IN { *copy.add(i) = V::load(entry) } else { (*copy.add(i)).store(entry) }
@@ -199,7 +200,7 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
             for i in 0..line.len {
                 for part in 0..parts {
                     let at = offset + i as isize * line.stride + part as isize;
-                    // SAFETY: passed on from the caller.
+                    // SAFETY: `at` is a real of each live item, and the copy has a vector for each real of the line.
                     unsafe { Self::single::<IN>(items, at, copy.add(i * parts + part)) };
                 }
             }
@@ -212,7 +213,7 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
     unsafe fn short_lines<const IN: bool>(&self, items: Items<V>, copy: *mut V) {
         let reals = self.line.len * self.parts;
         for (offset, copy) in self.lines(copy) {
-            // SAFETY: passed on from the caller.
+            // SAFETY: each item has `reals` contiguous reals here, which are fewer than a vector, and the copy has as many vectors.
             unsafe { Self::square::<IN>(items, offset, copy, reals) };
         }
     }
@@ -236,7 +237,7 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
                 Some(false) => (line * parts / V::LANES * V::LANES, reals),
                 None => (0, reals),
             };
-            // SAFETY: passed on from the caller, and all squares are within the line.
+            // SAFETY: the line is contiguous and at least a vector long, so all squares are within it and within its copy.
             unsafe {
                 while done + 1 < end {
                     // The last square overlaps the one before it, which costs less than masking.
@@ -270,7 +271,7 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
         copy: *mut V,
         len: usize,
     ) {
-        // SAFETY: passed on from the caller.
+        // SAFETY: only `len` reals of each item and `len` vectors of the copy are touched, and both have that many.
         unsafe {
             let mut vectors = [V::splat(V::Real::ZERO); MOST_ITEMS];
             for i in 0..V::LANES {
@@ -298,7 +299,7 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
     #[inline(always)]
     pub(super) unsafe fn single<const IN: bool>(items: Items<V>, offset: isize, copy: *mut V) {
         let mut lanes = [V::Real::ZERO; MOST_ITEMS];
-        // SAFETY: passed on from the caller.
+        // SAFETY: each item has a real at `offset`, and `copy` is one vector, with a lane for each item.
         unsafe {
             for lane in 0..V::LANES {
                 let entry = items[lane].offset(offset);
@@ -317,7 +318,7 @@ impl<'a, V: Arithmetic> Interleaved<'a, V> {
         let line = self.line;
         for i in 0..line.len {
             let (at, mut lanes) = (i as isize * line.stride, [0; MOST_ITEMS]);
-            // SAFETY: passed on from the caller, and a real number of any lanes is a vector.
+            // SAFETY: `i` is within each item's pivots and within the copy, and a real number of any lanes is a vector.
             unsafe {
                 if IN {
                     for lane in 0..V::LANES {

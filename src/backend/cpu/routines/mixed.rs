@@ -57,7 +57,7 @@ impl Mixed {
             with_scalar!(job.scalar, T => unsafe { *starts.of(&job[part]).cast::<T>() }.widen())
         };
         let outcome = Outcome::new(self.items.len());
-        // SAFETY: passed on from the caller.
+        // SAFETY: `starts` are those of live operands with these items' layouts, and nothing else is using the outputs.
         unsafe {
             match (job.routine == Routine::Product)
                 .then(|| [factor(Part::Alpha), factor(Part::Beta)])
@@ -95,7 +95,7 @@ impl Mixed {
                     _ if shape.as_flattened().iter().any(|axis| axis.len == 0) => {
                         let job = job.of_shape(shape);
                         let batch = Batch::of_members(&job, *starts, std::slice::from_ref(member));
-                        // SAFETY: passed on from the caller, and the tasks are disjoint. Matrices are not copied.
+                        // SAFETY: the member lies within the live operands, and the tasks are disjoint. Matrices are not copied.
                         unsafe { batch.run(cpu, 0..1, &mut [], &outcome.log) };
                         continue;
                     }
@@ -136,7 +136,7 @@ impl Mixed {
                     .map(|task| (task - before).saturating_mul(len))
                     .filter(|&start| start < count)
                 {
-                    // SAFETY: passed on from the caller, and the tasks are disjoint.
+                    // SAFETY: the members lie within the live operands, and the tasks are disjoint.
                     unsafe { batch.run(cpu, start..count.min(start + len), space, &outcome.log) };
                     task = own.next();
                 }

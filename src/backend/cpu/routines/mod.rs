@@ -134,7 +134,7 @@ impl<'a> Batch<'a> {
         space: &mut [u8],
         log: &FailureLog,
     ) {
-        // SAFETY: passed on from the caller, and `T` is the job's scalar type.
+        // SAFETY: the operands are live, the items are this thread's own, `space` is aligned, and `T` is the job's scalar type.
         unsafe {
             match self.job.routine {
                 Routine::Product => {
@@ -157,7 +157,7 @@ impl<'a> Batch<'a> {
 /// that it writes.
 pub(super) unsafe fn run(cpu: &Cpu, job: &Job, starts: Starts) -> Result<Status> {
     if job.is_one_array() {
-        // SAFETY: passed on from the caller, and `T` is the job's scalar type.
+        // SAFETY: the operands are live with the job's layout, nothing else is using the output, and `T` is the job's scalar type.
         with_scalar!(job.scalar, T => unsafe { vectors::update::<T>(cpu, job, starts) });
         return Ok(Status::FINE);
     }

@@ -56,7 +56,7 @@ pub(super) unsafe fn run<T: Scalar>(
     let copies = [for_a, for_b].map(|space| space.as_mut_ptr().cast::<T>());
     for index in items {
         let mut first = [a, b, c].map(|slot| batch.first(slot, index));
-        // SAFETY: passed on from the caller, the copies fit the workspace, and the plans are for these layouts.
+        // SAFETY: the item is live and this thread's own, the copies fit the workspace, and the plans are for these layouts.
         unsafe {
             let [alpha, beta] =
                 [alpha, beta].map(|slot| read::<T>(slot, batch.first(slot, index), 0).widen());
@@ -87,7 +87,7 @@ pub(super) unsafe fn run<T: Scalar>(
 /// The item at `first` must have an entry at `offset`.
 #[inline(always)]
 unsafe fn read<T: Scalar>(slot: &Slot, first: *mut u8, offset: isize) -> T {
-    // SAFETY: passed on from the caller.
+    // SAFETY: the item has an entry at `offset`, and its entries are of type `T`.
     let value = unsafe { *first.cast::<T>().offset(offset) };
     if slot.conjugated { value.conjugate() } else { value }
 }
@@ -103,7 +103,7 @@ unsafe fn pack<T: Scalar>(
 ) {
     let [rows, points, dimensions] = slot.axes;
     for point in 0..points.len as isize {
-        // SAFETY: passed on from the caller.
+        // SAFETY: the indices are within the live item and its weights, and `target` has room for each entry once.
         unsafe {
             let weight =
                 weights.map(|(slot, first)| read::<T>(slot, first, point * slot.axes[0].stride));

@@ -99,7 +99,8 @@ pub(super) unsafe fn run(
         (true, _) => of_scalar!(Lanes<f32, 4, FUSED>, Lanes<f64, 4, FUSED>),
         _ => of_scalar!(Lanes<f32, 1, FUSED>, Lanes<f64, 1, FUSED>),
     };
-    // SAFETY: passed on from the caller, and a `Cpu` only has an instruction set that is supported.
+    // SAFETY: the items are live and this thread's own, the vector is of the job's type, and a `Cpu` only has an instruction
+    // set that is supported.
     unsafe { chosen(cpu, batch, items, space, log) }
 }
 
@@ -130,7 +131,7 @@ unsafe fn in_vectors<V: Arithmetic, const P: usize>(
     let (is_tiny, mut next, mut is_first) = (tiny::suits(batch), items.start, true);
     loop {
         if const { P == 1 && V::LANES > 1 } && is_tiny {
-            // SAFETY: passed on from the caller.
+            // SAFETY: these items are live and this thread's own, and with `P` of 1 they are real, of the precision of `V`.
             next = unsafe { tiny::run::<V>(batch, next..items.end) };
         }
         if next == items.end {
@@ -138,7 +139,7 @@ unsafe fn in_vectors<V: Arithmetic, const P: usize>(
         }
         let (start, group) = (next, next..items.end.min(next + V::LANES));
         next = group.end;
-        // SAFETY: passed on from the caller, and the copies are within the workspace.
+        // SAFETY: the group's items are live and this thread's own, and the copies are within the workspace.
         unsafe {
             for i in 0..operands {
                 match (&copies[i], slots[i].usage) {

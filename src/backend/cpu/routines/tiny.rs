@@ -21,7 +21,7 @@ use crate::scalar::Scalar;
 /// # Safety
 /// The operands must be live and real, of the precision of `V`, and these items this thread's own.
 pub(super) unsafe fn run<V: Arithmetic>(batch: &Batch, items: Range<usize>) -> usize {
-    // SAFETY: passed on from the caller, and each takes the order and the strides that are matched.
+    // SAFETY: the items are live, real and this thread's own, and each arm takes the order and the strides that are matched.
     unsafe {
         match batch.job.slots[0].axes.map(|axis| (axis.len, axis.stride)) {
             [(2, 2), (2, 1), _] => of_order::<V, 2, true>(batch, items),
@@ -55,7 +55,7 @@ unsafe fn of_order<V: Arithmetic, const N: usize, const BY_ROWS: bool>(
         let [mut first, mut first_output] =
             [a, output].map(|slot| batch.first(slot, items.start).cast::<V::Real>());
         let (steps, mut start) = ([a.steps[0], output.steps[0]], items.start);
-        // SAFETY: passed on from the caller, and each lane has an item of the range.
+        // SAFETY: each lane has a live item of the range, which has N x N reals with no gaps and is this thread's own.
         unsafe {
             while start + V::LANES <= items.end {
                 let (matrices, mut entries) =
@@ -108,7 +108,7 @@ unsafe fn transfer<V: Arithmetic, const IN: bool>(
     len: usize,
 ) {
     let entries = entries.as_mut_ptr();
-    // SAFETY: passed on from the caller, and a vector has 4 or 8 lanes.
+    // SAFETY: a vector has 4 or 8 lanes, so the pieces cover just the `len` reals that each item has.
     unsafe {
         Interleaved::<V>::square::<IN>(items, 0, entries, len.min(V::LANES));
         if len == 9 {

@@ -28,7 +28,7 @@ pub(super) unsafe fn update<T: Scalar>(cpu: &Cpu, job: &Job, starts: Starts) {
                 axes: [0, 1].map(|axis| Axis::new(loops[axis].len, loops[axis].steps[i])),
                 conjugated: slots[i].conjugated,
             });
-            // SAFETY: passed on from the caller, and the planes are disjoint.
+            // SAFETY: the operands are live and of type `T`, and the planes of the output are disjoint.
             unsafe {
                 let number = (slots[2].usage == Usage::Number).then(|| *alpha.first.cast::<T>());
                 match (job.routine, number) {
@@ -82,7 +82,7 @@ pub(super) unsafe fn dots<T: Scalar>(cpu: &Cpu, batch: &Batch, items: Range<usiz
         let mut index = items.start;
         while index < items.end {
             let count = (row - index % row).min(items.end - index);
-            // SAFETY: passed on from the caller, and these items lie along one batch axis.
+            // SAFETY: these items are live and this thread's own, each is one run, and they lie along one batch axis.
             unsafe { at(index).dots(cpu.isa, batch.first(result, index).cast(), count, steps) };
             index += count;
         }
@@ -92,7 +92,7 @@ pub(super) unsafe fn dots<T: Scalar>(cpu: &Cpu, batch: &Batch, items: Range<usiz
     let is_shared = x.len() >= limits::PARALLEL_CYCLES && batch.count() < 4 * cpu.threads();
     for index in items {
         let walk = at(index);
-        // SAFETY: passed on from the caller.
+        // SAFETY: the item is live and of type `T`, and its result is this thread's own.
         unsafe {
             *batch.first(result, index).cast() =
                 if is_shared { walk.shared_dot(cpu) } else { walk.dot(cpu.isa) }

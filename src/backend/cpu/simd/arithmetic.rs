@@ -110,7 +110,7 @@ unsafe fn transpose_first<V: Square<N>, const N: usize>(
     mut rows: [V; MOST_ITEMS],
 ) -> [V; MOST_ITEMS] {
     let square = rows.first_chunk_mut().expect("no vector has more lanes");
-    // SAFETY: passed on from the caller.
+    // SAFETY: it only moves lanes, and the processor has the instruction set of `V`.
     *square = unsafe { V::transpose(*square) };
     rows
 }

@@ -78,7 +78,7 @@ pub(super) trait Vector: Copy {
     /// register. A tile that fills the registers would otherwise spill.
     #[inline(always)]
     unsafe fn add_product(&mut self, x: Self, y: Self) {
-        // SAFETY: passed on from the caller.
+        // SAFETY: it only computes in registers, and the processor has this vector's instruction set.
         *self = unsafe { x.mul_add(y, *self) };
     }
 

@@ -96,7 +96,7 @@ impl Block {
             let mut flags = word.load(Relaxed);
             while flags != 0 {
                 let place = I::try_from(first + flags.trailing_zeros() as usize);
-                // SAFETY: passed on from the caller.
+                // SAFETY: there is one write for each flag, so `next` stays in this part of the places, which is this thread's own.
                 unsafe { places.set(next, place.unwrap_or_default()) };
                 (next, flags) = (next + 1, flags & (flags - 1));
             }

@@ -80,7 +80,7 @@ unsafe fn of_leaf<T: Scalar, K: Element + TryInto<usize>, const N: usize>(
     let mut copies = host_vec(len)?;
     copies.resize(len, [-T::ZERO; N]);
     let whole = entries.end - entries.len() % COPIES;
-    // SAFETY: passed on from the caller.
+    // SAFETY: every index is within `entries`, which the live keys and values both have.
     unsafe {
         for start in (entries.start..whole).step_by(COPIES) {
             keys.fetch_ahead(start);

@@ -47,7 +47,7 @@ impl<T: Copy> Strand<T> {
     /// The view must be live and of this type, `i` within it, and no other thread may be writing that entry.
     #[inline(always)]
     pub(crate) unsafe fn get(self, i: usize) -> T {
-        // SAFETY: passed on from the caller.
+        // SAFETY: entry `i` is within the live view of `T`, and no other thread is writing it.
         unsafe { *self.at(i) }
     }
 
@@ -55,7 +55,7 @@ impl<T: Copy> Strand<T> {
     /// As for [`get`](Self::get). The view must be writable, and no other thread may be reading the entry either.
     #[inline(always)]
     pub(crate) unsafe fn set(self, i: usize, value: T) {
-        // SAFETY: passed on from the caller.
+        // SAFETY: entry `i` is within the live and writable view of `T`, and no other thread is using it.
         unsafe { *self.at(i) = value }
     }
 
@@ -65,7 +65,7 @@ impl<T: Copy> Strand<T> {
     /// As for [`set`](Self::set), for every entry and for as long as the slice is used.
     pub(crate) unsafe fn as_mut_slice<'a>(self) -> Option<&'a mut [T]> {
         let is_packed = self.stride == 1 && self.len > 0;
-        // SAFETY: passed on from the caller.
+        // SAFETY: with a stride of 1 these are just the view's entries, which nothing else uses while the slice lives.
         is_packed.then(|| unsafe { std::slice::from_raw_parts_mut(self.first, self.len) })
     }
 }

@@ -97,7 +97,8 @@ impl CudaGemmPlan {
                 // The plan may have been made on another stream, which has its own handle.
                 let handle =
                     cuda.cublas().ok_or_else(|| error!(Cuda, "CUDA: cuBLAS did not start"))?;
-                // SAFETY: passed on from the caller.
+                // SAFETY: the operands are valid on the device for the planned call, and the stream has waited for their
+                // other users.
                 unsafe { handle.gemm(&cuda.0.stream, call, first, alpha, beta) }
             }
         }

@@ -71,7 +71,7 @@ pub(super) unsafe fn launch(
         } else {
             [free, (job.counts[1] * pieces) as u64, pieces as u64, 1]
         };
-        // SAFETY: passed on from the caller, and the workspace has room for every level but the last.
+        // SAFETY: the first level reads the job's live operands, and the workspace has room for every level but the last.
         unsafe {
             kernel.launch(&cuda.0.stream, job.count() * pieces, |before| {
                 Arguments([x, y, sums], [len, job.counts[1], before])

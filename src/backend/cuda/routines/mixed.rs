@@ -91,7 +91,7 @@ impl Mixed {
         let launches = self.launches.get_or_make(&key, || self.plan(cuda, job))?;
         let tables: Vec<_> =
             launches.iter().map(|launch| &launch.groups).chain([&self.members]).collect();
-        // SAFETY: passed on from the caller, and the tables describe the items.
+        // SAFETY: `bound` is the job's and holds the mixed layouts, and the tables describe the items.
         unsafe {
             in_order(cuda, job, self.count, bound, &tables, |mut arguments| {
                 launches.iter().try_for_each(|Launch { plan, blocks, groups }| {

@@ -99,7 +99,7 @@ impl RoutinePlan {
             .then(|| Allocation::zeros(&cuda.0.stream, blocks * self.workspace_bytes))
             .transpose()?;
         arguments.workspace = workspace.as_ref().map_or(0, Allocation::address);
-        // SAFETY: passed on from the caller.
+        // SAFETY: the arguments are of live operands of the kernel's shape, and each block has its workspace.
         unsafe { self.kernel.launch(&cuda.0.stream, blocks, |before| arguments.after(before)) }
     }
 }
@@ -179,7 +179,7 @@ unsafe fn in_order(
         ]
         .map(|word| word as u64);
         if slot.usage == Usage::Number {
-            // SAFETY: passed on from the caller.
+            // SAFETY: `bound` is the job's, and this slot is a number, so it points to one on the host.
             words[..2].copy_from_slice(&unsafe { number(job, slot, bound) });
         }
         if slot.is_written() { &mut writes } else { &mut reads }.extend(bound.owners[slot.operand]);
@@ -191,7 +191,7 @@ unsafe fn in_order(
 /// # Safety
 /// As for `Executor::run_job`.
 pub(super) unsafe fn run(cuda: &Cuda, job: &Job, bound: &Bound<Device>) -> Result<Status> {
-    // SAFETY: passed on from the caller, and each kernel is made for this job.
+    // SAFETY: `bound` has the job's live operands, and each kernel is made for this job.
     unsafe {
         if job.is_one_array() {
             return in_order(cuda, job, 0, bound, &[], |arguments| {

@@ -51,7 +51,7 @@ pub(super) unsafe fn launch(cuda: &Cuda, job: &Job, words: &[[u64; 6]; SLOTS]) -
         blocks_before,
         alpha: [low, high],
     };
-    // SAFETY: passed on from the caller.
+    // SAFETY: the kernel is made for this job and takes `Arguments`, whose loops stay within the live operands.
     unsafe {
         cuda.0.gpu.kernels.get(&source(job))?.launch(
             &cuda.0.stream,

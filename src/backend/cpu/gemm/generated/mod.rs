@@ -128,7 +128,8 @@ impl Generated {
     #[inline]
     pub(super) unsafe fn run(&self, operands: &Operands, a: *mut u8, count: usize) {
         let first = operands.first;
-        // SAFETY: passed on from the caller.
+        // SAFETY: the processor has the code's vectors, the `count` items are valid for its steps, and the cursors are only
+        // prefetched.
         unsafe {
             self.call(operands, [[a, first[B], first[C]], advance(first, self.look_ahead)], count)
         }
@@ -140,7 +141,7 @@ impl Generated {
     /// As for [`run`](Self::run), and the tables must have the addresses of those items too.
     pub(super) unsafe fn run_listed(&self, operands: &Operands, count: usize, ahead: usize) {
         let cursors = advance(operands.first, [(ahead * size_of::<usize>()) as isize; 3]);
-        // SAFETY: passed on from the caller.
+        // SAFETY: the processor has the code's vectors, and the tables have the addresses of these items and of those ahead.
         unsafe { self.call(operands, [operands.first, cursors], count) }
     }
 

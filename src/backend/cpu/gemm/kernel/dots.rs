@@ -18,7 +18,7 @@ pub(super) struct Dots<V, const VECTORS: usize>(PhantomData<V>);
 impl<V: Vector, const VECTORS: usize> Body for Dots<V, VECTORS> {
     #[inline(always)]
     unsafe fn run(geometry: &Geometry, sweep: &mut Sweep) {
-        // SAFETY: passed on from the caller.
+        // SAFETY: both forms need only what `Body::run` does: the instruction set, and a sweep that is valid for the geometry.
         unsafe {
             match geometry.prefetching {
                 true => Self::sweep::<true>(geometry, sweep),
@@ -173,7 +173,7 @@ unsafe fn update<R: Real>(
     count: usize,
     [alpha, beta]: [R; 2],
 ) {
-    // SAFETY: passed on from the caller.
+    // SAFETY: only the first `count` elements are touched, and `y` is valid for those.
     unsafe {
         if beta == R::ZERO {
             for i in 0..4 {

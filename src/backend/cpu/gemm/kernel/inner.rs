@@ -83,7 +83,7 @@ impl<V: Vector, const COMPLEX: bool> Inner<V, COMPLEX> {
     #[inline(always)]
     unsafe fn add(sums: &mut [V; 4], i: usize, x: V, y: V) {
         let i = i * Self::PARTS;
-        // SAFETY: passed on from the caller.
+        // SAFETY: these only compute in registers, and the processor has their instruction set.
         unsafe {
             sums[i] = x.mul_add(y, sums[i]);
             if COMPLEX {

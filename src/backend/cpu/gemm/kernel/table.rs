@@ -83,7 +83,7 @@ macro_rules! entry {
             geometry: &$crate::backend::cpu::gemm::kernel::Geometry,
             sweep: &mut $crate::backend::cpu::gemm::kernel::Sweep,
         ) {
-            // SAFETY: passed on from the caller.
+            // SAFETY: this entry is only called with its instruction set, and with a sweep that is valid for `K` and the geometry.
             unsafe { K::run(geometry, sweep) }
         }
     };

@@ -51,7 +51,7 @@ impl<
 {
     #[inline(always)]
     unsafe fn run(geometry: &Geometry, sweep: &mut Sweep) {
-        // SAFETY: passed on from the caller.
+        // SAFETY: both loops need only what `Body::run` does: the instruction set, and a sweep that is valid for the geometry.
         unsafe {
             // On a tiny item even the tests of alpha and beta show, so the usual case has its own loop.
             if const { K > 0 } && sweep.alpha == C64::ONE && sweep.beta == C64::ZERO {
@@ -136,7 +136,7 @@ impl<
     /// As for [`Body::run`].
     #[inline(always)]
     unsafe fn add_product(sum: &mut V, x: V, y: V) {
-        // SAFETY: passed on from the caller.
+        // SAFETY: these only compute in registers, and the processor has the instruction set of `V`.
         unsafe {
             if const { MV > 1 && NR > 1 } {
                 sum.add_product(x, y)
@@ -158,7 +158,7 @@ impl<
         reals: usize,
         [by_real, by_imaginary]: &mut [[[V; MV]; NR]; 2],
     ) {
-        // SAFETY: passed on from the caller.
+        // SAFETY: the processor has `V`, and the loads stay within the tile's column of A and its row of B.
         unsafe {
             // It holds whichever of the column and the row takes fewer registers.
             if const { MODE == WHOLE && !COMPLEX && MV > NR && NR > 1 } {

@@ -62,7 +62,7 @@ unsafe fn store_transposed<V: Square<N>, const N: usize>(
     target: &mut *mut V::Real,
     step: isize,
 ) {
-    // SAFETY: passed on from the caller.
+    // SAFETY: the processor has `V`, and the transpose has just the `N` vectors that `target` is valid for.
     unsafe {
         for column in V::transpose(block) {
             column.store(*target);

@@ -228,7 +228,7 @@ impl Tiling {
     /// They must be valid, and of the problem that this was made for. `code` must be its own, for these operands.
     #[inline]
     pub(super) unsafe fn run(&self, operands: &Operands, count: usize, code: Option<&Generated>) {
-        // SAFETY: passed on from the caller.
+        // SAFETY: the `count` items are valid for this tiling's problem, and any `code` was made of it for these operands.
         unsafe {
             match (&self.copy, code) {
                 (Some(copy), _) => self.run_on_copies(copy, operands, count, code),

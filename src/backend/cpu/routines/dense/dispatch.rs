@@ -57,7 +57,7 @@ pub(in crate::backend::cpu::routines) unsafe fn run<V: Arithmetic, const P: usiz
     macro_rules! at {
         ($place:expr) => {{
             let Entries { first, axes, conjugated } = places[$place];
-            // SAFETY: passed on from the caller, and each algorithm takes the content of its slots.
+            // SAFETY: each place holds initialised numbers of `V`, and each algorithm takes the content of its slots.
             unsafe { Matrix::new(first, axes, conjugated) }
         }};
         ($($place:expr),+) => { [$(at!($place)),+] };
@@ -116,7 +116,7 @@ pub(in crate::backend::cpu::routines) unsafe fn run<V: Arithmetic, const P: usiz
         ),
         Routine::Eigh => jacobi::eigh::<V, P>(cx, at!(0, 2, SCALARS), at!(1, REALS)),
         Routine::Svd => jacobi::svd::<V, P>(cx, at!(0, 1, 3, SCALARS), at!(2, REALS)),
-        // SAFETY: passed on from the caller.
+        // SAFETY: the places are this routine's slots and workspace, and its steps write only what it may.
         Routine::GeneralisedEigh | Routine::Polar { .. } => unsafe {
             run_steps::<V, P>(cx, routine, places)
         },

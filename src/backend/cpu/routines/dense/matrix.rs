@@ -58,7 +58,7 @@ impl<'a, V: Arithmetic, const P: usize> Matrix<'a, V, P> {
     /// The entry must exist.
     #[inline(always)]
     unsafe fn get_unchecked(self, i: usize, j: usize) -> Num<V, P> {
-        // SAFETY: passed on from the caller.
+        // SAFETY: the entry exists, so its address is within the matrix's live storage.
         let value = unsafe { *self.at(i, j) };
         if P == 2 && self.conjugated { value.conj() } else { value }
     }
@@ -242,7 +242,7 @@ impl<'a, V: Arithmetic, const P: usize> Matrix<'a, V, P> {
         j: usize,
     ) -> usize {
         let whole = self.rows() / 4 * 4;
-        // SAFETY: passed on from the caller, and each tile is within the rows.
+        // SAFETY: the sizes agree, those columns exist, and each tile is within the rows.
         unsafe {
             for i in 0..whole / ROWS {
                 self.subtract_tile::<ROWS, COLS>(a, b, ROWS * i, j);
@@ -273,7 +273,7 @@ impl<'a, V: Arithmetic, const P: usize> Matrix<'a, V, P> {
             Matrix { first: b.at(0, left), ..b },
         );
         let mut tile = [[Num::of(0.0); ROWS]; COLS];
-        // SAFETY: passed on from the caller.
+        // SAFETY: the tile is within `self`, and as the sizes agree, its rows are within `a` and its columns within `b`.
         unsafe {
             for j in 0..COLS {
                 for i in 0..ROWS {

@@ -129,7 +129,8 @@ impl<'a> Substitution<'a> {
                 b: firsts(self.b),
                 alpha: firsts(self.alpha),
             };
-            // SAFETY: passed on from the caller, and a `Cpu` only has an instruction set that is supported.
+            // SAFETY: the places are of live items that are this thread's own, and a `Cpu` only has an instruction set that
+            // is supported.
             unsafe {
                 let left = solve(self, &places);
                 for index in group.filter(|index| left >> (index - start) & 1 == 1) {
@@ -148,7 +149,7 @@ impl<'a> Substitution<'a> {
         let (n, step, mut left) = (self.b.rows(), self.b.axes[0].stride, 0);
         let mut space = [MaybeUninit::<V::Real>::uninit(); GRAIN * limits::SUBSTITUTED_ORDER];
         let x = space.as_mut_ptr().cast::<V::Real>();
-        // SAFETY: passed on from the caller, and `of` has checked that each b fits in the space.
+        // SAFETY: the places are of live items that are this thread's own, and `of` has checked that each b fits in the space.
         unsafe {
             for item in 0..places.count {
                 let alpha =
@@ -182,7 +183,8 @@ impl<'a> Substitution<'a> {
         for turn in 0..count {
             let k = if self.transposed { count - 1 - turn } else { turn };
             for (item, pivots) in places.pivots[..places.count].iter().enumerate() {
-                // SAFETY: passed on from the caller, there are no more pivots than rows, and `row` is checked.
+                // SAFETY: the pivots are live, `x` has `n` rows of each item, there are no more pivots than rows, and `row`
+                // is checked.
                 unsafe {
                     match *pivots.cast::<u32>().offset(k as isize * step) as usize {
                         row if row < n => x.add(item * n + k).swap(x.add(item * n + row)),
@@ -220,7 +222,7 @@ unsafe fn copy<R: Scalar>(
     count: usize,
 ) {
     for _ in 0..count {
-        // SAFETY: passed on from the caller.
+        // SAFETY: both pointers have made fewer than `count` steps, and are valid for that many numbers.
         unsafe { *target = factor * *source };
         source = opaque(source.wrapping_offset(source_step));
         target = target.wrapping_offset(target_step);

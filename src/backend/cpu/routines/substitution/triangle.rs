@@ -39,7 +39,7 @@ impl Triangle {
             (true, false) => Walk::<V, true, false>::each::<Like>,
             (true, true) => Walk::<V, true, true>::each::<Like>,
         };
-        // SAFETY: passed on from the caller.
+        // SAFETY: the walk matches this triangle, `V` is supported, and the items and `x` are live and of this order.
         unsafe { each(self, places, x, order) }
     }
 }
@@ -74,7 +74,7 @@ impl<V: Vector, const UPPER: bool, const BY_COLUMNS: bool> Walk<V, UPPER, BY_COL
     ) -> u32 {
         let (Triangle { lead, unit, .. }, mut failed) = (triangle, 0);
         let start = if UPPER { order as isize - 1 } else { 0 };
-        // SAFETY: passed on from the caller.
+        // SAFETY: `V` is supported, and the order is not 0, so `start` is an entry of each live item's diagonal and of its x.
         unsafe {
             Like::compiled(
                 #[inline(always)]
@@ -104,7 +104,7 @@ impl<V: Vector, const UPPER: bool, const BY_COLUMNS: bool> Walk<V, UPPER, BY_COL
     #[inline(always)]
     unsafe fn substitute(mut self) -> bool {
         let blocks = self.order / SIDE;
-        // SAFETY: passed on from the caller. The short block goes where the others make whole vectors.
+        // SAFETY: the blocks together have just `order` unknowns. The short block goes where the others make whole vectors.
         unsafe {
             if BY_COLUMNS {
                 self.short_block(blocks);
@@ -124,7 +124,7 @@ impl<V: Vector, const UPPER: bool, const BY_COLUMNS: bool> Walk<V, UPPER, BY_COL
     /// As for [`block`](Self::block).
     #[inline(always)]
     unsafe fn short_block(&mut self, vectors: usize) {
-        // SAFETY: passed on from the caller.
+        // SAFETY: its length is what the whole blocks leave of the order, so those unknowns exist.
         unsafe {
             match self.order % SIDE {
                 0 => {}
@@ -147,7 +147,8 @@ impl<V: Vector, const UPPER: bool, const BY_COLUMNS: bool> Walk<V, UPPER, BY_COL
         for i in 1..LEN {
             lines[i] = lines[i - 1].wrapping_offset(self.lead);
         }
-        // SAFETY: passed on from the caller.
+        // SAFETY: `V` is supported, and the lines and `x` are only touched at this block's unknowns and those `vectors`,
+        // which exist.
         unsafe {
             if !BY_COLUMNS && vectors > 0 {
                 let (mut sums, mut at) =
@@ -204,7 +205,7 @@ impl<V: Vector, const UPPER: bool, const BY_COLUMNS: bool> Walk<V, UPPER, BY_COL
     #[inline(always)]
     unsafe fn load(&self, entries: *const V::Real) -> V {
         prefetch(entries.cast::<u8>().wrapping_add(self.ahead));
-        // SAFETY: passed on from the caller.
+        // SAFETY: the processor has `V`, and `entries` is valid for a whole vector.
         unsafe { V::load(entries) }
     }
 }
