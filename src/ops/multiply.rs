@@ -20,7 +20,7 @@ pub(super) unsafe fn run_lowered<E: Executor>(
     }
     // Copies, so that the path above can keep the originals in registers.
     let (problem, call) = (Gemm { ..*problem }, GemmCall { ..*call });
-    // SAFETY: the caller vouches for the operands, and `multiplies` holds only if no extent is 0.
+    // SAFETY: the operands come from checked views, and `multiplies` holds only if no extent is 0.
     unsafe {
         if multiplies {
             multiply(exec, &problem, &call)

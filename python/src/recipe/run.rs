@@ -152,7 +152,7 @@ impl Recipe {
             }
         };
         for step in &self.steps {
-            // SAFETY: each window has been checked against its buffer and its step, and the caller vouches for the buffers.
+            // SAFETY: each window has been checked against its buffer and its step, and the buffers are live.
             // By the needs, they are on the host unless all steps are routines.
             unsafe {
                 match step {

@@ -36,7 +36,7 @@ impl Executable {
     #[inline]
     pub(super) unsafe fn call(&self, start: usize, workspace: *mut u8, pool: *const u8) {
         let start = self.0[start..].as_ptr();
-        // SAFETY: a function with this convention starts there, and the caller vouches for what it touches.
+        // SAFETY: a function with this convention starts there, and all that it touches is valid.
         unsafe { std::mem::transmute::<*const u8, Function>(start)(workspace, pool) }
     }
 }

@@ -153,7 +153,7 @@ impl Executor for Cpu {
         count: usize,
         arguments: &[Argument<Host>],
     ) -> Result<Status> {
-        // SAFETY: the caller vouches that this executor compiled it of this graph, and for the arguments.
+        // SAFETY: this executor compiled the kernel of this graph, and the arguments were checked against that for `count` items.
         unsafe { kernel.run(self, graph, count, arguments) }
     }
 

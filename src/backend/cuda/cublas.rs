@@ -130,7 +130,7 @@ impl Handle {
                 .map_err(|_| error!(Cuda, "CUDA: {status:?} from setting cuBLAS's stream"))?;
             *current = Some(stream);
         }
-        // SAFETY: the handle is live and locked, and the caller vouches for the pointers.
+        // SAFETY: the handle is live and locked, and the pointers are valid on the device for this call.
         #[rustfmt::skip]
         let status = unsafe {
             match call.is_listed {

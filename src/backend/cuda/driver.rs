@@ -119,7 +119,7 @@ impl Driver {
         parameters: &mut [*mut c_void],
     ) -> Result<(), DriverError> {
         let (launch, none) = (self.functions.cuLaunchKernelEx, ptr::null_mut());
-        // SAFETY: the caller vouches for the handles and for what the kernel will touch.
+        // SAFETY: the handles are live, and the parameters are valid for all that the kernel will touch.
         unsafe { launch(config, function, parameters.as_mut_ptr(), none) }.result()
     }
 
@@ -131,7 +131,7 @@ impl Driver {
         use CUstreamCaptureStatus::*;
         let (mut status, mut graph) = (CU_STREAM_CAPTURE_STATUS_NONE, ptr::null_mut());
         let (ask, mut id) = (self.functions.cuStreamGetCaptureInfo_v2, 0);
-        // SAFETY: the caller vouches for the stream, and the last two outputs are optional.
+        // SAFETY: the stream is live, and the last two outputs are optional.
         unsafe { ask(stream, &mut status, &mut id, &mut graph, ptr::null_mut(), ptr::null_mut()) }
             .result()?;
         match status {

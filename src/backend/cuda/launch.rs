@@ -104,7 +104,7 @@ impl Kernel {
             attributes: &raw mut early,
             attribute_count: self.launches_early.into(),
         };
-        // SAFETY: the function and the stream are live, and the caller vouches for the parameters.
+        // SAFETY: the function and the stream are live, and the parameters are the kernel's and valid for all that it touches.
         unsafe { Driver::get()?.launch(&config, self.function.cu_function(), parameters) }
             .doing("launching a kernel")
     }

@@ -331,7 +331,7 @@ impl Memory for Device {
     }
 
     unsafe fn download<T: Element>(buffer: &Allocation, target: &mut [T]) -> Result<()> {
-        // SAFETY: the caller vouches that the lengths agree.
+        // SAFETY: the slice is as long as the buffer, as the trait requires.
         unsafe { buffer.download(0, target) }
     }
 

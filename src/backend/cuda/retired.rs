@@ -33,6 +33,8 @@ pub(super) fn collect() {
 /// # Safety
 /// The graph must be live.
 pub(super) unsafe fn after_graph(graph: CUgraph, value: Value) -> Result<(), DriverError> {
+    /// # Safety
+    /// `value` must be a boxed `Value` that nothing else owns.
     unsafe extern "C" fn release(value: *mut c_void) {
         // SAFETY: it is the box made below, which the driver hands back once.
         add(*unsafe { Box::from_raw(value.cast::<Value>()) });

@@ -46,7 +46,7 @@ impl Cuda {
             })?;
         }
         let kernel = self.0.gpu.kernels.get(&source)?;
-        // SAFETY: the signature is the wrapper's, and the caller vouches for the function.
+        // SAFETY: the signature is the wrapper's, and the function stays within its arguments and has no data races.
         unsafe {
             self.launch_words(
                 &kernel,

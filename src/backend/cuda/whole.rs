@@ -89,7 +89,7 @@ impl Cuda {
             [counts + 8 * (blocks + 1) as u64, (tiles * THREADS) as u64, (each * THREADS) as u64];
         let mut words = [&[0], &values[..], &places, &[low, high], &flags, &[counts]].concat();
         let mut count = [0_u64];
-        // SAFETY: those are the kernel's parameters, the buffer has the counts and the flags, and the caller vouches for the views.
+        // SAFETY: those are the kernel's parameters, the buffer has the counts and the flags, and the views are live.
         unsafe {
             memory::in_order(stream, &[views[0].owner], &[views[1].owner, buffer], || {
                 kernels
@@ -121,7 +121,7 @@ impl Cuda {
         let mut words =
             [&[0], &keys[..], &[values[0], values[2]], &sums, &shares, &codes.words()].concat();
         let [keys, values, sums] = views.map(|view| view.owner);
-        // SAFETY: those are the kernel's parameters, the copies fit its shared memory, and the caller vouches for the views.
+        // SAFETY: those are the kernel's parameters, the copies fit its shared memory, and the views are live.
         memory::in_order(stream, &[keys, values], &[sums, codes.buffer()], || unsafe {
             kernel.launch_words(stream, len.div_ceil(stretch), &mut words)
         })?;

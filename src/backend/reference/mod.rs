@@ -150,7 +150,7 @@ impl Executor for Reference {
         PlainLoops(problem): &PlainLoops,
         call: &GemmCall<Host>,
     ) -> Result<()> {
-        // SAFETY: the caller vouches for `call`, and `T` is the scalar type of its views.
+        // SAFETY: `call` comes from live views with the planned layout, and `T` is their scalar type.
         with_scalar!(problem.scalar, T => unsafe { gemm::<T>(problem, call) });
         Ok(())
     }

@@ -67,7 +67,7 @@ pub unsafe extern "C" fn teamblas_load_chain(
     chain: *mut *mut Chain,
     path: *const c_char,
 ) -> c_int {
-    // SAFETY: the caller vouches for the context and the path.
+    // SAFETY: by the header's contract, the context is null or live, and the path is null or ends in a zero.
     let make = || unsafe {
         let (path, mut saved) = (text("path", path)?, Vec::new());
         // One byte more shows that it is too large.
@@ -90,7 +90,7 @@ pub unsafe extern "C" fn teamblas_create_chain(
 ) -> c_int {
     let make = || {
         ensure!(!saved.is_null(), Argument, "saved is null");
-        // SAFETY: the caller vouches for the context and the bytes.
+        // SAFETY: by the header's contract, the context is null or live, and `saved` has so many bytes on the host.
         unsafe {
             compile(ctx, std::slice::from_raw_parts(saved.cast(), at_least(0, "bytes", bytes)?))
         }
@@ -111,7 +111,7 @@ pub unsafe extern "C" fn teamblas_run_chain(
     count: i64,
     info: *const Array,
 ) -> c_int {
-    // SAFETY: the caller vouches for all that is not null.
+    // SAFETY: by the header's contract, each pointer that is not null is live during the call.
     unsafe {
         run!("run_chain", ctx, |exec| {
             let (chain, count) = (

@@ -57,7 +57,7 @@ pub unsafe extern "C" fn teamblas_create_cuda(
     let make = || {
         ensure!(device >= 0, Argument, "expected a device of 0 or more, found {device}");
         #[cfg(feature = "cuda")]
-        // SAFETY: the caller vouches for the stream, and no routine keeps an array or a status.
+        // SAFETY: by the header's contract the stream is live during each call, and no routine keeps an array or a status.
         return unsafe { crate::Cuda::new(device as usize)?.moved_to(stream.cast()) }
             .map(Context::Cuda);
         #[cfg(not(feature = "cuda"))]
@@ -71,11 +71,11 @@ pub unsafe extern "C" fn teamblas_create_cuda(
 /// capture. No other thread may be using the context.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn teamblas_set_stream(ctx: *mut Context, stream: *mut c_void) -> c_int {
-    // SAFETY: the caller vouches for the context and the stream.
+    // SAFETY: by the header's contract, `ctx` is null, or a live context that no other thread is using.
     guarded("set_stream", || match unsafe { ctx.as_mut() } {
         #[cfg(feature = "cuda")]
         Some(Context::Cuda(gpu)) => {
-            // SAFETY: the caller vouches for the stream, and no routine keeps an array or a status.
+            // SAFETY: by the header's contract the stream is live during each call, and no routine keeps an array or a status.
             unsafe { gpu.moved_to(stream.cast()) }.map(|moved| *gpu = moved)
         }
         _ => Err(error!(Argument, "expected a CUDA context for stream {stream:p}")),

@@ -184,7 +184,7 @@ impl Conventions for Cpu {
         self.share_out(items, 2 + pivots.len, |items| {
             for item in items {
                 let (order, mut is_second) = (pivots.len as i32, false);
-                // SAFETY: the caller vouches for the pivots, and only this thread has the item.
+                // SAFETY: the pivots are live on the host, and only this thread has the item.
                 for pivot in unsafe { pivots.entries::<i32>(item).map(|own| &mut *own) } {
                     let is_first = style == Pivots::InBlocks && !is_second && *pivot >= order;
                     let row = *pivot + 1 - if is_first { order } else { 0 };

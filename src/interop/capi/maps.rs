@@ -108,7 +108,7 @@ pub unsafe extern "C" fn teamblas_create_map(
     targets: i64,
     signs: *const Array,
 ) -> c_int {
-    // SAFETY: the caller vouches for the context and the arrays.
+    // SAFETY: by the header's contract, the context and the arrays are null or live, and the arrays are on the host.
     let make = || unsafe {
         ensure!(base == 0 || base == 1, Argument, "base: expected 0 or 1, found {base}");
         let (targets, indices) = (
@@ -180,7 +180,7 @@ pub unsafe extern "C" fn teamblas_create_pattern(
             pattern: Box::new(own),
         })
     }
-    // SAFETY: the caller vouches for the context, the maps and the place of the result.
+    // SAFETY: by the header's contract, the context and the maps are null or live, and the handle is null or writable.
     unsafe {
         create("create_pattern", "pattern", pattern, || {
             on_executor!(ctx, |exec| make(exec, [rows.as_ref(), columns.as_ref()]))
@@ -199,7 +199,7 @@ pub unsafe extern "C" fn teamblas_get_pattern(
     columns: *mut *const i32,
 ) -> c_int {
     guarded("get_pattern", || {
-        // SAFETY: the caller vouches for all that is not null.
+        // SAFETY: by the header's contract, each pointer that is not null is live during the call.
         match unsafe {
             (
                 pattern.as_ref(),

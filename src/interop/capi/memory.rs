@@ -91,7 +91,7 @@ pub unsafe extern "C" fn teamblas_memcpy(
         check_range("to", to.addr(), bytes)?;
         check_range("from", from.addr(), bytes)?;
         ensure!(to.addr().abs_diff(from.addr()) >= bytes, Overlap, "the two ranges overlap");
-        // SAFETY: the caller vouches for the context and both ranges.
+        // SAFETY: by the header's contract, the context is null or live, and both addresses have so many bytes.
         unsafe {
             #[cfg(feature = "cuda")]
             if let Some(Context::Cuda(gpu)) = ctx.as_ref() {

@@ -58,13 +58,13 @@ unsafe fn run_body<R: Float>(
             Instruction::Load(value, ref address) => {
                 let (first, step) = locate(address);
                 for (lane, value) in values[value][..lanes].iter_mut().enumerate() {
-                    // SAFETY: the caller vouches for each lane's entry.
+                    // SAFETY: each lane's entry is within a live region.
                     *value = unsafe { *first.add(lane * step) };
                 }
             }
             Instruction::Store(ref address, value) => {
                 let (first, step) = locate(address);
-                // SAFETY: the caller vouches for each lane's entry, and that it may be written.
+                // SAFETY: each lane's entry is within a live region that may be written.
                 (0..lanes)
                     .for_each(|lane| unsafe { *first.add(lane * step) = values[value][lane] });
             }
@@ -77,7 +77,7 @@ unsafe fn run_body<R: Float>(
                 for (value, factors) in sums {
                     let factors = factors.each_ref().map(locate);
                     for (lane, sum) in values[*value][..lanes].iter_mut().enumerate() {
-                        // SAFETY: the caller vouches for each lane's entries, and the terms are within the depth.
+                        // SAFETY: each lane's entries are within live regions, and the terms are within the depth.
                         let factor = |x: usize, term: usize| unsafe {
                             *factors[x].0.add(lane * factors[x].1 + term * steps[x])
                         };

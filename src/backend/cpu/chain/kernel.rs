@@ -183,6 +183,9 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
     }
 
     /// Sets the frame.
+    ///
+    /// # Safety
+    /// The block's items must be live and this thread's own, and the worker must have been made for this kernel.
     #[inline]
     unsafe fn begin(&self) {
         let (Self { kernel, layout, worker, .. }, Block { first, count, .. }) = (self, self.block);
@@ -209,6 +212,9 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
     }
 
     /// Calls the function of a phase, if it has one.
+    ///
+    /// # Safety
+    /// As for [`begin`](Self::begin), which must have been called. What it is given must be of this kernel's next phase.
     #[inline]
     unsafe fn call(&self, number: usize) -> bool {
         let Some(code) = &self.kernel.code else { return false };
@@ -219,6 +225,8 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
             .is_some()
     }
 
+    /// # Safety
+    /// As for [`begin`](Self::begin), which must have been called. What it is given must be of this kernel's next phase.
     #[inline]
     unsafe fn phase(&self, number: usize, Phase { work, share, .. }: &Phase) {
         let (kernel, layout) = (self.kernel, self.layout);
@@ -289,6 +297,8 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
         }
     }
 
+    /// # Safety
+    /// As for [`begin`](Self::begin), which must have been called. What it is given must be of this kernel's next phase.
     unsafe fn reduce(&self, buffer: usize, ports: &[Port], source: Option<Port>, ahead: Ahead) {
         let rows_of =
             |k: usize| match self.worker.places[self.layout.number_of(ports[k % ports.len()])] {
@@ -311,6 +321,8 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
         }
     }
 
+    /// # Safety
+    /// As for [`begin`](Self::begin), which must have been called. What it is given must be of this kernel's next phase.
     unsafe fn planes(
         &self,
         number: usize,
@@ -350,6 +362,8 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
         }
     }
 
+    /// # Safety
+    /// As for [`begin`](Self::begin), which must have been called. What it is given must be of this kernel's next phase.
     unsafe fn interpret(&self, nests: &[Nest]) {
         let values = self.worker.workspace.wrapping_add(self.layout.spill_start()).cast();
         let open = self.layout.is_open.then_some(self.block.count);
@@ -359,7 +373,8 @@ impl<'a, 'w, R: Float> Running<'a, 'w, R> {
         });
     }
 
-    /// The frame must have been set.
+    /// # Safety
+    /// The frame must have been set, and the region must be one of this kernel's.
     unsafe fn start_of(&self, region: usize) -> *mut R {
         match Region::of(region) {
             Region::Scratch => self.scratch,

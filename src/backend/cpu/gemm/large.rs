@@ -66,7 +66,7 @@ unsafe fn multiply<T: Scalar + ComplexField>(problem: &Gemm, operands: &Operands
     let [m, n, k] = problem.sizes();
     let [a, b, c] = operands.first.map(<*mut u8>::cast::<T>);
     let (alpha, beta) = (T::narrow(operands.alpha), T::narrow(operands.beta));
-    // SAFETY: the caller vouches for C, which comes from a view that does not overlap itself.
+    // SAFETY: C is valid for the problem, and comes from a view that does not overlap itself.
     let mut c = unsafe { MatMut::from_raw_parts_mut(c, m, n, rows.steps[C], cols.steps[C]) };
 
     // faer can only replace C or add to it.
@@ -77,7 +77,7 @@ unsafe fn multiply<T: Scalar + ComplexField>(problem: &Gemm, operands: &Operands
         });
     }
     if k > 0 {
-        // SAFETY: the caller vouches for A and B.
+        // SAFETY: A and B are valid for the problem, and are only read.
         let (a, b) = unsafe {
             (
                 MatRef::from_raw_parts(a, m, k, rows.steps[A], depth.steps[A]),

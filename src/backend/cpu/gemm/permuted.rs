@@ -155,7 +155,10 @@ unsafe fn run<V: Permute, const VECTORS: usize, const K: usize>(
     }
 }
 
-/// What this kernel needs beyond [`Vector`], with the same safety rules. A mask has a bit per lane.
+/// What this kernel needs beyond [`Vector`]. A mask has a bit per lane.
+///
+/// # Safety
+/// Every method has the rules of [`Vector`].
 trait Permute: Vector {
     unsafe fn widen(indices: *const u8) -> __m512i;
     unsafe fn permute(pair: [Self; 2], indices: __m512i) -> Self;

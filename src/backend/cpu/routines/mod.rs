@@ -168,7 +168,7 @@ pub(super) unsafe fn run(cpu: &Cpu, job: &Job, starts: Starts) -> Result<Status>
         outcome.note(workspace::lend(bytes, |space| {
             for grains in ranges {
                 let items = grains.start * grain..count.min(grains.end * grain);
-                // SAFETY: the caller vouches for the operands, and the ranges are disjoint.
+                // SAFETY: the operands are live with the job's layout, and the ranges are disjoint.
                 unsafe { batch.run(cpu, items, space, &outcome.log) };
             }
         }))

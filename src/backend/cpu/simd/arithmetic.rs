@@ -5,7 +5,10 @@ use super::{Lanes, Real, Square, Vector, unrolled};
 /// The most lanes of an [`Arithmetic`] vector.
 pub(in crate::backend::cpu) const MOST_ITEMS: usize = 8;
 
-/// Its safety rules are those of [`Vector`]. A comparison with a NaN is false.
+/// A vector with the further arithmetic of the solvers. A comparison with a NaN is false.
+///
+/// # Safety
+/// Every method has the rules of [`Vector`].
 pub(in crate::backend::cpu) trait Arithmetic: Vector + 'static {
     /// A truth value for each lane.
     type Mask: Copy;

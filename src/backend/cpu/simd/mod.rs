@@ -135,13 +135,18 @@ pub(super) trait Vector: Copy {
     }
 }
 
-/// A vector of `N` lanes, `N` of which can be transposed in registers. Its safety rules are those
-/// of [`Vector`].
+/// A vector of `N` lanes, `N` of which can be transposed in registers.
+///
+/// # Safety
+/// Every method has the rules of [`Vector`].
 pub(super) trait Square<const N: usize>: Vector {
     unsafe fn transpose(rows: [Self; N]) -> [Self; N];
 }
 
-/// A vector that can be filled from two places. Its safety rules are those of [`Vector`].
+/// A vector that can be filled from two places.
+///
+/// # Safety
+/// Every method has the rules of [`Vector`].
 #[cfg(target_arch = "x86_64")]
 pub(super) trait Halves: Vector {
     /// Reads half a vector into both halves.

@@ -243,7 +243,7 @@ fn first_bits(count: usize) -> u32 {
 /// The processor must have AVX2.
 #[inline(always)]
 unsafe fn first_words(count: usize) -> __m256i {
-    // SAFETY: the caller vouches for AVX2.
+    // SAFETY: these only compute in registers, and the processor has AVX2.
     unsafe {
         _mm256_cmpgt_epi32(
             _mm256_set1_epi32(count as i32),

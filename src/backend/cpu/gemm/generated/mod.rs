@@ -156,7 +156,7 @@ impl Generated {
         });
         let mut call = Call { first, cursors, count, alpha, beta };
         if count > 0 {
-            // SAFETY: the code takes a `Call` and nothing else, and the caller vouches for the items.
+            // SAFETY: the code takes a `Call` and nothing else, and the items are valid for its steps.
             unsafe { self.code.call(0, (&raw mut call).cast(), std::ptr::null()) }
         }
     }

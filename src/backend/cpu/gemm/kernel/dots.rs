@@ -42,7 +42,7 @@ impl<V: Vector, const VECTORS: usize> Dots<V, VECTORS> {
         let pace = if PREFETCH { a_step / depth.div_ceil(V::LANES).max(1) as isize } else { 0 };
         for _ in 0..count {
             let (mut a, x, mut y) = (first[A], first[B].cast(), first[C]);
-            // SAFETY: the caller vouches for the instruction set, the rows of A, and x and y.
+            // SAFETY: the processor has the instruction set, and the rows of A, x and y are valid for the sweep.
             unsafe {
                 for _ in 0..rows / 4 {
                     let sums = Self::four_dots::<PREFETCH>(a, all_four, x, depth, pace);
@@ -118,7 +118,7 @@ pub(super) struct ShortDots<R>(PhantomData<R>);
 impl<R: Real> Body for ShortDots<R> {
     #[inline(always)]
     unsafe fn run(geometry: &Geometry, sweep: &mut Sweep) {
-        // SAFETY: the caller vouches for the items, and each arm has their depth.
+        // SAFETY: the sweep's items are valid, and each arm has their depth.
         unsafe {
             match geometry.depth {
                 2 => Self::sweep::<2>(geometry, sweep),

@@ -18,7 +18,7 @@ impl<V: Vector, const COMPLEX: bool> Body for Inner<V, COMPLEX> {
         let Sweep { mut first, steps, count, .. } = *sweep;
         let (reals, one) = (geometry.depth * Self::PARTS, V::Real::ONE);
         let [s, t] = [A, B].map(|x| if geometry.conjugated[x] { -one } else { one });
-        // SAFETY: the caller vouches for the instruction set, the vectors and the results.
+        // SAFETY: the processor has the instruction set, and the vectors and the results are valid for the sweep.
         unsafe {
             // The signs are as in a tile: (xu - s t yv) + i (t xv + s yu).
             let signs = [V::pairs(one, -s * t), V::pairs(t, s)];

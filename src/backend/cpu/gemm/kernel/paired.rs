@@ -23,7 +23,7 @@ impl<V: Halves, const PAIRS: usize, const K: usize> Body for Paired<V, PAIRS, K>
         let Sweep { first: mut start, steps, count, repeats, repeat_steps, alpha, beta, .. } =
             *sweep;
         let (vector, upper) = (size_of::<V>() as isize, V::upper_lanes());
-        // SAFETY: the caller vouches for the instruction set and for all the tiles.
+        // SAFETY: the processor has the instruction set, and every entry of the sweep's tiles is valid.
         unsafe {
             let (alpha, beta) = (Factor::<V, false>::new(alpha), Factor::<V, false>::new(beta));
             let is_plain = alpha.is_one() && beta.is_zero() && 2 * col_step == vector;

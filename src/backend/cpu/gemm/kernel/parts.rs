@@ -100,7 +100,7 @@ pub(super) fn prefetch_ahead(first: [*mut u8; 3], bytes: Steps) {
     }
 }
 
-/// Alpha or beta, ready to multiply vectors. Its methods have the safety rules of [`Vector`].
+/// Alpha or beta, ready to multiply vectors.
 pub(super) struct Factor<V, const COMPLEX: bool> {
     real: V,
     /// `(-im, im)` in every pair.
@@ -110,11 +110,13 @@ pub(super) struct Factor<V, const COMPLEX: bool> {
 }
 
 impl<V: Vector, const COMPLEX: bool> Factor<V, COMPLEX> {
+    /// # Safety
+    /// The processor must have the instruction set of `V`.
     #[inline(always)]
     pub(super) unsafe fn new(value: C64) -> Self {
         let (re, im) = (V::Real::from_f64(value.re), V::Real::from_f64(value.im));
         let is_real = !COMPLEX || value.im == 0.0;
-        // SAFETY: the caller vouches for the instruction set.
+        // SAFETY: it only computes in registers, and the processor has the instruction set of `V`.
         let (real, imaginary) = unsafe { (V::splat(re), V::pairs(-im, im)) };
         Self {
             real,
@@ -134,21 +136,27 @@ impl<V: Vector, const COMPLEX: bool> Factor<V, COMPLEX> {
         self.is_one
     }
 
+    /// # Safety
+    /// The processor must have the instruction set of `V`.
     #[inline(always)]
     pub(super) unsafe fn times(&self, x: V) -> V {
-        // SAFETY: the caller vouches for the instruction set.
+        // SAFETY: it only computes in registers, and the processor has the instruction set of `V`.
         unsafe { self.plus_imaginary_times(x, x.mul(self.real)) }
     }
 
+    /// # Safety
+    /// The processor must have the instruction set of `V`.
     #[inline(always)]
     pub(super) unsafe fn times_plus(&self, x: V, addend: V) -> V {
-        // SAFETY: the caller vouches for the instruction set.
+        // SAFETY: it only computes in registers, and the processor has the instruction set of `V`.
         unsafe { self.plus_imaginary_times(x, x.mul_add(self.real, addend)) }
     }
 
+    /// # Safety
+    /// The processor must have the instruction set of `V`.
     #[inline(always)]
     unsafe fn plus_imaginary_times(&self, x: V, addend: V) -> V {
-        // SAFETY: the caller vouches for the instruction set.
+        // SAFETY: it only computes in registers, and the processor has the instruction set of `V`.
         if COMPLEX { unsafe { x.swap_pairs().mul_add(self.imaginary, addend) } } else { addend }
     }
 }

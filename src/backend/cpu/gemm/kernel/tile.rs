@@ -87,7 +87,7 @@ impl<
         let cursors =
             if MODE == ACROSS { &mut sweep.cursors } else { in_memory(&mut sweep.cursors) };
         let reals = rows * Self::PARTS;
-        // SAFETY: the caller vouches for the instruction set and for all the tiles.
+        // SAFETY: the processor has the instruction set, and every entry of the sweep's tiles is valid.
         unsafe {
             let (alpha, beta) = (Factor::<V, COMPLEX>::new(alpha), Factor::<V, COMPLEX>::new(beta));
             for _ in 0..sweep.repeats {
