@@ -38,8 +38,8 @@
 //! A call can also run out of memory, and on a GPU it passes on the errors of the compiler and the driver.
 //!
 //! A solver can also fail on one item, such as a singular one. It then finishes the others, and names that item and the
-//! [`Cause`] in its [`Status`]. An item whose result would hold an infinity or a NaN fails with [`Cause::NonFinite`]. So a call
-//! of a solver usually ends in `?.check()?`, which turns both kinds of failure into an error.
+//! [`Cause`] in its [`Status`]. Besides the causes that a solver lists, an infinity or a NaN in the input, or an overflow, can
+//! fail an item with [`Cause::NonFinite`]. A call usually ends in `?.check()?`, which makes an error of both kinds of failure.
 //!
 //! # Several steps in one pass
 //!

@@ -139,30 +139,31 @@ impl<'c, T: Scalar> Item<'c, T> {
 }
 
 /// These steps work entry by entry on real numbers. Their operands [broadcast](Item#broadcasting) too.
-///
-/// ```
-/// # use teamblas::*;
-/// let (chain, mut x) = (Chain::<f64>::new(), [-4.0, 9.0]);
-/// chain.update("x", [], |x| x.max(0.0).sqrt() + x.less(0.0));
-/// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (2, []))?.into()])?;
-/// assert_eq!(x, [1.0, 3.0]);
-/// # Ok::<(), Error>(())
-/// ```
 impl<'c, T: Scalar + Ordered> Item<'c, T> {
     steps! {
         /// Gives 1 where this item is less than `other`, and otherwise 0.
+        ///
+        /// ```
+        /// # use teamblas::*;
+        /// let (chain, mut x) = (Chain::<f64>::new(), [-4.0, 9.0]);
+        /// chain.update("x", [], |x| x.max(0.0).sqrt() + x.less(0.0));
+        /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (2, []))?.into()])?;
+        /// assert_eq!(x, [1.0, 3.0]);
+        /// # Ok::<(), Error>(())
+        /// ```
         pub fn less(self, other) = compare Less(self, other);
-        /// Gives 1 where this item is less than or equal to `other`, and otherwise 0.
+        /// Gives 1 where this item is less than or equal to `other`, and otherwise 0. [`less`](Self::less) has an example.
         pub fn less_or_equal(self, other) = compare LessOrEqual(self, other);
-        /// Gives 1 where this item is greater than `other`, and otherwise 0.
+        /// Gives 1 where this item is greater than `other`, and otherwise 0. [`less`](Self::less) has an example.
         pub fn greater(self, other) = compare Less(other, self);
-        /// Gives 1 where this item is greater than or equal to `other`, and otherwise 0.
+        /// Gives 1 where this item is greater than or equal to `other`, and otherwise 0. [`less`](Self::less) has an
+        /// example.
         pub fn greater_or_equal(self, other) = compare LessOrEqual(other, self);
-        /// Takes the lesser of each pair of entries, or NaN if either is NaN.
+        /// Takes the lesser of each pair of entries, or NaN if either is NaN. [`Term`] has an example.
         pub fn min(self, other) = pointwise Min(self, other);
-        /// Takes the greater of each pair of entries, or NaN if either is NaN.
+        /// Takes the greater of each pair of entries, or NaN if either is NaN. [`less`](Self::less) has an example.
         pub fn max(self, other) = pointwise Max(self, other);
-        /// Takes the square root of each entry. That of a negative entry is NaN.
+        /// Takes the square root of each entry. That of a negative entry is NaN. [`less`](Self::less) has an example.
         pub fn sqrt(self) = pointwise Sqrt(self);
         /// Computes `self * factor + addend` with one rounding. Written with `*` and `+`, it rounds twice.
         ///
@@ -182,6 +183,8 @@ impl<'c, T: Scalar + Ordered> Item<'c, T> {
 macro_rules! functions {
     ($($(#[$doc:meta])* $name:ident = $function:ident;)+) => {$(
         $(#[$doc])*
+        ///
+        /// [`powf`](Self::powf) has an example of such functions, and says how accurate they are.
         #[track_caller]
         pub fn $name(self) -> Self {
             self.chain.attempt(stringify!($name), || self.chain.pointwise(Op::Function(Function::$function), &[self]))
@@ -189,23 +192,24 @@ macro_rules! functions {
     )+};
 }
 
-/// These steps are the functions of real numbers, and work entry by entry. Each is within 2 units in the last place, and has
-/// the special values of the standard library's. So an entry outside a function's domain gives NaN, and does not fail its
-/// item.
-///
-/// ```
-/// # use teamblas::*;
-/// let (chain, mut x) = (Chain::<f64>::new(), [0.5, 2.0]);
-/// chain.update("x", [], |x| x.sin().atan2(x.cos()) + (x * 8.0).powf(1.5).cbrt());
-/// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (2, []))?.into()])?;
-/// assert!((x[0] - 2.5).abs() + (x[1] - 6.0).abs() < 1e-14);
-/// # Ok::<(), Error>(())
-/// ```
+/// These steps are the functions of real numbers, and work entry by entry.
 impl<'c, T: Scalar + Ordered> Item<'c, T> {
     steps! {
         /// Raises each entry to the power of `exponent`.
+        ///
+        /// Like each of the functions that follow it, it is within 2 units in the last place, and has the special values of
+        /// the standard library's. So an entry outside a function's domain gives NaN, and does not fail its item.
+        ///
+        /// ```
+        /// # use teamblas::*;
+        /// let (chain, mut x) = (Chain::<f64>::new(), [0.5_f64, 2.0]);
+        /// chain.update("x", [], |x| x.sin().atan2(x.cos()) + (x * 8.0).powf(1.5).cbrt());
+        /// chain.compile(&Cpu::new())?.run([ViewMut::new(&mut x, (2, []))?.into()])?;
+        /// assert!((x[0] - 2.5).abs() + (x[1] - 6.0).abs() < 1e-14);
+        /// # Ok::<(), Error>(())
+        /// ```
         pub fn powf(self, exponent) = pointwise Pow(self, exponent);
-        /// Finds the angle from -π to π of the point `(x, y)`, where this item is y.
+        /// Finds the angle from -π to π of the point `(x, y)`, where this item is y. [`powf`](Self::powf) has an example.
         pub fn atan2(self, x) = pointwise Atan2(self, x);
     }
 

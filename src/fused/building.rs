@@ -6,18 +6,6 @@ use crate::ir::{Action, Op, Pick};
 use crate::{Cause, Ordered, Scalar};
 
 /// These steps build a value from others. They are unrolled along the axis that they build, so that axis should be short.
-///
-/// ```
-/// # use teamblas::*;
-/// let (chain, mut y) = (Chain::<f64>::new(), [0.0; 12]);
-/// let x = chain.input("x", [2]);
-/// let rows = chain.stack(0, [x, x.step_by(0, -1)]);
-/// chain.output("y", chain.concat(0, [rows, chain.identity(2).slice(0, 1..)]));
-/// let x = View::new(&[1.0, 2.0, 3.0, 4.0], (2, [2]))?;
-/// chain.compile(&Cpu::new())?.run([x.into(), ViewMut::new(&mut y, (2, [3, 2]))?.into()])?;
-/// assert_eq!(y, [1.0, 2.0, 2.0, 1.0, 0.0, 1.0, 3.0, 4.0, 4.0, 3.0, 0.0, 1.0]);
-/// # Ok::<(), Error>(())
-/// ```
 impl<T: Scalar> Chain<T> {
     /// Lays items along a new axis, which is axis `axis` of the result. So two vectors of length 3 have the shape `[2, 3]`
     /// when stacked on axis 0.
@@ -25,13 +13,25 @@ impl<T: Scalar> Chain<T> {
     /// `compile` fails with [`Shape`](crate::ErrorKind::Shape) if there are no items or their shapes do not
     /// [broadcast](Item#broadcasting), and with [`Rank`](crate::ErrorKind::Rank) if `axis` is greater than their number of
     /// axes.
+    ///
+    /// ```
+    /// # use teamblas::*;
+    /// let (chain, mut y) = (Chain::<f64>::new(), [0.0; 12]);
+    /// let x = chain.input("x", [2]);
+    /// let rows = chain.stack(0, [x, x.step_by(0, -1)]);
+    /// chain.output("y", chain.concat(0, [rows, chain.identity(2).slice(0, 1..)]));
+    /// let x = View::new(&[1.0, 2.0, 3.0, 4.0], (2, [2]))?;
+    /// chain.compile(&Cpu::new())?.run([x.into(), ViewMut::new(&mut y, (2, [3, 2]))?.into()])?;
+    /// assert_eq!(y, [1.0, 2.0, 2.0, 1.0, 0.0, 1.0, 3.0, 4.0, 4.0, 3.0, 0.0, 1.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn stack<'c>(&'c self, axis: usize, items: impl AsRef<[Item<'c, T>]>) -> Item<'c, T> {
         self.attempt("stack", || self.stacked(axis, items.as_ref()))
     }
 
     /// Joins items end to end along an axis. `compile` fails with [`Shape`](crate::ErrorKind::Shape) if there are no items,
-    /// or if their other extents differ.
+    /// or if their other extents differ. [`stack`](Self::stack) has an example.
     #[track_caller]
     pub fn concat<'c>(&'c self, axis: usize, items: impl AsRef<[Item<'c, T>]>) -> Item<'c, T> {
         self.attempt("concat", || {
@@ -51,7 +51,7 @@ impl<T: Scalar> Chain<T> {
         })
     }
 
-    /// Gives the identity matrix of the shape `[order, order]`.
+    /// Gives the identity matrix of the shape `[order, order]`. [`stack`](Self::stack) has an example.
     #[track_caller]
     pub fn identity(&self, order: usize) -> Item<'_, T> {
         self.attempt("identity", || {
@@ -98,21 +98,9 @@ impl<T: Scalar> Chain<T> {
 }
 
 /// These steps pick or combine the entries of small vectors and tensors.
-///
-/// ```
-/// # use teamblas::*;
-/// let (chain, mut y) = (Chain::<f64>::new(), [0.0; 10]);
-/// let [a, b] = [[1.0, 2.0, 3.0], [0.0, 1.0, 0.0]].map(|entries| chain.constant(&entries, [3]));
-/// let (dyad, which) = (a.outer(b), chain.input("which", []));
-/// let numbers = chain.stack(0, [dyad.trace(), dyad.diagonal().max_along(0), a.cross(b).take(0, which)]);
-/// chain.output("y", numbers.pad(0, 1, 1));
-/// let which = View::new(&[0.0, 2.0], (2, []))?;
-/// chain.compile(&Cpu::new())?.run([which.into(), ViewMut::new(&mut y, (2, [5]))?.into()])?;
-/// assert_eq!(y, [0.0, 2.0, 2.0, -3.0, 0.0, 0.0, 2.0, 2.0, 1.0, 0.0]);
-/// # Ok::<(), Error>(())
-/// ```
 impl<T: Scalar> Item<'_, T> {
-    /// Lengthens one axis, with `before` zeros ahead of its entries and `after` zeros behind them.
+    /// Lengthens one axis, with `before` zeros ahead of its entries and `after` zeros behind them. [`outer`](Self::outer)
+    /// has an example.
     #[track_caller]
     pub fn pad(self, axis: usize, before: usize, after: usize) -> Self {
         self.chain.attempt("pad", || {
@@ -124,7 +112,7 @@ impl<T: Scalar> Item<'_, T> {
     }
 
     /// Keeps every `step`th entry of one axis. A negative step goes backwards from the last, so -1 reverses the axis. For a
-    /// step of 0, `compile` fails with [`Strides`](crate::ErrorKind::Strides).
+    /// step of 0, `compile` fails with [`Strides`](crate::ErrorKind::Strides). [`Chain::stack`] has an example.
     #[track_caller]
     pub fn step_by(self, axis: usize, step: isize) -> Self {
         self.chain.attempt("step_by", || match self.layout.step_by(axis, step)? {
@@ -140,7 +128,7 @@ impl<T: Scalar> Item<'_, T> {
     }
 
     /// Takes the diagonal of the last two axes, which becomes the last axis. `compile` fails with
-    /// [`Rank`](crate::ErrorKind::Rank) if there are fewer than two.
+    /// [`Rank`](crate::ErrorKind::Rank) if there are fewer than two. [`outer`](Self::outer) has an example.
     #[track_caller]
     pub fn diagonal(self) -> Self {
         self.chain.attempt("diagonal", || {
@@ -154,6 +142,7 @@ impl<T: Scalar> Item<'_, T> {
     }
 
     /// Sums the [`diagonal`](Self::diagonal) of the last two axes, and drops both. It fails as that step does.
+    /// [`outer`](Self::outer) has an example.
     #[track_caller]
     pub fn trace(self) -> Self {
         self.chain
@@ -164,6 +153,19 @@ impl<T: Scalar> Item<'_, T> {
     ///
     /// Any other axes broadcast. `compile` fails with [`Shape`](crate::ErrorKind::Shape) if they do not, and with
     /// [`Rank`](crate::ErrorKind::Rank) if an operand has no axes.
+    ///
+    /// ```
+    /// # use teamblas::*;
+    /// let (chain, mut y) = (Chain::<f64>::new(), [0.0; 10]);
+    /// let [a, b] = [[1.0, 2.0, 3.0], [0.0, 1.0, 0.0]].map(|entries| chain.constant(&entries, [3]));
+    /// let (dyad, which) = (a.outer(b), chain.input("which", []));
+    /// let numbers = chain.stack(0, [dyad.trace(), dyad.diagonal().max_along(0), a.cross(b).take(0, which)]);
+    /// chain.output("y", numbers.pad(0, 1, 1));
+    /// let which = View::new(&[0.0, 2.0], (2, []))?;
+    /// chain.compile(&Cpu::new())?.run([which.into(), ViewMut::new(&mut y, (2, [5]))?.into()])?;
+    /// assert_eq!(y, [0.0, 2.0, 2.0, -3.0, 0.0, 0.0, 2.0, 2.0, 1.0, 0.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[track_caller]
     pub fn outer(self, other: Self) -> Self {
         self.chain.attempt("outer", || {
@@ -186,7 +188,7 @@ impl<T: Scalar> Item<'_, T> {
     }
 
     /// Forms the cross product along the last axes. `compile` fails with [`Shape`](crate::ErrorKind::Shape) unless those
-    /// have three entries and any other axes broadcast.
+    /// have three entries and any other axes broadcast. [`outer`](Self::outer) has an example.
     #[track_caller]
     pub fn cross(self, other: Self) -> Self {
         self.chain.attempt("cross", || {
@@ -206,8 +208,9 @@ impl<T: Scalar> Item<'_, T> {
     /// Looks up the entries of one axis at the places that the entries of `index` name. The axes of `index` replace that
     /// axis.
     ///
-    /// An index that is not a whole number within the axis fails its item, with [`Cause::OutOfRange`]. The entry is
-    /// found by comparisons and not by its address, so the time grows with the length of the axis.
+    /// An index that is not a whole number within the axis fails its item, with [`Cause::OutOfRange`]. The entry is found by
+    /// comparisons and not by its address, so the time grows with the length of the axis. [`outer`](Self::outer) has an
+    /// example.
     #[track_caller]
     pub fn take(self, axis: usize, index: Self) -> Self {
         let chain = self.chain;

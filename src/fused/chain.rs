@@ -250,7 +250,8 @@ impl<T: Scalar> Chain<T> {
     }
 
     /// Declares a [`scatter_add`](Self::scatter_add) that adds atomically, and so needs no buffer or second pass. The order
-    /// of the additions, and so their rounding, may change from run to run.
+    /// of the additions, and so their rounding, may change from run to run. It takes the same argument, so it can replace
+    /// that step in the example of [`IndexMap`](crate::IndexMap).
     #[track_caller]
     pub fn scatter_add_atomic(&self, name: &str, value: Item<'_, T>) {
         self.scatter("scatter_add_atomic", name, value, true);

@@ -127,7 +127,7 @@ impl Team {
     }
 
     /// Computes `A = alpha * x * yᵀ + A` on this team's threads, with the shapes and the errors of
-    /// [`rank_one_update`](crate::rank_one_update()). It is called as [`gemv`](Self::gemv) is in its example.
+    /// [`rank_one_update`](crate::rank_one_update()). [`integrate`](Self::integrate) has an example.
     #[inline]
     pub fn rank_one_update<T: Scalar>(
         &self,
@@ -140,7 +140,20 @@ impl Team {
     }
 
     /// Computes `C = alpha * A * diag(weights) * Bᵀ + beta * C` on this team's threads, with the shapes and the errors of
-    /// [`integrate`](crate::integrate()). It is called as [`gemv`](Self::gemv) is in its example.
+    /// [`integrate`](crate::integrate()).
+    ///
+    /// ```
+    /// # use teamblas::*;
+    /// // The mass matrices of two linear elements by the midpoint rule, with a point mass at the first node.
+    /// let (basis, first, mut masses) = (View::new(&[0.5, 0.5], [2, 1])?, View::new(&[1.0, 0.0], [2])?, [0.0; 8]);
+    /// let items = (View::new(&[4.0, 8.0], (2, [1]))?, ViewMut::new(&mut masses, (2, [2, 2]))?);
+    /// for_each_team(&Cpu::new(), 2, items, |team, (length, mut mass)| {
+    ///     team.integrate(1.0, basis, length, basis, 0.0, mass.view_mut())?;
+    ///     team.rank_one_update(10.0, first, first, mass)
+    /// })?;
+    /// assert_eq!(masses, [11.0, 1.0, 1.0, 1.0, 12.0, 2.0, 2.0, 2.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     #[inline]
     pub fn integrate<T: Scalar>(
         &self,

@@ -4,17 +4,6 @@
 macro_rules! view_methods {
     ($View:ident) => {
         /// These methods are the same for reading and for writing. Those that rearrange a view move no data.
-        ///
-        /// ```
-        /// # use teamblas::*;
-        /// let data: Vec<f64> = (0..12).map(f64::from).collect();
-        /// let batch = View::new(&data, [12])?.reshape([2, 2, 3])?.batched()?; // two 2 x 3 matrices
-        /// assert_eq!((batch.batch_rank(), batch.item_rank()), (1, 2));
-        /// assert_eq!((batch.extent(2), batch.stride(0)), (Some(3), Some(6)));
-        /// assert_eq!(batch.item(1)?.t().slice(0, ..1)?.to_vec()?, [6.0, 9.0]);
-        /// assert_eq!(batch.permute([2, 1, 0])?.step_by(0, -2)?.to_vec()?, [2.0, 8.0, 5.0, 11.0, 0.0, 6.0, 3.0, 9.0]);
-        /// # Ok::<(), Error>(())
-        /// ```
         impl<'a, T, R: Rank, M: Memory> $View<'a, T, R, M> {
             /// Returns the number of batch axes, which are the leading axes that count items. It is 0, 1 or 2.
             pub fn batch_rank(&self) -> usize {
@@ -50,7 +39,8 @@ macro_rules! view_methods {
             /// Views the item of this `index`. If there are two batch axes, it fixes the first, and the result is a batch.
             ///
             /// It fails with [`Rank`](crate::ErrorKind::Rank) if the view has no batch axis, and with
-            /// [`OutOfBounds`](crate::ErrorKind::OutOfBounds) if there is no such item.
+            /// [`OutOfBounds`](crate::ErrorKind::OutOfBounds) if there is no such item. [`reshape`](Self::reshape) has an
+            /// example.
             #[inline]
             pub fn item(self, index: usize) -> Result<Self> {
                 let (offset, layout) = self.layout.item(index)?;
@@ -58,14 +48,14 @@ macro_rules! view_methods {
             }
 
             /// Keeps `range` of one axis. It fails with [`OutOfBounds`](crate::ErrorKind::OutOfBounds) if the range runs
-            /// backwards or past the extent.
+            /// backwards or past the extent. [`reshape`](Self::reshape) has an example.
             pub fn slice(self, axis: usize, range: impl RangeBounds<usize>) -> Result<Self> {
                 let (offset, layout) = self.layout.slice(axis, range)?;
                 Ok(self.relaid(offset, layout))
             }
 
             /// Keeps every `step`-th entry of one axis. A negative step starts from the last. A step of 0 fails with
-            /// [`Strides`](crate::ErrorKind::Strides).
+            /// [`Strides`](crate::ErrorKind::Strides). [`reshape`](Self::reshape) has an example.
             pub fn step_by(self, axis: usize, step: isize) -> Result<Self> {
                 let (offset, layout) = self.layout.step_by(axis, step)?;
                 Ok(self.relaid(offset, layout))
@@ -75,6 +65,7 @@ macro_rules! view_methods {
             /// leading axes count items as before.
             ///
             /// It fails with [`Rank`](crate::ErrorKind::Rank) unless `order` names each axis once.
+            /// [`reshape`](Self::reshape) has an example.
             pub fn permute(self, order: impl AsRef<[usize]>) -> Result<Self> {
                 let layout = self.layout.permute(order.as_ref())?;
                 Ok(self.relaid(0, layout))
@@ -85,6 +76,17 @@ macro_rules! view_methods {
             /// It fails with [`Shape`](crate::ErrorKind::Shape) if the number of entries differs, and with
             /// [`Strides`](crate::ErrorKind::Strides) if the change would take a copy, as merging the axes of a transposed
             /// matrix does.
+            ///
+            /// ```
+            /// # use teamblas::*;
+            /// let data: Vec<f64> = (0..12).map(f64::from).collect();
+            /// let batch = View::new(&data, [12])?.reshape([2, 2, 3])?.batched()?; // two 2 x 3 matrices
+            /// assert_eq!((batch.batch_rank(), batch.item_rank()), (1, 2));
+            /// assert_eq!((batch.extent(2), batch.stride(0)), (Some(3), Some(6)));
+            /// assert_eq!(batch.item(1)?.t().slice(0, ..1)?.to_vec()?, [6.0, 9.0]);
+            /// assert_eq!(batch.permute([2, 1, 0])?.step_by(0, -2)?.to_vec()?, [2.0, 8.0, 5.0, 11.0, 0.0, 6.0, 3.0, 9.0]);
+            /// # Ok::<(), Error>(())
+            /// ```
             pub fn reshape<S: Shape>(self, shape: S) -> Result<$View<'a, T, S::Rank, M>> {
                 let layout = self.layout.reshape(shape)?;
                 Ok(self.relaid(0, layout))
@@ -93,7 +95,7 @@ macro_rules! view_methods {
             /// Makes the first axis of the items a batch axis, so that the shape `[n, 3]` becomes `(n, [3])`.
             ///
             /// It fails with [`Rank`](crate::ErrorKind::Rank) if the view already has two batch axes, or if its items have
-            /// no axes.
+            /// no axes. [`reshape`](Self::reshape) has an example.
             pub fn batched(self) -> Result<$View<'a, T, R::Smaller, M>>
             where
                 R: PositiveRank,
@@ -102,7 +104,11 @@ macro_rules! view_methods {
                 Ok(self.relaid(0, layout))
             }
 
-            /// Transposes each item. A vector, which is a column, becomes a matrix of one row.
+            /// Transposes each item. A vector, which is a column, becomes a matrix of one row. [`reshape`](Self::reshape)
+            /// has an example.
+            ///
+            /// Items of a [`Dynamic`](crate::Dynamic) rank that have more than two axes are left as they are. Use
+            /// [`permute`](Self::permute) for those.
             #[inline]
             pub fn t(self) -> $View<'a, T, R::Transposed, M>
             where

@@ -134,6 +134,18 @@ impl<T: Element, E: Executor> HaloPacker<T, E> {
     /// # Errors
     /// It fails with [`WrongDevice`](crate::ErrorKind::WrongDevice) if the executor is a GPU and the messages are on the
     /// host.
+    ///
+    /// # Example
+    /// ```
+    /// # use teamblas::*;
+    /// let (cpu, mut pattern) = (Cpu::new(), HaloPattern::new(2));
+    /// pattern.fields(2).send(7, [1]);
+    /// let mut packer = HaloPacker::new(&cpu, &pattern, HaloBuffers::Device)?;
+    /// packer.pack(View::new(&[1.0, 2.0, 3.0, 4.0], (2, [2]))?)?;
+    /// let [outgoing, _] = packer.message_views()?;
+    /// assert_eq!(outgoing[&7].view().to_vec()?, [2.0, 4.0]);
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn message_views(&mut self) -> Result<ByRank<MessageView<'_, T, E::Memory>>> {
         let mut views = ByRank::default();
         for ((first, owner), (messages, views)) in
