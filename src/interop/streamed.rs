@@ -3,8 +3,8 @@
 use crate::argument::AnyView;
 use crate::{Device, Element, Host, Rank, View, ViewMut};
 
-/// `Streamed` is the views in host memory of which [`Cuda::for_each_chunk`](crate::Cuda::for_each_chunk) gives its closure a
-/// part on the device. That method has an example. Other crates cannot implement it.
+/// A `Streamed` value holds the views in host memory of which [`Cuda::for_each_chunk`](crate::Cuda::for_each_chunk) gives
+/// its closure a part on the device. That method has an example. Other crates cannot implement it.
 ///
 /// | Passed | The closure gets | Copied |
 /// | --- | --- | --- |

@@ -15,8 +15,8 @@ mod private {
     pub trait Sealed {}
 }
 
-/// `Items` is the data that [`for_each_team`](crate::for_each_team()) or [`parallel_for`](crate::parallel_for()) deals out,
-/// so that each call of a closure gets its own part. Both functions have examples.
+/// An `Items` value is the data that [`for_each_team`](crate::for_each_team()) or [`parallel_for`](crate::parallel_for())
+/// deals out, so that each call of a closure gets its own part. Both functions have examples.
 ///
 /// | Passed | The closure gets for index `i` |
 /// | --- | --- |

@@ -13,11 +13,6 @@ pub enum Static<const N: usize> {}
 #[derive(Clone, Copy, Debug)]
 pub enum Dynamic {}
 
-/// The number of axes of one item, batch axes not counted: [`Static`] or [`Dynamic`]. Sealed.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a rank",
-    note = "a rank is `Static<N>` or `Dynamic`; the vector of an executor `E` is `Array<f64, Static<1>, E::Memory>`"
-)]
 /// A `Rank` is the number of axes of one item, as a type: [`Static`] or [`Dynamic`]. Batch axes are not counted.
 ///
 /// A view takes its rank from its [`Shape`](crate::Shape), so you seldom write one. Other crates cannot implement it.
@@ -29,6 +24,10 @@ pub enum Dynamic {}
 /// assert_eq!(any.into_static::<1>().unwrap_err().kind(), ErrorKind::Rank);
 /// # Ok::<(), Error>(())
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a rank",
+    note = "a rank is `Static<N>` or `Dynamic`; the vector of an executor `E` is `Array<f64, Static<1>, E::Memory>`"
+)]
 pub trait Rank: Sealed + Copy + Debug + Send + Sync + 'static {
     #[doc(hidden)]
     type Axes: AsRef<[Axis]> + Copy + Debug + Send + Sync;
@@ -38,11 +37,6 @@ pub trait Rank: Sealed + Copy + Debug + Send + Sync + 'static {
     fn store(axes: &[Axis]) -> Self::Axes;
 }
 
-/// A rank that can stand for a matrix: 0, 1, 2, or [`Dynamic`], which is checked at dispatch.
-#[diagnostic::on_unimplemented(
-    message = "an item of rank `{Self}` is not a matrix",
-    note = "items have rank 0, 1 or 2; if the leading axis counts items, say so with `.batched()`"
-)]
 /// A `MatrixRank` is a [`Rank`] that can stand for a matrix: 0 for a number, 1 for a column, or 2.
 ///
 /// [`Dynamic`] is one too, and a call then fails with [`Rank`](crate::ErrorKind::Rank) if the items have more axes.
@@ -56,6 +50,10 @@ pub trait Rank: Sealed + Copy + Debug + Send + Sync + 'static {
 /// assert_eq!(columns(View::new(&[0.0; 12], (2, [6]))?), Some(1));
 /// # Ok::<(), Error>(())
 /// ```
+#[diagnostic::on_unimplemented(
+    message = "an item of rank `{Self}` is not a matrix",
+    note = "items have rank 0, 1 or 2; if the leading axis counts items, say so with `.batched()`"
+)]
 pub trait MatrixRank: Rank {
     /// This is the rank of the transpose. A vector becomes a matrix of one row.
     type Transposed: MatrixRank;
