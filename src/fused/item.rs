@@ -98,12 +98,8 @@ impl<'c, T: Scalar> Item<'c, T> {
     }
 
     /// Transposes the last two axes. A vector becomes a matrix of one row. [`shape`](Self::shape) has an example.
-    #[track_caller]
     pub fn t(self) -> Self {
-        self.chain.attempt("t", || match self.shape().len() {
-            ..=2 => Ok(Self { layout: self.layout.transpose(), ..self }),
-            rank => Ok(self.permute(Vec::from_iter((0..rank - 2).chain([rank - 1, rank - 2])))),
-        })
+        Self { layout: self.layout.transpose(), ..self }
     }
 
     /// Reorders the axes: axis `i` of the result is axis `order[i]` of this item.

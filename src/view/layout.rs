@@ -5,7 +5,7 @@
 use std::fmt;
 use std::ops::{Bound, Range, RangeBounds};
 
-use super::axes::{Axes, Axis};
+use super::axes::{Axes, Axis, MAX_AXES};
 use super::rank::{MatrixRank, PositiveRank, Rank};
 use super::shape::Shape;
 use super::validate::{check_bounds, check_nesting, check_span, element_count};
@@ -281,8 +281,13 @@ impl<R: MatrixRank> Layout<R> {
         match *self.item_axes() {
             [column] => self.with_item(&[Axis::UNIT, column]),
             [rows, cols] => self.with_item(&[cols, rows]),
-            // A scalar is its own transpose, and a higher rank is refused when it is used.
-            _ => self.with_rank(),
+            [] => self.with_rank(),
+            ref axes @ [.., rows, cols] => {
+                let (mut turned, rank) = ([Axis::UNIT; MAX_AXES], axes.len());
+                turned[..rank].copy_from_slice(axes);
+                turned[rank - 2..rank].copy_from_slice(&[cols, rows]);
+                self.with_item(&turned[..rank])
+            }
         }
     }
 }

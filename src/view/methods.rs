@@ -107,8 +107,7 @@ macro_rules! view_methods {
             /// Transposes each item. A vector, which is a column, becomes a matrix of one row. [`reshape`](Self::reshape)
             /// has an example.
             ///
-            /// Items of a [`Dynamic`](crate::Dynamic) rank that have more than two axes are left as they are. Use
-            /// [`permute`](Self::permute) for those.
+            /// Items of a [`Dynamic`](crate::Dynamic) rank that have more than two axes have their last two exchanged.
             #[inline]
             pub fn t(self) -> $View<'a, T, R::Transposed, M>
             where
