@@ -83,14 +83,14 @@ def iterate(round: Callable[..., tuple[Any, Any]], start: Any, rounds: int, mess
     return pack(chain_of(state)._record("iterate", state, [rounds], [message], [closure]))
 
 
-def root(residual: Callable[[Item], Any], guess: Any, tolerance: Any, steps: int, message: str) -> Item:
+def root(residual: Callable[[Item], Any], guess: Any, tolerance: Any, rounds: int, message: str) -> Item:
     """Gives the x near `guess` at which `residual(x)` is 0, by Newton's method on at most 12 unknowns.
 
-    It stops when no entry of the residual is larger than `tolerance`. An item that needs more than so many `steps`
+    It stops when no entry of the residual is larger than `tolerance`. An item that needs more than so many `rounds`
     fails with the message. The root's derivatives come from the implicit function theorem.
     """
     operands = [guess, tolerance]
-    return chain_of(operands)._record("root", operands, [steps], [message], [_one(residual)])[0]
+    return chain_of(operands)._record("root", operands, [rounds], [message], [_one(residual)])[0]
 
 
 def map_eigenvalues(function: Callable[[Item], Any], matrix: Any) -> Item:

@@ -112,9 +112,9 @@ pub fn jacobian<'c, T: Scalar + Ordered>(
 /// Finds the `x` near `guess` at which `residual(x)` is 0, by Newton's method. It stops when no entry of the residual is
 /// larger in magnitude than `tolerance`.
 ///
-/// An item that needs more than so many `steps` fails, with [`Cause::Unconverged`](crate::Cause::Unconverged) and the
+/// An item that needs more than so many `rounds` fails, with [`Cause::Unconverged`](crate::Cause::Unconverged) and the
 /// message. The root's derivatives by all that the closure uses come from the implicit function theorem, and not from
-/// the steps. The closure is called several times, and is unrolled as that of [`Chain::iterate`] is.
+/// the rounds. The closure is called several times, and is unrolled as that of [`Chain::iterate`] is.
 ///
 /// `compile` fails with [`Shape`](crate::ErrorKind::Shape) if `guess` has more than 12 entries, or if the residual has
 /// another shape than `guess`.
@@ -137,7 +137,7 @@ pub fn root<'c, T: Scalar + Ordered>(
     residual: impl Fn(Item<'c, T>) -> Item<'c, T>,
     guess: Item<'c, T>,
     tolerance: impl Term<'c, T>,
-    steps: usize,
+    rounds: usize,
     message: &str,
 ) -> Item<'c, T> {
     let (chain, shape, len) = (guess.chain, guess.shape(), guess.layout.len());
@@ -157,7 +157,7 @@ pub fn root<'c, T: Scalar + Ordered>(
             "expected at most {} unknowns, found shape {shape:?}",
             crate::ir::Call::POINT_SIDE
         );
-        let found = chain.looped(guess, steps.saturating_add(1), message, |x| {
+        let found = chain.looped(guess, rounds.saturating_add(1), message, |x| {
             let [value, slopes] = linearised(x)?;
             let is_found = value.abs().less_or_equal(tolerance).reshape([len]).min_along(0);
             // A singular step is no failure of its own: only the residual says whether the root is found.

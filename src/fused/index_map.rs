@@ -240,7 +240,7 @@ impl<M: Memory> IndexMap<M> {
         items: impl IntoIterator<Item = usize>,
     ) -> Result<Self> {
         let table = self.table_on(exec, "subset")?.share();
-        let items = sorted(table.items(), self.0.subset.as_ref(), items)?;
+        let items = sorted("subset", table.items(), self.0.subset.as_ref(), items)?;
         let order =
             scatter_order(exec, &table.indices_of(&items)?, &table.layout, table.targets, None)?
                 .into();

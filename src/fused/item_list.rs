@@ -41,7 +41,7 @@ impl<M: Memory> ItemList<M> {
         count: usize,
         items: impl IntoIterator<Item = usize>,
     ) -> Result<Self> {
-        let subset = Subset::new(exec, sorted(count, None::<&Subset<M>>, items)?)?;
+        let subset = Subset::new(exec, sorted("item list", count, None::<&Subset<M>>, items)?)?;
         Ok(Self { batch: Layout::packed((count, []))?.with_rank(), subset })
     }
 }
@@ -57,6 +57,7 @@ impl<M: Memory> Subset<M> {
 
 /// Checks items of a batch of `count`, which must be among those of `within`, and puts them in order.
 pub(super) fn sorted<M: Memory>(
+    name: &str,
     count: usize,
     within: Option<&Subset<M>>,
     items: impl IntoIterator<Item = usize>,
@@ -64,22 +65,22 @@ pub(super) fn sorted<M: Memory>(
     ensure!(
         u32::try_from(count).is_ok(),
         Overflow,
-        "subset: expected fewer than 2^32 items, found {count}"
+        "{name}: expected fewer than 2^32 items, found {count}"
     );
     let (mut chosen, mut len) = (host_zeros(count.div_ceil(32))?, 0);
     let has = |bits: &[u32], item: usize| bits[item / 32] >> (item % 32) & 1 == 1;
     for item in items {
-        ensure!(item < count, OutOfBounds, "subset: expected items below {count}, found {item}");
+        ensure!(item < count, OutOfBounds, "{name}: expected items below {count}, found {item}");
         let is_own = |own: &Subset<M>| own.items.binary_search(&(item as u32)).is_ok();
         ensure!(
             within.is_none_or(is_own),
             OutOfBounds,
-            "subset: expected items of the subset that the map already has, found {item}"
+            "{name}: expected items of the subset that the map already has, found {item}"
         );
         ensure!(
             !has(&chosen, item),
             Argument,
-            "subset: expected each item once, found {item} twice"
+            "{name}: expected each item once, found {item} twice"
         );
         chosen[item / 32] |= 1 << (item % 32);
         len += 1;

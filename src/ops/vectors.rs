@@ -125,7 +125,8 @@ pub fn fill<T: Scalar, E: Executor>(
         .map(drop)
 }
 
-/// Sets each entry of z to the product of those of x and y, as a diagonal preconditioner does.
+/// Sets each entry of z to the product of those of x and y, as a diagonal preconditioner does. Within a team,
+/// [`Team::hadamard`](crate::Team::hadamard) does the same with factors alpha and beta.
 ///
 /// It fails with [`Shape`](crate::ErrorKind::Shape) unless all three have one size, and by the other [rules of all batch
 /// calls](crate#how-a-call-fails).

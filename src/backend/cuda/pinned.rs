@@ -79,7 +79,7 @@ impl Relay {
         let (stream, host, device) =
             (&self.pinned.stream, self.pinned.start.cast(), self.device.address());
         memory::in_order(stream, &[], &[&self.device], || {
-            // SAFETY: passed on from the caller, and neither buffer is freed before the stream is done.
+            // SAFETY: both buffers have that many bytes, and neither is freed before the stream is done.
             let outcome = unsafe {
                 match to_device {
                     true => sys::cuMemcpyHtoDAsync_v2(device, host, bytes, stream.raw()),

@@ -23,19 +23,20 @@ const CARDS: [(u32, usize, &[&str]); 11] = [
     (121, 99, &[]),
 ];
 
-/// What the kernel of a chain takes of a GPU. [`Chain::check_cuda`](crate::Chain::check_cuda) gives it.
+/// This says what the kernel of a chain takes of a GPU. [`Chain::check_cuda`](crate::Chain::check_cuda) gives it, and has an
+/// example.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CudaUsage {
-    /// The threads of a block.
+    /// A block has this many threads.
     pub threads: usize,
-    /// The registers of a thread.
+    /// Each thread has this many registers.
     pub registers: usize,
-    /// The bytes that a thread stores in memory for want of registers.
+    /// A thread stores this many bytes in memory for want of registers.
     pub spilled_bytes: usize,
-    /// The shared memory of a block.
+    /// A block has this many bytes of shared memory.
     pub shared_bytes: usize,
-    /// The global memory that a block works in, if an item outgrows shared memory. Such a kernel is much slower.
+    /// A block works in this many bytes of global memory if an item outgrows shared memory. Such a kernel is much slower.
     pub workspace_bytes: usize,
 }
 

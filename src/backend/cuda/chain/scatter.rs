@@ -179,7 +179,7 @@ impl Passes<'_> {
             blocks_before,
             ..arguments
         };
-        // SAFETY: passed on from the caller.
+        // SAFETY: these are the scatter kernel's arguments, and they keep it within the vector and the room.
         unsafe { self.launch(&source, blocks, arguments) }
     }
 
@@ -201,7 +201,7 @@ impl Passes<'_> {
         };
         let (reads, writes) =
             (Vec::from_iter(owners(false).chain(self.room.buffer)), Vec::from_iter(owners(true)));
-        // SAFETY: passed on from the caller.
+        // SAFETY: the arguments are the kernel's, and it touches only the buffers that are ordered here.
         memory::in_order(stream, &reads, &writes, || unsafe {
             kernel.launch(stream, blocks, arguments)
         })

@@ -80,7 +80,7 @@ impl<'a> Partials<'a> {
     /// A kernel must have written the rows of so many units.
     pub(super) unsafe fn end_wave(&self, wave: usize, units: usize) -> Result<()> {
         let is_only = self.starts[2] - self.starts[1] == 1;
-        // SAFETY: passed on from the caller.
+        // SAFETY: the rooms begin with the rows of those units, and have a row for each wave.
         unsafe { self.reduce(0, units, (!is_only).then_some(self.starts[1] + wave)) }
     }
 
@@ -89,12 +89,15 @@ impl<'a> Partials<'a> {
     pub(super) unsafe fn finish(&self) -> Result<()> {
         match self.starts[2] - self.starts[1] {
             1 => Ok(()),
-            // SAFETY: passed on from the caller.
+            // SAFETY: each wave has left its row in the second part of the rooms.
             waves => unsafe { self.reduce(self.starts[1], waves, None) },
         }
     }
 
     /// Reduces so many rows from `first` on, which it spoils, to the row `to` or else to the results.
+    ///
+    /// # Safety
+    /// As for [`end_wave`](Self::end_wave), and those rows must have been written.
     unsafe fn reduce(&self, first: usize, rows: usize, to: Option<usize>) -> Result<()> {
         self.totals.chunks(TOTALS).try_for_each(|totals| {
             let (mut from, mut spare, mut rows) = (first, self.starts[2], rows);
@@ -140,7 +143,7 @@ unsafe fn pass(
     let (kernel, stream) =
         (room.cuda.0.gpu.kernels.get(&source(room.scalar))?, &room.cuda.0.stream);
     let warps = rows.div_ceil(FAN).max(1) * words.iter().map(|own| own.len).sum::<usize>();
-    // SAFETY: passed on from the caller, whose views are writable and have the results' shapes.
+    // SAFETY: the rows are within the rooms, and the views are writable and have the results' shapes.
     memory::in_order(stream, &[], &writes, || unsafe {
         kernel.launch(stream, warps.div_ceil(THREADS / 32), |blocks_before| Arguments {
             totals: words,
