@@ -199,9 +199,9 @@ fn bad_arguments_are_errors_of_the_right_kind() -> Result<()> {
 }
 
 #[test]
-fn a_dynamic_item_of_three_axes_transposes_its_last_two() -> teamblas::Result<()> {
+fn a_dynamic_item_of_three_axes_transposes_its_last_two() -> Result<()> {
     let values = Vec::from_iter(0..12);
     let turned = View::new(&values, (1, [2, 2, 3]))?.into_dynamic().t();
-    assert_eq!(turned.to_vec(), [0, 3, 1, 4, 2, 5, 6, 9, 7, 10, 8, 11]);
+    assert_eq!(turned.to_vec()?, [0, 3, 1, 4, 2, 5, 6, 9, 7, 10, 8, 11]);
     Ok(())
 }
