@@ -36,7 +36,10 @@ fn sum_of_entries(corners: [Point<Value>; 8]) -> Value {
 }
 
 fn add_to<'c>(sum: &mut Option<Value<'c>>, term: Value<'c>, factor: f64) {
-    *sum = Some(sum.map_or_else(|| term * factor, |sum| term.mul_add(factor, sum)));
+    *sum = Some(sum.map_or_else(
+        || if factor == 1.0 { term } else { term * factor },
+        |sum| term.mul_add(factor, sum),
+    ));
 }
 
 fn combination<'c>(terms: impl IntoIterator<Item = (Value<'c>, f64)>) -> Value<'c> {
@@ -116,26 +119,34 @@ impl Basis {
             [normals, j]
                 .map(|vectors| vectors.map(|one| vectors.map(|other| one.dot(other) * weight)))
         });
-        let integral = |which: usize, [r, s]: [usize; 2], one: &[f64; 8], other: &[f64; 8]| {
-            Vec::from_iter((0..8).map(|q| (at_points[q][which][r][s], one[q] * other[q])))
+        // Sums over the points an axis at a time, so that entries share their inner sums. Each face function brings a hat.
+        let integral = |which: usize, [r, s]: [usize; 2], faces: &[usize]| {
+            let mut axes = [0, 1, 2];
+            axes.sort_by_key(|&axis| faces.iter().filter(|&face| face / 2 == axis).count());
+            let mut sums: [_; 8] = from_fn(|q| at_points[q][which][r][s]);
+            for axis in axes {
+                let hats = |side: usize| {
+                    faces
+                        .iter()
+                        .filter(|&face| face / 2 == axis)
+                        .map(|face| HATS[side][face % 2])
+                        .product()
+                };
+                let term =
+                    |q: usize, side: usize| (sums[q & !(1 << axis) | side << axis], hats(side));
+                sums = from_fn(|q| combination([term(q, 0), term(q, 1)]));
+            }
+            sums[0]
         };
-        let faces: [[_; 6]; 6] = from_fn(|f| {
-            from_fn(|g| combination(integral(1, [f / 2, g / 2], &self.faces[f], &self.faces[g])))
-        });
+        let faces: [[_; 6]; 6] = from_fn(|f| from_fn(|g| integral(1, [f / 2, g / 2], &[f, g])));
         for i in 0..12 {
             for k in i..12 {
+                let ([(a, _), (b, _)], [(c, _), (d, _)]) = (self.curls[i], self.curls[k]);
                 let curls = self.curls[i].into_iter().flat_map(|(f, one)| {
                     self.curls[k].map(|(g, other)| (faces[f.min(g)][f.max(g)], one * other))
                 });
-                take(
-                    i,
-                    k,
-                    combination(
-                        integral(0, [i / 4, k / 4], &self.values[i], &self.values[k])
-                            .into_iter()
-                            .chain(curls),
-                    ),
-                );
+                let mass = integral(0, [i / 4, k / 4], &[a, b, c, d]);
+                take(i, k, combination([(mass, 1.0)].into_iter().chain(curls)));
             }
         }
     }

@@ -1,6 +1,7 @@
 //! Shares each listed zone's value among its corners.
 //!
-//! Upstream scatters with atomics. We put the shares of the listed zones among zeros, and then gather at each node.
+//! Upstream scatters with atomics. We turn the list into a weight for each zone, which takes as many bytes, and
+//! gather at each node.
 
 use crate::common::grid::Grid;
 use crate::common::prelude::*;
@@ -11,12 +12,18 @@ pub const ENTRIES: &[Entry] =
 fn accumulation(grid: Grid) -> Box<dyn Kernel> {
     let (size, zones, real) = (grid.zones(), grid.long_range().end, grid.real_range());
     let mut k = Recipe::new(size, 9 * size, 16 * (size + (grid.n + 1).pow(3)));
-    let ([x], values, shares) = (k.zeros(grid.nodes()), k.constant(zones, 1.0), k.workspace(zones));
+    let ([x], values, weights) =
+        (k.zeros(grid.nodes()), k.constant(zones, 1.0), k.workspace(zones));
     grid.list_zones(&mut k);
     k.upstream_allocates(8 * (grid.nodes() + zones + size));
-    k.pass(Domain::listed(real.clone()), move |p| p.write(shares, 0.125 * p.at(values, 0)));
+    k.prepare(Domain::listed(real.clone()), move |p| p.write(weights, p.constant(0.125)));
     k.pass(real.start..real.end + grid.corner(7), move |p| {
-        let share = |c: usize| p.at(shares, -(grid.corner(c) as isize));
+        // A zone that is not listed may hold anything.
+        let share = |c: usize| {
+            let [weight, value] =
+                [weights, values].map(|field| p.at(field, -(grid.corner(c) as isize)));
+            weight.select(weight * value, 0.0)
+        };
         let sum = (1..8).fold(share(0), |sum, c| sum + share(c));
         p.update(x, |x| x + sum)
     });
@@ -41,6 +48,7 @@ mod tests {
             let mut data = perturbed(&*accumulation(grid), 0.0, 1.0)?;
             let listed =
                 std::collections::HashSet::<_>::from_iter(shuffle_and_thin(&mut data, kept)?);
+            data.reals[1].as_mut_slice()[grid.corner(7)] = f64::NAN;
             let [[mut expected, values], [found, _]] =
                 run(variant, &*accumulation(grid), &mut data)?;
             for (node, sum) in expected.iter_mut().enumerate() {

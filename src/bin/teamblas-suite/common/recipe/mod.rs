@@ -92,6 +92,8 @@ pub struct Recipe {
     numbers: Vec<f64>,
     /// Upstream's count of its fills, which decides the factor of the next ramp.
     fills: usize,
+    /// The passes that fill workspaces from the list, once before the clock starts.
+    preparations: Vec<(Domain, Record)>,
     steps: Vec<Step>,
     /// The arrays of the checksum. Those of one list count as one array.
     checked: Vec<Vec<Field>>,
@@ -112,6 +114,7 @@ impl Recipe {
             list: None,
             numbers: Vec::new(),
             fills: 0,
+            preparations: Vec::new(),
             steps: Vec::new(),
             checked: Vec::new(),
             total: None,
@@ -201,6 +204,11 @@ impl Recipe {
     /// Runs a chain at every point of `domain`. It may not read an array that it writes, but by `update`.
     pub fn pass(&mut self, domain: impl Into<Domain>, record: impl Fn(&Pass) + Sync + 'static) {
         self.passes(1, domain, record);
+    }
+
+    /// Adds a pass that runs once, before the clock starts. It may only put the list in another form.
+    pub fn prepare(&mut self, domain: Domain, record: impl Fn(&Pass) + Sync + 'static) {
+        self.preparations.push((domain, Box::new(record)));
     }
 
     /// The same for a chain that [adds atomically](Pass::add_atomically).

@@ -18,6 +18,10 @@ impl Recipe {
         let passes = self.steps.iter().map(compile).collect::<Result<Vec<_>>>()?;
         let mut workspaces = data.reals.iter_mut().rev().take(self.workspaces);
         workspaces.try_for_each(|own| teamblas::fill(exec, 0.0, own.view_mut()))?;
+        for (domain, record) in &self.preparations {
+            let pass = CompiledPass::new(exec, *domain, record, self.batch, data.longs.first())?;
+            pass.map_or(Ok(()), |pass| pass.run(data, 0))?;
+        }
         clock.repeat(exec, || {
             let rep = data.next_rep();
             self.steps.iter().zip(&passes).try_for_each(|both| match both {
