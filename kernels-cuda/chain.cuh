@@ -3,6 +3,7 @@
 #pragma once
 #include "bulk.cuh"
 #include "ports.cuh"
+#include "units.cuh"
 
 namespace teamblas::chain {
 
@@ -93,69 +94,6 @@ __device__ __forceinline__ void write(const Team& team, const R* buffer, const P
     for (unsigned e = team.rank; e < count * Spacing::len; e += Team::size) port.at(items[first], e) = buffer[Spacing::place(e)];
   } else {
     each_target<Spacing::len, GROUP>(team, port, items, first, count, [&](unsigned e, auto target) { put(port, target, buffer[Spacing::place(e)]); });
-  }
-}
-
-// The sum of a unit of EACH * LANES values, for the first of LANES threads. A thread takes consecutive values, and begins at
-// another one than its neighbours, so that they use different banks. That only exchanges the two sides of some additions.
-template <int EACH, int LANES, class R>
-__device__ __forceinline__ Located<R> sum_of_unit(unsigned lane, unsigned count, const auto& value) {
-  const unsigned start = lane * EACH + lane % EACH;
-  const R own = small_tree<EACH>(0, EACH, Sum{}, [&](int k) { return (start ^ k) < count ? value(start ^ k, 0) : -R(0); });
-  return across_lanes<Sum, LANES>(Located<R>{own, 0});
-}
-
-// The same for the least or the greatest, whose place counts from the start of the unit. They are found in any order. A second
-// look finds the first item that has the result, if its place or the sign of a zero is wanted.
-template <int EACH, int LANES, class R, class Reducer>
-__device__ __forceinline__ Located<R> extreme_of_unit(unsigned lane, unsigned count, const auto& value) {
-  constexpr bool IS_LEAST = __is_base_of(Min, Reducer) || __is_base_of(MinLoc, Reducer);
-  const R none = neutral<Reducer, R>().value;
-  const auto own = [&](int k) { return k * LANES + lane < count ? value(k * LANES + lane, 0) : none; };
-  R best = none;
-  bool has_nan = false;
-#pragma unroll
-  for (int k = 0; k < EACH; k++) has_nan |= own(k) != own(k), best = (IS_LEAST ? own(k) < best : own(k) > best) ? own(k) : best;
-  if (has_nan) best = none - none;
-#pragma unroll
-  for (int distance = 1; distance < LANES; distance *= 2) {
-    const R other = __shfl_xor_sync(~0u, best, distance);
-    best = IS_LEAST ? Min{}.combine(best, other) : Max{}.combine(best, other);
-  }
-  if (!HAS_PLACES<Reducer> && !__any_sync(~0u, best == 0)) return {best, 0};
-
-  unsigned first = ~0u;
-#pragma unroll
-  for (int k = EACH - 1; k >= 0; k--) {
-    const unsigned item = k * LANES + lane;
-    if (item < count && (own(k) == best || own(k) != own(k)) && (!HAS_PLACES<Reducer> || value(item, 1) != 0)) first = item;
-  }
-#pragma unroll
-  for (int distance = 1; distance < LANES; distance *= 2) first = min(first, __shfl_xor_sync(~0u, first, distance));
-  return first == ~0u ? Located<R>{best, greatest<i64>()} : Located<R>{value(first, 0), first};
-}
-
-// Up to 32 neighbouring threads reduce one entry of UNIT items, with the bits of the pairwise order. A group has whole units.
-template <class Spacing, unsigned GROUP, class Team, class R, class Reducer, int UNIT, int NUMBER, class Items>
-__device__ __forceinline__ void write(const Team& team, const R* buffer, const Reduced<R, Reducer, UNIT, NUMBER>& port, Items items, i64 first, int count) {
-  constexpr unsigned STORED = HAS_PLACES<Reducer> ? 2 : 1, LEN = Spacing::len / STORED;
-  constexpr unsigned LANES = UNIT < 32 ? UNIT : 32, EACH = UNIT / LANES, UNITS = GROUP / UNIT;
-  // Reductions that take few warps take different ones.
-  const unsigned rank = (team.rank + NUMBER * div_ceil(UNITS * LANES * LEN, 32) * 32) % Team::size, lane = rank % LANES;
-#pragma unroll 1
-  for (unsigned e = rank; e - rank % 32 < UNITS * LANES * LEN; e += Team::size) {
-    const unsigned entry = e / LANES / UNITS, start = e / LANES % UNITS * UNIT;
-    const auto value = [&](unsigned item, unsigned part) { return buffer[Spacing::place((start + item) * Spacing::len + entry * STORED + part)]; };
-    const auto reduced = [&](unsigned count) {
-      if constexpr (__is_base_of(Sum, Reducer)) return sum_of_unit<EACH, LANES, R>(lane, count, value);
-      else return extreme_of_unit<EACH, LANES, R, Reducer>(lane, count, value);
-    };
-    const unsigned own = entry < LEN && start < count ? count - start : 0;
-    // A whole unit needs no look at the count.
-    Located<R> all = EACH > 1 && own >= UNIT ? reduced(~0u) : reduced(own);
-    if (lane > 0 || own == 0) continue;
-    if (HAS_PLACES<Reducer> && all.location < UNIT) all.location = items[first + start + all.location].number;
-    port.rows[(first - port.begin + start) / UNIT * LEN + entry] = all;
   }
 }
 

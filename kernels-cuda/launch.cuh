@@ -11,4 +11,11 @@ __device__ __forceinline__ void wait_for_earlier_kernels() {
 #endif
 }
 
+// Lets the next kernel be launched sooner than that does. Some thread of this one must still wait.
+__device__ __forceinline__ void admit_next_kernel() {
+#if __CUDA_ARCH__ >= 900
+  asm volatile("griddepcontrol.launch_dependents;");
+#endif
+}
+
 }  // namespace teamblas

@@ -178,9 +178,8 @@ struct Converted {
   __device__ void put(auto target, R value) const { *target = value; }
 };
 
-// A reduction across items. Each UNIT of them, from rank `begin` on, leaves a row of partial results. NUMBER
-// is that of its parameter.
-template <class R, class Reducer, int UNIT, int NUMBER>
+// A reduction across items. Each UNIT of them, from rank `begin` on, leaves a row of partial results.
+template <class R, class Reducer, int UNIT>
 struct Reduced {
   Located<R>* rows;
   i64 begin;

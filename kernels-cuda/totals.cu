@@ -28,14 +28,15 @@ struct Arguments {
   u64 rows, blocks_before;
 };
 
+// A rehearsal touches no memory.
 template <class Reducer>
-__device__ __forceinline__ void reduce(const Total& total, u64 rows, u64 e) {
+__device__ __forceinline__ void reduce(const Total& total, u64 rows, u64 e, bool is_rehearsal) {
   const u64 entry = e % total.len, first = e / total.len * FAN + threadIdx.x % 32 * EACH;
-  const auto row = [&](int k) { return first + k < rows ? total.from[(first + k) * total.len + entry] : neutral<Reducer, R>(); };
+  const auto row = [&](int k) { return first + k < rows && !is_rehearsal ? total.from[(first + k) * total.len + entry] : neutral<Reducer, R>(); };
   Located<R> result = across_lanes<Reducer, 32>(small_tree<EACH>(0, EACH, OfLocated<Reducer>{}, row));
-  if (threadIdx.x % 32 > 0) return;
+  const bool writes = threadIdx.x % 32 == 0 && !is_rehearsal;
   if (total.to) {
-    total.to[e] = result;
+    if (writes) total.to[e] = result;
     return;
   }
   i64 offsets[2] = {};
@@ -45,12 +46,16 @@ __device__ __forceinline__ void reduce(const Total& total, u64 rows, u64 e) {
     for (int view = 0; view < 2; view++) offsets[view] += rest % u32(total.extents[axis]) * total.strides[view][axis];
     rest /= u32(total.extents[axis]);
   }
-  total.values[offsets[0] * PARTS + i64(entry % PARTS)] = rows > 0 ? result.value : OfLocated<Reducer>{}.identity(result).value;
+  R* value = total.values + offsets[0] * PARTS + i64(entry % PARTS);
+  // This keeps the optimiser from leaving the offsets out of a rehearsal.
+  asm volatile("" : "+l"(value));
+  if (!writes) return;
+  *value = rows > 0 ? result.value : OfLocated<Reducer>{}.identity(result).value;
   if constexpr (HAS_PLACES<Reducer>) total.places[offsets[1]] = result.location == greatest<i64>() ? ~0ull : result.location;
 }
 
 extern "C" __global__ void __launch_bounds__(THREADS) totals(const Arguments a) {
-  wait_for_earlier_kernels();
+  admit_next_kernel();
   const u64 results = max((a.rows + FAN - 1) / FAN, 1ull);
   u64 e = ((a.blocks_before + blockIdx.x) * THREADS + threadIdx.x) / 32;
   int number = 0;
@@ -59,11 +64,16 @@ extern "C" __global__ void __launch_bounds__(THREADS) totals(const Arguments a) 
     if (++number == TOTALS) return;
   }
   const Total& total = a.totals[number];
-  switch (total.reduction) {
-    case Reduction::sum: return reduce<Sum>(total, a.rows, e);
-    case Reduction::min: return reduce<Min>(total, a.rows, e);
-    case Reduction::max: return reduce<Max>(total, a.rows, e);
-    case Reduction::min_loc: return reduce<MinLoc>(total, a.rows, e);
-    case Reduction::max_loc: return reduce<MaxLoc>(total, a.rows, e);
+  // A long chain has pushed this code out of every cache, so it is rehearsed while that ends.
+#pragma unroll 1
+  for (int round = 0; round < 2; round++) {
+    if (round == 1) wait_for_earlier_kernels();
+    switch (total.reduction) {
+      case Reduction::sum: reduce<Sum>(total, a.rows, e, round == 0); break;
+      case Reduction::min: reduce<Min>(total, a.rows, e, round == 0); break;
+      case Reduction::max: reduce<Max>(total, a.rows, e, round == 0); break;
+      case Reduction::min_loc: reduce<MinLoc>(total, a.rows, e, round == 0); break;
+      case Reduction::max_loc: reduce<MaxLoc>(total, a.rows, e, round == 0); break;
+    }
   }
 }

@@ -61,6 +61,7 @@ pub(super) const FILES: &[(&str, &str)] = embed!(
     "totals.cu",
     "triangular.cuh",
     "tridiagonal.cuh",
+    "units.cuh",
     "view.cuh"
 );
 

@@ -59,8 +59,16 @@ pub(super) fn source(
     start_reads(&mut out, layout);
 
     let mut pending = loops.stages.iter().filter(|stage| matches!(stage, Stage::Read(..))).count();
-    let mut is_reading = false;
-    for (stage, entrance) in loops.stages.iter().zip(entrances(layout)) {
+    let (mut is_reading, mut reductions) = (false, 0);
+    // The buffer that a stage reduces, and the numbers that it stores for an entry.
+    let reduced = |stage: &Stage| match *stage {
+        Stage::Write(Port::Argument(number), buffer) => {
+            Some((buffer, ports[number].reduction?.stored_per_entry()))
+        }
+        _ => None,
+    };
+    let mut stages = loops.stages.iter().zip(entrances(layout)).peekable();
+    while let Some((stage, entrance)) = stages.next() {
         if let &Stage::Read(_, buffer) = stage {
             if layout.in_bulk == Some(buffer) {
                 emit!(out, "if (team.rank == 0) bulk::finish_loads();");
@@ -76,6 +84,20 @@ pub(super) fn source(
         }
         match stage {
             Stage::Run(nest) => run(&mut out, layout, nest, entrance.first_thread),
+            Stage::Write(port, buffer) if reduced(stage).is_some() => {
+                let mut names = name_of(*port);
+                while let Some((Stage::Write(port, _), _)) = stages.next_if(|(next, entrance)| {
+                    reduced(next) == reduced(stage) && !entrance.has_barrier
+                }) {
+                    names += &format!(", {}", name_of(*port));
+                }
+                let spacing = layout.spacings[*buffer].name();
+                emit!(
+                    out,
+                    "reduce<{spacing}, {group}, {reductions}>(team, b{buffer}, items, first, count, {names});"
+                );
+                reductions += 1;
+            }
             Stage::Write(port, buffer) => {
                 emit!(
                     out,

@@ -4,7 +4,7 @@ use super::room::address_of;
 use crate::argument::{AnyView, Argument, Data};
 use crate::backend::cuda::Device;
 use crate::backend::cuda::signature::{Signature, list};
-use crate::ir::{Kind, Parameter};
+use crate::ir::{Kind, Parameter, Reduction};
 use crate::scalar::ElementKind;
 use crate::view::Axis;
 
@@ -151,6 +151,7 @@ pub(super) struct Declared {
     pub(super) expression: String,
     /// Whether it reads an index map's tables, which it can prefetch.
     pub(super) has_tables: bool,
+    pub(super) reduction: Option<Reduction>,
 }
 
 /// Declares the words of one argument, and returns the port that the kernel makes of them. A number of the chain's
@@ -178,13 +179,14 @@ pub(super) fn declare(
         )
     };
     let (plain, real) = (
-        |expression| Declared { expression, has_tables: false },
+        |expression| Declared { expression, has_tables: false, reduction: None },
         parameter.stored.map_or("R", ElementKind::real_name),
     );
     let kind = match parameter.kind {
         Kind::Scalar => return plain(format!("Number<T>{{from_words<T>({names})}}")),
         Kind::Reduced(reduction) => {
-            return plain(format!("Reduced<R, {reduction:?}, {unit}, {number}>{{{names}, begin}}"));
+            let expression = format!("Reduced<R, {reduction:?}, {unit}>{{{names}, begin}}");
+            return Declared { reduction: Some(reduction), ..plain(expression) };
         }
         Kind::Places => return plain("nullptr".into()),
         Kind::Gathered | Kind::Scattered { atomic: true } => indexed(),
@@ -199,5 +201,5 @@ pub(super) fn declare(
     let kind = if form.conjugated { format!("Conjugated<{kind}>") } else { kind };
     let has_tables =
         matches!(parameter.kind, Kind::Gathered | Kind::Scattered { .. }) && !form.conjugated;
-    Declared { expression: format!("{kind}{{{names}}}"), has_tables }
+    Declared { expression: format!("{kind}{{{names}}}"), has_tables, reduction: None }
 }
