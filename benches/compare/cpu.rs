@@ -34,7 +34,7 @@ impl Bench {
         })
     }
 
-    pub fn table<T: Real>(&self, list: List, level: Level, problems: &[Problem]) -> Result<Table> {
+    pub fn table<T: Real>(&self, list: List, level: Level, problems: &[Problem]) -> Result<()> {
         let (bytes, place, rounds) = match level {
             Level::L2 => (288 << 10, "in L2", 21),
             Level::Memory => (384 << 20, "from memory", 7),
@@ -50,7 +50,8 @@ impl Bench {
             let (row, kernel) = self.row::<T>(problem, count, rounds)?;
             table.add(row, &kernel);
         }
-        Ok(table.finish())
+        table.finish();
+        Ok(())
     }
 
     fn row<T: Real>(

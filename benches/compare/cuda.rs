@@ -55,7 +55,7 @@ impl<T: Number> Bench<T> {
         })
     }
 
-    pub fn table(&self, list: List, problems: &[Problem]) -> Result<Table> {
+    pub fn table(&self, list: List, problems: &[Problem]) -> Result<()> {
         let batches = self.items.map_or(String::new(), |items| format!(", {items} items"));
         let unit =
             if self.items.is_some() { "calls per millisecond" } else { "% of the memory ceiling" };
@@ -74,11 +74,11 @@ impl<T: Number> Bench<T> {
             table.add(row, plan.kernel());
             ceilings.push(ceiling);
         }
-        let table = table.finish();
+        table.finish();
         if !ceilings.is_empty() {
             println!("Ceiling: median {:.0} GB/s.", median(ceilings) / 1e9);
         }
-        Ok(table)
+        Ok(())
     }
 
     fn count(&self, problem: &Problem) -> usize {

@@ -6,11 +6,8 @@ mod cuda;
 mod lists;
 mod number;
 mod peers;
-mod plot;
 mod race;
 mod report;
-
-use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::{Parser, ValueEnum};
@@ -40,9 +37,6 @@ struct Options {
     /// Keep only the problems whose names start with one of these
     #[arg(long, value_delimiter = ',')]
     only: Vec<String>,
-    /// Draw the tables in this SVG file
-    #[arg(long)]
-    plot: Option<PathBuf>,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
@@ -71,7 +65,6 @@ fn main() -> Result<()> {
         problems.retain(|problem| options.only.is_empty() || wanted(problem.to_string()));
         problems
     };
-    let mut tables = Vec::new();
     match options.backend {
         Backend::Cpu => {
             let bench = cpu::Bench::new(options.avx2)?;
@@ -81,11 +74,11 @@ fn main() -> Result<()> {
                 .flat_map(|scalar| options.lists.iter().map(move |list| (scalar, list)))
             {
                 for &level in &options.from {
-                    tables.push(match scalar {
+                    match scalar {
                         Type::F32 => bench.table::<f32>(list, level, &problems(list))?,
                         Type::F64 => bench.table::<f64>(list, level, &problems(list))?,
                         _ => bail!("LIBXSMM has no complex types"),
-                    });
+                    }
                 }
             }
             bench.one_call()?;
@@ -95,19 +88,19 @@ fn main() -> Result<()> {
             fn all<T: number::Number>(
                 options: &Options,
                 problems: impl Fn(List) -> Vec<lists::Problem>,
-            ) -> Result<Vec<report::Table>> {
+            ) -> Result<()> {
                 let bench = cuda::Bench::<T>::new(options.items, options.own_kernels)?;
-                options.lists.iter().map(|&list| bench.table(list, &problems(list))).collect()
+                options.lists.iter().try_for_each(|&list| bench.table(list, &problems(list)))
             }
             for scalar in &options.types {
-                tables.extend(match scalar {
+                match scalar {
                     Type::F32 => all::<f32>(&options, problems),
                     Type::F64 => all::<f64>(&options, problems),
                     Type::C32 => all::<teamblas::C32>(&options, problems),
                     Type::C64 => all::<teamblas::C64>(&options, problems),
-                }?);
+                }?;
             }
         }
     }
-    options.plot.map_or(Ok(()), |path| plot::draw(&path, &tables))
+    Ok(())
 }

@@ -3,16 +3,12 @@
 use crate::race::median;
 
 pub struct Table {
-    pub title: String,
-    /// teamblas, then its peers.
-    pub contestants: Vec<&'static str>,
-    pub unit: &'static str,
-    pub rows: Vec<Row>,
+    rows: Vec<Row>,
 }
 
 pub struct Row {
     pub problem: String,
-    /// One for each contestant that can take the problem. More is better.
+    /// One for teamblas and then for each peer, if it can take the problem. More is better.
     pub rates: Vec<Option<f64>>,
 }
 
@@ -23,13 +19,13 @@ impl Row {
 }
 
 impl Table {
-    pub fn new(title: String, unit: &'static str, peers: &[&'static str]) -> Self {
+    pub fn new(title: String, unit: &str, peers: &[&str]) -> Self {
         let contestants = [&["teamblas"], peers].concat();
         println!("\n{title}, in {unit}\n");
         let names: String = contestants.iter().map(|name| format!(" {name:>10} |")).collect();
         println!("| {:22} |{names} ratio | kernel |", "m x n x k");
         println!("| {:-<22} |{} ----: | --- |", "", " ---------: |".repeat(contestants.len()));
-        Self { title, contestants, unit, rows: Vec::new() }
+        Self { rows: Vec::new() }
     }
 
     pub fn add(&mut self, row: Row, kernel: &str) {
@@ -42,7 +38,7 @@ impl Table {
         self.rows.push(row);
     }
 
-    pub fn finish(self) -> Self {
+    pub fn finish(self) {
         let leads: Vec<_> = self.rows.iter().filter_map(Row::lead).collect();
         let ours: Vec<_> = self.rows.iter().filter_map(|row| row.rates[0]).collect();
         let least = |values: &[f64]| values.iter().copied().fold(f64::INFINITY, f64::min);
@@ -54,6 +50,5 @@ impl Table {
             );
             println!("teamblas: least {:.1}, median {:.1}.", least(&ours), median(ours));
         }
-        self
     }
 }
