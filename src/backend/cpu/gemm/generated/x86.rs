@@ -256,7 +256,14 @@ impl<'a> X86<'a> {
 
     /// An instruction of the map 0F that has a form for each precision.
     fn packed(&self, byte: u8, lanes: usize) -> Opcode {
-        Opcode { map: 1, prefix: u8::from(self.product.element == 8), ..self.on_lanes(byte, lanes) }
+        // AVX2 ignores W here, but valgrind stops unless it is clear.
+        let is_double = self.product.element == 8;
+        Opcode {
+            map: 1,
+            prefix: is_double.into(),
+            is_wide: [false, is_double],
+            ..self.on_lanes(byte, lanes)
+        }
     }
 
     /// `vmulps` or `vmulpd`.
