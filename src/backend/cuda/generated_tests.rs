@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::compiler::Compiler;
 use super::driver::Card;
 use super::source::Source;
-use super::team::{PASSES, TeamLaunch, wrap};
+use super::team::{PASSES, TeamLaunch, Wrapper};
 use crate::argument::Data;
 use crate::{Argument, Array, C32, C64, Cpu, Element, ErrorKind, Host, Result, Scalar, Scratch};
 
@@ -29,7 +29,13 @@ fn team_kernel(
     size: usize,
     arguments: &[Argument<Host>],
 ) -> Result<Source> {
-    Ok(wrap(card, TeamLaunch { source, function, league: 2, team_size: Some(size) }, arguments)?.0)
+    Ok(Wrapper::new(
+        card,
+        TeamLaunch { source, function, league: 2, team_size: Some(size) },
+        arguments,
+    )?
+    .0
+    .source())
 }
 
 fn every_operation<T: Scalar>(card: Card, size: usize) -> Result<Source> {

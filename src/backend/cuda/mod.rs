@@ -103,6 +103,7 @@ struct Gpu {
     kernels: Kernels,
     gemm_plans: Cache<Gemm, gemm::CudaGemmPlan>,
     job_plans: Cache<routines::Shape, routines::RoutinePlan>,
+    team_kernels: Cache<team::Wrapper, Arc<launch::Kernel>>,
 }
 
 impl Gpu {
@@ -119,6 +120,7 @@ impl Gpu {
             aside,
             gemm_plans: Cache::new(),
             job_plans: Cache::new(),
+            team_kernels: Cache::new(),
         }))
     }
 }

@@ -1,37 +1,29 @@
-//! The parameters of a generated kernel, each one word, and their values for one launch.
+//! The parameters of a generated kernel, which are one word each.
 
 /// The first is always the number of blocks in earlier launches.
 pub(super) struct Signature {
     declarations: Vec<String>,
-    pub(super) words: Vec<u64>,
 }
 
 impl Signature {
     pub(super) fn new() -> Self {
-        Self { declarations: vec!["i64 blocks_before".into()], words: vec![0] }
+        Self { declarations: vec!["i64 blocks_before".into()] }
     }
 
     /// Adds a parameter of an 8-byte type, and returns its name.
-    pub(super) fn add(&mut self, kind: &str, name: String, word: u64) -> String {
+    pub(super) fn add(&mut self, kind: &str, name: String) -> String {
         self.declarations.push(format!("{kind} {name}"));
-        self.words.push(word);
         name
     }
 
-    pub(super) fn integer(&mut self, name: String, value: isize) -> String {
-        self.add("i64", name, value as u64)
-    }
-
-    pub(super) fn pointer<T>(&mut self, element: &str, name: String, address: *const T) -> String {
-        self.add(&format!("{element}*"), name, address.addr() as u64)
+    pub(super) fn integer(&mut self, name: String) -> String {
+        self.add("i64", name)
     }
 
     /// Adds a number of any element type, and returns an expression for it.
-    pub(super) fn number(&mut self, element: &str, name: &str, [low, high]: [u64; 2]) -> String {
-        let (low, high) = (
-            self.add("u64", format!("{name}_low"), low),
-            self.add("u64", format!("{name}_high"), high),
-        );
+    pub(super) fn number(&mut self, element: &str, name: &str) -> String {
+        let (low, high) =
+            (self.add("u64", format!("{name}_low")), self.add("u64", format!("{name}_high")));
         format!("from_words<{element}>({low}, {high})")
     }
 

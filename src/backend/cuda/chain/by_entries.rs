@@ -149,34 +149,32 @@ impl EntryKernels {
     pub(super) fn source(&self, variant: &Variant) -> Source {
         let (mut signature, mut out, count) =
             (Signature::new(), Printer::new(&self.loops), self.entries);
-        signature.integer("total".into(), 0);
+        signature.integer("total".into());
         let mut places = vec![format!(
             "{} rest = min(e, total - 1);",
             if variant.loops > 1 { "u32" } else { "const i64" }
         )];
         if variant.is_listed {
-            let (list, first) = (
-                signature.add("const u32*", "list".into(), 0),
-                signature.integer("first".into(), 0),
-            );
+            let (list, first) =
+                (signature.add("const u32*", "list".into()), signature.integer("first".into()));
             places[0] = format!(
                 "const i64 rank = min(e, total - 1), rest = {list} ? {list}[rank] : {first} + rank;"
             );
         }
         for axis in 0..variant.loops - 1 {
             let [len, inverse] =
-                ["len", "inverse"].map(|name| signature.add("u64", format!("{name}{axis}"), 0));
+                ["len", "inverse"].map(|name| signature.add("u64", format!("{name}{axis}")));
             places.push(format!("const u32 i{axis} = split_off(rest, {len}, {inverse});"));
         }
         places.push(format!("const auto i{} = rest;", variant.loops - 1));
         for port in &self.form.streams {
             if let Port::Argument(number) = port {
-                signature.add("T*", format!("p{number}"), 0);
+                signature.add("T*", format!("p{number}"));
             }
         }
         for (group, known) in variant.known.iter().enumerate() {
             let term = |axis: usize| {
-                let stride = signature.integer(format!("stride{group}_{axis}"), 0);
+                let stride = signature.integer(format!("stride{group}_{axis}"));
                 format!("i{axis} * {}", known[axis].map_or(stride, |known| format!("{known}ll")))
             };
             places.push(format!(
@@ -185,8 +183,7 @@ impl EntryKernels {
             ));
         }
         let numbers = HashMap::<_, _>::from_iter(
-            self.numbers()
-                .map(|number| (number, signature.number("T", &format!("p{number}"), [0; 2]))),
+            self.numbers().map(|number| (number, signature.number("T", &format!("p{number}")))),
         );
 
         let streams = HashMap::<_, _>::from_iter(self.form.streams.iter().zip(&variant.streams));

@@ -93,7 +93,7 @@ impl Start {
         for (kind, name) in
             kinds.into_iter().zip(["begin", "end", "taken", "codes", "run", "workspace"])
         {
-            signature.add(kind, name.into(), 0);
+            signature.add(kind, name.into());
         }
     }
 }
@@ -165,7 +165,7 @@ pub(super) fn declare(
 ) -> Declared {
     let mut names = Vec::new();
     fields(parameter, form, None, 0, &mut |kind, _| {
-        names.push(signature.add(kind, format!("a{number}_{}", names.len()), 0))
+        names.push(signature.add(kind, format!("a{number}_{}", names.len())))
     });
     let (names, len) = (list(names), parameter.shape.iter().product::<usize>());
     let indexed = || {
