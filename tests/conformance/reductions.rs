@@ -17,6 +17,8 @@ pub fn add<E: Executor>(group: &mut Group<E>) {
         many_waves_give_the_same_bits,
         it_goes_beside_scatters_subsets_and_assembly,
         complex_sums_reach_a_strided_result,
+        many_totals_share_an_input_in_any_layout,
+        small_arrays_come_back_whole_after_a_reduction,
         a_bad_reduction_is_refused,
     );
 }
@@ -273,6 +275,49 @@ fn complex_sums_reach_a_strided_result(exec: &impl Executor) -> Result<()> {
     let one = Array::from_slice(exec, &host[..6], [2, 3])?;
     kernel.run([one.view().into(), sum.view_mut().t().into()])?;
     assert_eq!(sum.to_vec()?, [0, 3, 1, 4, 2, 5].map(|entry| host[entry]));
+    Ok(())
+}
+
+fn many_totals_share_an_input_in_any_layout<E: Executor>(exec: &E) -> Result<()> {
+    let chain = Chain::<f64>::new();
+    let [x, y] = ["x", "y"].map(|name| chain.input(name, []));
+    for value in [x, x, y] {
+        chain.reduce("sum", Sum, value);
+        chain.reduce("min", Min, value);
+        chain.reduce("max", Max, value);
+    }
+    let (kernel, count) = (chain.compile(exec)?, 5001);
+    let host = numbers(3 * count);
+    let all = Array::from_slice(exec, &host, [host.len()])?;
+    let mut totals = Vec::from_iter((0..9).map(|_| Array::<f64, _, _>::zeros(exec, []).unwrap()));
+    for step in [1, 2] {
+        let inputs = [(0, 3 - step), (1, step)];
+        let views = inputs
+            .map(|(start, step)| all.strided(start, (count, []), &[step as isize]).unwrap().into());
+        kernel.run(Vec::from_iter(
+            views.into_iter().chain(totals.iter_mut().map(|own| own.view_mut().into())),
+        ))?;
+        let expected = [0, 0, 1].map(|input| {
+            let values = &column(&host, inputs[input].0, inputs[input].1)[..count];
+            [pairwise(&Sum, values), pairwise(&Min, values), pairwise(&Max, values)]
+        });
+        assert_eq!(
+            Vec::from_iter(totals.iter().map(|own| own.to_vec().unwrap()[0])),
+            expected.concat()
+        );
+    }
+    Ok(())
+}
+
+/// A GPU that has compiled a reduction brings some of these back by a kernel.
+fn small_arrays_come_back_whole_after_a_reduction<E: Executor>(exec: &E) -> Result<()> {
+    let chain = Chain::<f64>::new();
+    chain.reduce("sum", Sum, chain.input("x", []));
+    chain.compile(exec)?;
+    for len in [4, 0, 1, 7, 132, 512, 513, 516, 4096, 4100, 8] {
+        let bytes = Vec::from_iter((0..len).map(|at| (at * 7 + len) as u8));
+        assert_eq!(Array::from_slice(exec, &bytes, [len])?.to_vec()?, bytes);
+    }
     Ok(())
 }
 

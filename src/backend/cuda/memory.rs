@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use cudarc::driver::{CudaEvent, DriverError, result, sys};
+use cudarc::driver::{CudaEvent, result, sys};
 
 use super::context::InContext;
 use super::driver::Doing;
@@ -192,11 +192,12 @@ impl Allocation {
     /// # Safety
     /// `source` must be no longer than the buffer.
     unsafe fn upload<T: Element>(&self, source: &[T]) -> Result<()> {
-        // SAFETY: `source` is no longer than the buffer, and the copy is waited for while it is still borrowed.
-        let copy = |stream: &Stream| unsafe {
-            result::memcpy_htod_async(self.address(), source, stream.raw())
-        };
-        self.transfer(true, copy)
+        self.on_writer(true, |stream| {
+            // SAFETY: `source` is no longer than the buffer, and the copy is waited for while it is still borrowed.
+            unsafe { result::memcpy_htod_async(self.address(), source, stream.raw()) }
+                .doing("uploading")?;
+            stream.synchronize()
+        })
     }
 
     /// Copies out the elements from number `start`, once they have been written.
@@ -208,36 +209,31 @@ impl Allocation {
         let address = self.address() + (start * size_of::<T>()) as u64;
         let (aside, bytes) = (self.home().aside(), size_of_val(target));
         let _entered = aside.enter()?;
-        let (mailbox, target) =
-            (aside.mailbox.open(aside.context(), bytes), target.as_mut_ptr().cast());
-        let landing = mailbox.as_ref().map_or(target, |mailbox| mailbox.start());
-        // SAFETY: the caller vouches for the range, either place has room for it, and the copy is waited for while both are held.
-        unsafe {
-            self.transfer(false, |stream| {
-                sys::cuMemcpyDtoHAsync_v2(landing, address, bytes, stream.raw()).result()
-            })?;
-            if mailbox.is_some() {
-                target.copy_from_nonoverlapping(landing, bytes);
+        let (mailbox, target) = (aside.mailbox.open(aside.context(), bytes), target.as_mut_ptr());
+        // SAFETY: the buffer has the range, the target has room for it, and the copy is waited for while both are held.
+        self.on_writer(false, |stream| unsafe {
+            match mailbox {
+                Some(mailbox) => mailbox.download(stream, address, target.cast()),
+                None => {
+                    let copy =
+                        sys::cuMemcpyDtoHAsync_v2(target.cast(), address, bytes, stream.raw());
+                    copy.result().doing("downloading").and_then(|()| stream.synchronize())
+                }
             }
-        }
-        Ok(())
+        })
     }
 
-    /// Runs `copy` on the stream that last wrote the buffer, and waits for it.
-    fn transfer(
+    /// Runs `copy` on the stream that last wrote the buffer, with that stream's context current.
+    fn on_writer(
         &self,
         uploads: bool,
-        copy: impl FnOnce(&Stream) -> Result<(), DriverError>,
+        copy: impl FnOnce(&Arc<Stream>) -> Result<()>,
     ) -> Result<()> {
-        let (action, doing) = match uploads {
-            true => ("upload to an array", "uploading"),
-            false => ("download a result", "downloading"),
-        };
         let stream = self.users().writer.clone();
-        let _entered = stream.enter_to(action)?;
+        let _entered =
+            stream.enter_to(if uploads { "upload to an array" } else { "download a result" })?;
         self.users().admit(&stream, uploads)?;
-        copy(&stream).doing(doing)?;
-        stream.synchronize()
+        copy(&stream)
     }
 }
 

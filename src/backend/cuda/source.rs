@@ -41,6 +41,7 @@ pub(super) const FILES: &[(&str, &str)] = embed!(
     "pivot.cuh",
     "pivoted_qr.cuh",
     "ports.cuh",
+    "post.cu",
     "product.cuh",
     "qr.cuh",
     "range.cuh",

@@ -67,6 +67,7 @@ impl Cuda {
         if tiles == 0 {
             return Ok(0);
         }
+        self.expect_small_downloads()?;
         let each = tiles.div_ceil(FINDING_BLOCKS);
         let blocks = tiles.div_ceil(each);
         let kernels = [(false, values), (true, places)].map(|(lists, [.., stride])| {
@@ -112,6 +113,7 @@ impl Cuda {
         if len == 0 {
             return Ok(Status::FINE);
         }
+        self.expect_small_downloads()?;
         let room = ROOMS.into_iter().find(|&room| count <= room).unwrap_or(0);
         let copies = (room / count.max(1)).min(32);
         let stretch = (copies * count * STRETCH_PER_SUM).max(1).next_multiple_of(STRETCH);

@@ -25,8 +25,8 @@ pub(super) const WARP: usize = 32;
 const GROUP_BYTES: usize = 32 << 10;
 /// A block of a chain that reduces single numbers takes up to this many. `teamblas-suite -k REDUCE_STRUCT`.
 const LIGHT_ITEMS: usize = 2048;
-/// The most items that a warp reduces to one row.
-const UNIT_ITEMS: usize = 16 * WARP;
+/// The most items that a warp reduces to one row. `teamblas-suite -k REDUCE_STRUCT`.
+const UNIT_ITEMS: usize = 32 * WARP;
 /// To keep its threads busy in a formula of this many instructions, it takes up to this much. `materials --backend cuda`.
 const FORMULA_COST: usize = 160;
 const FORMULA_BYTES: usize = 48 << 10;

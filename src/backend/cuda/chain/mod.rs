@@ -79,6 +79,9 @@ impl Usual {
 impl CudaChain {
     pub(super) fn new(cuda: &Cuda, graph: &ChainGraph) -> Result<Self> {
         let Usual { by_entries, layout, source: usual } = Usual::of(graph, cuda.0.gpu.card)?;
+        if graph.reduces() {
+            cuda.expect_small_downloads()?;
+        }
         let can_fail = graph.steps.iter().any(|step| step.action == Action::Store(Port::Status));
         // The usual kernel is left where the first run looks for it.
         let (kernels, load) = (Cache::new(), || cuda.0.gpu.kernels.get(&usual));

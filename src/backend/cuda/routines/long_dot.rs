@@ -61,6 +61,7 @@ pub(super) unsafe fn launch(
         &cuda.0.stream,
         levels.take_while(|&pieces| pieces > 1).map(bytes_of).sum(),
     )?;
+    cuda.expect_small_downloads()?;
     let kernels =
         [cuda.0.gpu.kernels.get(&source(job, true))?, cuda.0.gpu.kernels.get(&source(job, false))?];
     let (mut kernel, mut free) = (&kernels[0], workspace.address());
