@@ -293,7 +293,7 @@ fn many_totals_share_an_input_in_any_layout<E: Executor>(exec: &E) -> Result<()>
     for step in [1, 2] {
         let inputs = [(0, 3 - step), (1, step)];
         let views = inputs
-            .map(|(start, step)| all.strided(start, (count, []), &[step as isize]).unwrap().into());
+            .map(|(start, step)| all.strided(start, (count, []), [step as isize]).unwrap().into());
         kernel.run(Vec::from_iter(
             views.into_iter().chain(totals.iter_mut().map(|own| own.view_mut().into())),
         ))?;

@@ -25,8 +25,9 @@ pub(super) const WARP: usize = 32;
 const GROUP_BYTES: usize = 32 << 10;
 /// A block of a chain that reduces single numbers takes up to this many. `teamblas-suite -k REDUCE_STRUCT`.
 const LIGHT_ITEMS: usize = 2048;
-/// The most items that a warp reduces to one row. `teamblas-suite -k REDUCE_STRUCT`.
-const UNIT_ITEMS: usize = 32 * WARP;
+/// A warp reduces so many items to one row, if its block has them. More keep a block waiting, and fewer leave more rows for
+/// each reduction. `teamblas-suite -k REDUCE_STRUCT REDUCE_SUM FIRST_MIN`.
+const UNIT_ITEMS: [usize; 2] = [8 * WARP, 32 * WARP];
 /// To keep its threads busy in a formula of this many instructions, it takes up to this much. `materials --backend cuda`.
 const FORMULA_COST: usize = 160;
 const FORMULA_BYTES: usize = 48 << 10;
@@ -58,6 +59,8 @@ pub(super) struct BlockLayout {
     pub(super) is_in_shared: bool,
     /// The items of a block.
     pub(super) group: usize,
+    /// The items that a reduction makes one row of.
+    pub(super) unit: usize,
     pub(super) threads: usize,
     /// A block has the L2 fetch the indices of the group that is so many items after its own.
     pub(super) ahead: usize,
@@ -132,6 +135,10 @@ impl BlockLayout {
         };
         let ahead = (AHEAD_BYTES / graph.parameters.iter().map(item_bytes).sum::<usize>().max(1))
             .next_multiple_of(group);
+        let reductions = graph.parameters.iter().filter(|own| matches!(own.kind, Kind::Reduced(_)));
+        let unit = (group * reductions.count() / 4)
+            .next_power_of_two()
+            .clamp(UNIT_ITEMS[0], UNIT_ITEMS[1]);
         let mut layout = Self {
             loops,
             spacings,
@@ -139,6 +146,7 @@ impl BlockLayout {
             len,
             is_in_shared,
             group,
+            unit: unit.min(1 << group.trailing_zeros()),
             threads,
             ahead,
             in_bulk: None,
@@ -170,11 +178,6 @@ impl BlockLayout {
     pub(super) fn room_of(&self, buffer: usize) -> Range<usize> {
         let copies = if self.loops.buffers[buffer].is_shared { 1 } else { self.group };
         self.offsets[buffer]..self.offsets[buffer] + copies * self.spacings[buffer].step
-    }
-
-    /// The items that a reduction makes one row of.
-    pub(super) fn unit(&self) -> usize {
-        UNIT_ITEMS.min(1 << self.group.trailing_zeros())
     }
 
     pub(super) fn shared_bytes(&self) -> usize {

@@ -120,7 +120,7 @@ impl CudaChain {
             .get_or_make(&forms, || cuda.0.gpu.kernels.get(&source(graph, layout, &forms)))?;
         let subset = Argument::subset_of(arguments);
         let taken = subset.map_or(count, |subset| subset.items.len());
-        let (unit, totals) = (layout.unit(), || Total::all(graph, arguments));
+        let (unit, totals) = (layout.unit, || Total::all(graph, arguments));
         let wave = wave_of(graph, arguments, [taken, unit]);
         let waves_and_units = [taken.div_ceil(wave), wave.div_ceil(unit)];
         let (most_blocks, workspace_len) = workspace(layout, taken.min(wave));
@@ -228,13 +228,7 @@ fn source(graph: &ChainGraph, layout: &BlockLayout, forms: &Forms) -> Source {
     let mut signature = Signature::new();
     Start::declare(&mut signature, forms.is_listed);
     let port = |(number, (parameter, &form))| {
-        ports::declare(
-            number,
-            parameter,
-            [graph.scalar.parts(), layout.unit()],
-            form,
-            &mut signature,
-        )
+        ports::declare(number, parameter, [graph.scalar.parts(), layout.unit], form, &mut signature)
     };
     let ports = Vec::from_iter(graph.parameters.iter().zip(&forms.arguments).enumerate().map(port));
     let header = signature.header(NAME, layout.threads, layout.resident);
