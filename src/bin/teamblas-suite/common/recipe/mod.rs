@@ -206,11 +206,6 @@ impl Recipe {
         self.passes(1, domain, record);
     }
 
-    /// Adds a pass that runs once, before the clock starts. It may only put the list in another form.
-    pub fn prepare(&mut self, domain: Domain, record: impl Fn(&Pass) + Sync + 'static) {
-        self.preparations.push((domain, Box::new(record)));
-    }
-
     /// The same for a chain that [adds atomically](Pass::add_atomically).
     pub fn atomic_pass(&mut self, points: usize, record: impl Fn(&Pass) + Sync + 'static) {
         self.mapped = points;
@@ -224,6 +219,11 @@ impl Recipe {
         record: impl Fn(&Pass) + Sync + 'static,
     ) {
         self.steps.push(Step::Pass(domain.into(), Box::new(record), turns));
+    }
+
+    /// Adds a pass that runs once, before the clock starts. It may only put the list in another form.
+    pub fn prepare(&mut self, domain: Domain, record: impl Fn(&Pass) + Sync + 'static) {
+        self.preparations.push((domain, Box::new(record)));
     }
 
     /// GEMM, or GEMV if `c` is a vector.
