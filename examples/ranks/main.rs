@@ -35,6 +35,8 @@ use self::solver::{Solver, Sums};
 
 /// The residual falls by this factor.
 const TOLERANCE: f64 = 1e-10;
+/// The ways that `--compare` times take so many turns, and each gets its median.
+const TURNS: usize = 5;
 
 /// Solves -Δu = 1 in the unit cube, with u = 0 on its boundary, on the ranks of mpirun.
 #[derive(Parser)]
@@ -94,13 +96,23 @@ fn solve<E: Executor>(exec: &E, ranks: &Ranks, options: &Options) -> Result<f64>
     ranks.say(format_args!("iterations: {iterations}\ntime (solve): {seconds:.4} s"));
 
     if options.compare {
-        let _halo = laplacian.halo.take();
-        let (_, in_step) = timed(&mut laplacian, &|own| ranks.sum(own), None, iterations)?;
-        let (_, alone) = timed(&mut laplacian, &|own| own, None, iterations)?;
+        let mut turns = [[0.0; TURNS]; 3];
+        for turn in 0..TURNS {
+            turns[0][turn] = timed(&mut laplacian, &|own| ranks.sum(own), None, iterations)?.1;
+            let halo = laplacian.halo.take();
+            turns[1][turn] = timed(&mut laplacian, &|own| ranks.sum(own), None, iterations)?.1;
+            turns[2][turn] = timed(&mut laplacian, &|own| own, None, iterations)?.1;
+            laplacian.halo = halo;
+        }
+        let [whole, in_step, alone] = turns.map(|mut seconds| {
+            seconds.sort_by(f64::total_cmp);
+            seconds[TURNS / 2]
+        });
         ranks.say(format_args!(
-            "time (sums alone): {in_step:.4} s\ntime (no messages): {alone:.4} s"
+            "time (all messages): {whole:.4} s\ntime (sums alone): {in_step:.4} s\n\
+             time (no messages): {alone:.4} s\nratio: {:.3}",
+            whole / alone
         ));
-        ranks.say(format_args!("ratio: {:.3}", seconds / alone));
     }
     Ok(integral)
 }

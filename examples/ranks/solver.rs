@@ -69,7 +69,7 @@ impl<'a, E: Executor> Solver<'a, E> {
             )?;
         }
         let (mut sums, mut first_size, mut iterations) = (Array::zeros(exec, (4, []))?, None, 0);
-        while iterations < limit {
+        loop {
             apply(&mut direction, &mut image)?;
             let [r, p, q] =
                 [&residual, &direction, &image].map(|x| x.view().slice(0, ..owned)?.batched());
@@ -85,7 +85,8 @@ impl<'a, E: Executor> Solver<'a, E> {
             sums.copy_to_slice(&mut own)?;
             let [rr, rq, qq, pq] = sum(own);
             let first_size = *first_size.get_or_insert(rr);
-            if tolerance.is_some_and(|tolerance| rr <= first_size * tolerance * tolerance) {
+            let is_small = |tolerance: f64| rr <= first_size * tolerance * tolerance;
+            if iterations == limit || tolerance.is_some_and(is_small) {
                 break;
             }
             let step = rr / pq;

@@ -9,7 +9,6 @@ use cudarc::driver::{CudaContext, result, sys};
 
 use super::Cuda;
 use super::context::InContext;
-use super::driver::Doing;
 use super::launch::Kernel;
 use super::source::Source;
 use super::stream::Stream;
@@ -100,10 +99,7 @@ impl Opened<'_> {
                 kernel.launch_words(stream, 1, &mut words)?;
                 watch(AtomicU32::from_ptr(flag), stream)?;
             } else {
-                sys::cuMemcpyDtoHAsync_v2(room.cast(), from, bytes, stream.raw())
-                    .result()
-                    .doing("downloading")?;
-                stream.synchronize()?;
+                stream.download(from, room, bytes)?;
             }
             target.copy_from_nonoverlapping(room, bytes);
         }

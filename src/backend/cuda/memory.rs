@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use cudarc::driver::{CudaEvent, result, sys};
+use cudarc::driver::{CudaEvent, result};
 
 use super::context::InContext;
 use super::driver::Doing;
@@ -214,11 +214,7 @@ impl Allocation {
         self.on_writer(false, |stream| unsafe {
             match mailbox {
                 Some(mailbox) => mailbox.download(stream, address, target.cast()),
-                None => {
-                    let copy =
-                        sys::cuMemcpyDtoHAsync_v2(target.cast(), address, bytes, stream.raw());
-                    copy.result().doing("downloading").and_then(|()| stream.synchronize())
-                }
+                None => stream.download(address, target.cast(), bytes),
             }
         })
     }

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use cudarc::driver::result::stream::{self as raw, StreamKind};
-use cudarc::driver::sys::{CUgraph, CUresult, CUstream, CUstreamCaptureStatus};
+use cudarc::driver::sys::{self, CUgraph, CUresult, CUstream, CUstreamCaptureStatus};
 use cudarc::driver::{CudaContext, CudaEvent, CudaStream, DriverError};
 
 use super::context::{Entered, InContext};
@@ -132,6 +132,17 @@ impl Stream {
         let _entered = self.enter_to("wait for a stream's work")?;
         // SAFETY: the stream is live, and its context is current.
         unsafe { raw::synchronize(self.raw()) }.doing("waiting for the stream")
+    }
+
+    /// Copies bytes from the device to the host after its work so far, and waits for that.
+    ///
+    /// # Safety
+    /// Both places must have the bytes, and its context must be current.
+    pub(super) unsafe fn download(&self, from: u64, target: *mut u8, bytes: usize) -> Result<()> {
+        // SAFETY: both places have the bytes, and the copy ends before this returns.
+        let copy = unsafe { sys::cuMemcpyDtoHAsync_v2(target.cast(), from, bytes, self.raw()) };
+        copy.result().doing("downloading")?;
+        self.synchronize()
     }
 
     /// Makes its later work wait for the work that `other` has been given.
