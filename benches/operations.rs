@@ -13,15 +13,16 @@ fn product<T: Scalar>(
 ) {
     let mut group = criterion.benchmark_group(group);
     group.throughput(Throughput::Elements((count * m * n * k) as u64));
+    let third = T::ONE / (T::ONE + T::ONE + T::ONE);
+    let array = |rows, cols| {
+        Array::from_slice(exec, &vec![third; count * rows * cols], (count, [rows, cols])).unwrap()
+    };
+    // Criterion calls the closure for each sample, and not at all if a filter leaves the case out.
+    let mut operands = None;
     group.bench_function(
         BenchmarkId::new(exec.to_string(), format!("{count} of {m}x{n}x{k}")),
         |bencher| {
-            let third = T::ONE / (T::ONE + T::ONE + T::ONE);
-            let array = |rows, cols| {
-                Array::from_slice(exec, &vec![third; count * rows * cols], (count, [rows, cols]))
-                    .unwrap()
-            };
-            let (a, b, mut c) = (array(m, k), array(k, n), array(m, n));
+            let (a, b, c) = operands.get_or_insert_with(|| (array(m, k), array(k, n), array(m, n)));
             bencher.iter(|| {
                 gemm(exec, T::ONE, a.view(), b.view(), T::ZERO, c.view_mut()).unwrap();
                 exec.synchronize().unwrap();

@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Builds libteamblas.so, and runs the C and Fortran tests against it. It needs cc, c++ and gfortran.
-# With --release it builds the library that users get.
+# The library is not optimised, since its tests are small. With --release it is the one that users get.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 source scripts/fetch.sh
 
-cargo rustc --locked --lib --features capi --crate-type cdylib "$@"
+cargo rustc --locked --lib --features capi --crate-type cdylib --config profile.dev.opt-level=0 "$@"
 library=$(realpath "${CARGO_TARGET_DIR:-target}/$([[ " $* " == *" --release "* ]] && echo release || echo debug)")
 blas=$(debian_library blas/libblas.so.3 libblas3)
 lapack=$(debian_library lapack/liblapack.so.3 liblapack3)

@@ -138,7 +138,7 @@ run_c_and_fortran() (
   done
 )
 
-cargo rustc --locked --lib --features capi --crate-type cdylib
+cargo rustc --locked --lib --features capi --crate-type cdylib --config profile.dev.opt-level=0
 for release in "${releases[@]}"; do
   label=release-${release//[^a-zA-Z0-9]/_}
   enter_package
