@@ -96,15 +96,16 @@ fn solve<E: Executor>(exec: &E, ranks: &Ranks, options: &Options) -> Result<f64>
     ranks.say(format_args!("iterations: {iterations}\ntime (solve): {seconds:.4} s"));
 
     if options.compare {
-        let mut turns = [[0.0; TURNS]; 3];
-        for turn in 0..TURNS {
-            turns[0][turn] = timed(&mut laplacian, &|own| ranks.sum(own), None, iterations)?.1;
+        let mut turns = [[0.0; 3]; TURNS];
+        for [whole, in_step, alone] in &mut turns {
+            (_, *whole) = timed(&mut laplacian, &|own| ranks.sum(own), None, iterations)?;
             let halo = laplacian.halo.take();
-            turns[1][turn] = timed(&mut laplacian, &|own| ranks.sum(own), None, iterations)?.1;
-            turns[2][turn] = timed(&mut laplacian, &|own| own, None, iterations)?.1;
+            (_, *in_step) = timed(&mut laplacian, &|own| ranks.sum(own), None, iterations)?;
+            (_, *alone) = timed(&mut laplacian, &|own| own, None, iterations)?;
             laplacian.halo = halo;
         }
-        let [whole, in_step, alone] = turns.map(|mut seconds| {
+        let [whole, in_step, alone] = [0, 1, 2].map(|way| {
+            let mut seconds = turns.map(|turn| turn[way]);
             seconds.sort_by(f64::total_cmp);
             seconds[TURNS / 2]
         });
