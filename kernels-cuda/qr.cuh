@@ -6,9 +6,10 @@
 namespace teamblas::detail {
 
 // c = (I - tau v v') c, where v is 1 and then `tail`. Members take whole columns unless those are few and long.
+// It ends with a barrier even if there are no columns, which orders the caller's own writes too.
 template <class Team, class V, class T, class C>
 __device__ __forceinline__ void reflect(const Team& team, const V& tail, T tau, const C& c) {
-  if (Team::size > 1 && tail.rows > 16 * (c.cols + 1)) {
+  if (Team::size > 1 && c.cols > 0 && tail.rows > 16 * (c.cols + 1)) {
     for (int j = 0; j < c.cols; j++) {
       const T top = c.at(0, j), weight = -tau * (top + dot(team, tail.conj(), c.from(1, j).column(0)));
       fill(team, c.column(j), [&](int i, int) { return i == 0 ? top + weight : mul_add(tail.get(i - 1, 0), weight, c.at(i, j)); });
