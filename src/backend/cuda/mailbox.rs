@@ -5,11 +5,12 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 use std::time::{Duration, Instant};
 
-use cudarc::driver::{CudaContext, result, sys};
+use cudarc::driver::CudaContext;
 
 use super::Cuda;
 use super::context::InContext;
 use super::launch::Kernel;
+use super::pinned::Pages;
 use super::source::Source;
 use super::stream::Stream;
 use crate::error::Result;
@@ -22,22 +23,9 @@ const PATIENCE: Duration = Duration::from_micros(500);
 
 #[derive(Default)]
 pub(super) struct Mailbox {
-    /// It is allocated when it is first wanted.
-    page: Mutex<Option<InContext<Page>>>,
+    /// The room, and after it the kernel's flag. It is allocated when it is first wanted, and each copy to it is waited for.
+    page: Mutex<Option<InContext<Pages>>>,
     kernel: OnceLock<Arc<Kernel>>,
-}
-
-/// The room, and after it the kernel's flag.
-struct Page(*mut u8);
-
-// SAFETY: it owns its bytes, which any thread may use and free.
-unsafe impl Send for Page {}
-
-impl Drop for Page {
-    fn drop(&mut self) {
-        // SAFETY: each copy to it was waited for, and it is not used again.
-        let _ = unsafe { result::free_host(self.0.cast()) };
-    }
 }
 
 fn source() -> Source {
@@ -57,7 +45,7 @@ impl Cuda {
 
 /// The mailbox, for one thread and a download of so many bytes.
 pub(super) struct Opened<'a> {
-    page: MutexGuard<'a, Option<InContext<Page>>>,
+    page: MutexGuard<'a, Option<InContext<Pages>>>,
     kernel: Option<&'a Arc<Kernel>>,
     bytes: usize,
 }
@@ -67,10 +55,7 @@ impl Mailbox {
     pub(super) fn open(&self, context: &Arc<CudaContext>, bytes: usize) -> Option<Opened<'_>> {
         let mut page = self.page.try_lock().ok().filter(|_| (1..=BYTES).contains(&bytes))?;
         if page.is_none() {
-            // SAFETY: it is freed when it is dropped, and its bytes are written before they are read.
-            let start =
-                unsafe { result::malloc_host(BYTES + 4, sys::CU_MEMHOSTALLOC_DEVICEMAP) }.ok()?;
-            *page = Some(InContext::new(context, Page(start.cast())));
+            *page = Some(InContext::new(context, Pages::zeros(BYTES + 4).ok()?));
         }
         Some(Opened { page, kernel: self.kernel.get(), bytes })
     }
@@ -87,7 +72,7 @@ impl Opened<'_> {
         from: u64,
         target: *mut u8,
     ) -> Result<()> {
-        let (room, bytes) = (self.page.as_ref().expect("it was allocated").0, self.bytes);
+        let (room, bytes) = (self.page.as_ref().expect("it was allocated").start(), self.bytes);
         let is_words = bytes <= 4 * WORDS && (bytes as u64 | from).is_multiple_of(4);
         // SAFETY: the page has the room and an aligned flag, at the same addresses on the device. Only this thread has it, and
         // the room is read once the copy has ended.

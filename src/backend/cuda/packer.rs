@@ -51,7 +51,7 @@ enum Buffer {
 impl Buffer {
     fn parts<T>(&self) -> (*mut T, Option<&Allocation>) {
         match self {
-            Self::OnHost(pinned) => (pinned.start.cast(), None),
+            Self::OnHost(pinned) => (pinned.start().cast(), None),
             Self::OnDevice(own) => {
                 (std::ptr::without_provenance_mut(own.address() as usize), Some(own))
             }

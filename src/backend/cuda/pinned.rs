@@ -10,44 +10,66 @@ use super::stream::Stream;
 use super::{Cuda, retired};
 use crate::error::{ErrorKind, Result};
 
-/// Bytes that start as zeros, and have the same address on the device. Only one stream uses them.
-pub(super) struct Pinned {
-    pub(super) start: *mut u8,
-    stream: Arc<Stream>,
-}
+/// Bytes that start as zeros, and have the same address on the device. They are made and dropped with their context current,
+/// and the device must have finished with them by then.
+pub(super) struct Pages(*mut u8);
 
-// SAFETY: it owns its bytes, which any thread may free.
-unsafe impl Send for Pinned {}
+// SAFETY: it owns its bytes, which any thread may use and free.
+unsafe impl Send for Pages {}
 
-impl Pinned {
-    pub(super) fn zeros(stream: &Arc<Stream>, bytes: usize) -> Result<Self> {
+impl Pages {
+    pub(super) fn zeros(bytes: usize) -> Result<Self> {
         let what = format_args!("pinning {bytes} bytes of the host");
-        let _entered = stream.enter()?;
         // SAFETY: it is filled at once, and freed when it is dropped.
-        let start = unsafe {
+        unsafe {
             let start = result::malloc_host(bytes.max(1), sys::CU_MEMHOSTALLOC_DEVICEMAP)
                 .doing(what)?
                 .cast::<u8>();
             start.write_bytes(0, bytes);
-            start
-        };
-        Ok(Self { start, stream: stream.clone() })
+            Ok(Self(start))
+        }
+    }
+
+    pub(super) fn start(&self) -> *mut u8 {
+        self.0
+    }
+}
+
+impl Drop for Pages {
+    fn drop(&mut self) {
+        // SAFETY: its owner has waited for the device, and it is not used again.
+        let _ = unsafe { result::free_host(self.0.cast()) };
+    }
+}
+
+/// [`Pages`] that only one stream uses, and that are freed once it has finished.
+pub(super) struct Pinned {
+    /// They are taken as it is dropped.
+    pages: Option<Pages>,
+    stream: Arc<Stream>,
+}
+
+impl Pinned {
+    pub(super) fn zeros(stream: &Arc<Stream>, bytes: usize) -> Result<Self> {
+        let _entered = stream.enter()?;
+        Ok(Self { pages: Some(Pages::zeros(bytes)?), stream: stream.clone() })
+    }
+
+    pub(super) fn start(&self) -> *mut u8 {
+        self.pages.as_ref().expect("it has not been dropped").start()
     }
 }
 
 impl Drop for Pinned {
     fn drop(&mut self) {
-        let _entered = self.stream.enter();
+        let (_entered, pages) = (self.stream.enter(), self.pages.take());
         match self.stream.synchronize().map_err(|why| why.kind()) {
-            Ok(()) => {
-                // SAFETY: the one stream that used it has finished.
-                let _ = unsafe { result::free_host(self.start.cast()) };
-            }
+            Ok(()) => drop(pages),
             Err(ErrorKind::Capture) => {
-                retired::add(Box::new(Self { start: self.start, stream: self.stream.clone() }));
+                retired::add(Box::new(Self { pages, stream: self.stream.clone() }));
             }
             // The context is lost, and its memory with it.
-            Err(_) => {}
+            Err(_) => std::mem::forget(pages),
         }
     }
 }
@@ -67,7 +89,7 @@ impl Relay {
 
     /// The host may use the twin once the lane has been synchronised.
     pub(crate) fn host(&self) -> *mut u8 {
-        self.pinned.start
+        self.pinned.start()
     }
 
     /// Queues a copy to the device or from it, after all work on the device's buffer so far. Later copies
@@ -77,7 +99,7 @@ impl Relay {
     /// The buffers must have that many bytes.
     pub(crate) unsafe fn copy(&self, bytes: usize, to_device: bool) -> Result<()> {
         let (stream, host, device) =
-            (&self.pinned.stream, self.pinned.start.cast(), self.device.address());
+            (&self.pinned.stream, self.pinned.start().cast(), self.device.address());
         memory::in_order(stream, &[], &[&self.device], || {
             // SAFETY: both buffers have that many bytes, and neither is freed before the stream is done.
             let outcome = unsafe {
