@@ -5,11 +5,12 @@ mod mpirun;
 
 use std::collections::HashMap;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::path::PathBuf;
 
 use fastrand::Rng;
 use mpi::topology::SimpleCommunicator;
-use mpi::traits::Communicator;
-use mpirun::on_ranks;
+use mpi::traits::{Communicator, CommunicatorCollectives, Destination, Source};
+use mpirun::{on_counts, on_ranks};
 use teamblas::{
     Array, C64, Cpu, Element, ErrorKind, Executor, HaloBuffers, HaloExchange, HaloPattern,
     Reference, Result, Transport,
@@ -274,6 +275,54 @@ fn on_the_host() {
         everything(&Cpu::new(), &world)
             .and_then(|()| everything(&Reference::new(), &world))
             .unwrap()
+    });
+}
+
+#[test]
+fn a_rank_does_not_wait_for_the_work_of_a_late_neighbour() {
+    on_counts(&[2], "a_rank_does_not_wait_for_the_work_of_a_late_neighbour", |world| {
+        // The ranks signal by files, since any call of MPI would move the messages. If one is stuck, `mpirun` ends the job.
+        let (me, cpu, own) = (world.rank(), Cpu::new(), tempfile::tempdir().unwrap());
+        let folder = match me {
+            0 => own.path().to_str().unwrap().as_bytes().to_vec(),
+            _ => world.process_at_rank(0).receive_vec().0,
+        };
+        if me == 0 {
+            world.process_at_rank(1).send(&folder[..]);
+        }
+        let folder = PathBuf::from(String::from_utf8(folder).unwrap());
+        let signal = |name| std::fs::write(folder.join(name), "").unwrap();
+        let wait_for = |name| {
+            while !folder.join(name).exists() {
+                std::thread::yield_now();
+            }
+        };
+
+        let pattern = HaloPattern::new(200).send(1 - me, 0..100).receive(1 - me, 100..200).clone();
+        let mut halo = HaloExchange::new(&cpu, &world, &pattern, Transport::TwoSided).unwrap();
+        let mut u = Array::from_slice(&cpu, &[f64::from(me); 200], [200]).unwrap();
+        halo.pack(u.view()).unwrap();
+        if me == 1 {
+            signal("outside MPI");
+            wait_for("started");
+        } else {
+            wait_for("outside MPI");
+        }
+        let work = || {
+            if me == 0 {
+                signal("started")
+            } else {
+                wait_for("ended")
+            }
+            Ok(())
+        };
+        halo.transfer_while(work).unwrap();
+        if me == 0 {
+            signal("ended");
+        }
+        halo.unpack(u.view_mut()).unwrap();
+        assert_eq!(u.to_vec().unwrap()[100..], [f64::from(1 - me); 100]);
+        world.barrier();
     });
 }
 

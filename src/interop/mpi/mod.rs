@@ -185,6 +185,9 @@ impl<T: Element, E: Executor> HaloExchange<T, E> {
     /// Sends and waits as [`transfer`](Self::transfer) does, and calls `work` while the messages travel. Give that closure
     /// the cells that have no ghosts. The repository's `examples/ranks` applies an operator in this way.
     ///
+    /// With [`Transport::TwoSided`], the work also covers the time until a late neighbour makes this call. With
+    /// [`Transport::OneSided`], it starts only once all neighbours have.
+    ///
     /// # Errors
     /// It fails as `transfer` does, or with the error of `work`. The transfer is finished first, so no neighbour is left
     /// waiting, but none is told.

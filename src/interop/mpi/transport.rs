@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use mpi::datatype::{DynBuffer, DynBufferMut};
-use mpi::request::scope;
+use mpi::request::{Request, scope};
 use mpi::traits::{Communicator, Destination, Equivalence, Source};
 
 use super::link::{Link, end_job};
@@ -104,8 +104,12 @@ impl Channel {
                 .zip(&outgoing)
                 .map(|(to, part)| to.immediate_send_with_tag(scope, part, tag));
             let sends = Vec::from_iter(sends);
+            // A send may not end until its receiver has looked for it. Without this look, a neighbour that is ahead
+            // would wait for this rank's work as well as its own.
+            let receives = Vec::from_iter(receives.into_iter().map(Request::test));
             work.take_if(|_| window.is_none()).into_iter().for_each(|work| work());
-            let tags = Vec::from_iter(receives.into_iter().map(|request| request.wait().tag()));
+            let arrivals = receives.into_iter().map(|tested| tested.unwrap_or_else(Request::wait));
+            let tags = Vec::from_iter(arrivals.map(|status| status.tag()));
             sends.into_iter().for_each(|request| request.wait_without_status());
             tags
         });
