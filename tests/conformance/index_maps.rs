@@ -34,7 +34,9 @@ pub fn add<E: Executor>(group: &mut Group<E>, is_reference: bool, most_cases: us
 
 /// Runs `work` on a pool of so many threads.
 pub fn on_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
-    rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+    // If a thread of a sweep waited in `install`, it would start one further case after another on its stack.
+    std::thread::scope(|scope| scope.spawn(|| pool.install(work)).join().unwrap())
 }
 
 /// The indices of a map, with -1 for a skip, and its signs.
