@@ -43,7 +43,7 @@ pub(in crate::backend::cpu) trait Arithmetic: Vector + 'static {
 
 macro_rules! lanewise {
     ($(fn $name:ident($($parameter:ident: $type:ty),*) -> $output:ty = |$i:ident| $lane:expr, $blank:expr, $wrap:expr;)+) => {$(
-        #[inline(always)]
+        #[cfg_attr(not(unoptimised), inline(always))]
         unsafe fn $name($($parameter: $type),*) -> $output {
             let mut lanes = [$blank; N];
             unrolled!([0 1 2 3] $i < N => lanes[$i] = $lane);

@@ -226,7 +226,7 @@ pub(super) use unrolled;
 #[cfg(any(target_arch = "x86_64", target_arch = "aarch64"))]
 macro_rules! intrinsics {
     ($(fn $name:ident($($parameters:tt)*) $(-> $output:ty)? = $body:expr;)+) => {$(
-        #[inline(always)]
+        #[cfg_attr(not(unoptimised), inline(always))]
         unsafe fn $name($($parameters)*) $(-> $output)? {
             // SAFETY: the trait's contract gives the instruction set and the valid pointers.
             unsafe { $body }

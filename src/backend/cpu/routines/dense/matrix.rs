@@ -48,7 +48,7 @@ impl<'a, V: Arithmetic, const P: usize> Matrix<'a, V, P> {
         self.axes[1].len
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     fn at(self, i: usize, j: usize) -> *mut Num<V, P> {
         self.first
             .wrapping_offset(i as isize * self.axes[0].stride + j as isize * self.axes[1].stride)
@@ -63,7 +63,7 @@ impl<'a, V: Arithmetic, const P: usize> Matrix<'a, V, P> {
         if P == 2 && self.conjugated { value.conj() } else { value }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn get(self, i: usize, j: usize) -> Num<V, P> {
         assert!(i < self.rows() && j < self.cols());
         // SAFETY: the entry is within the matrix, as the assertion shows.
@@ -71,7 +71,7 @@ impl<'a, V: Arithmetic, const P: usize> Matrix<'a, V, P> {
     }
 
     /// The matrix must not be conjugated.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn set(self, i: usize, j: usize, value: Num<V, P>) {
         assert!(i < self.rows() && j < self.cols());
         // SAFETY: the entry is within the matrix, as the assertion shows.
@@ -79,7 +79,7 @@ impl<'a, V: Arithmetic, const P: usize> Matrix<'a, V, P> {
     }
 
     /// `rows` by `cols` entries from (i, j).
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn part(self, i: usize, j: usize, rows: usize, cols: usize) -> Self {
         assert!(
             i <= self.rows()

@@ -19,11 +19,11 @@ pub(super) type Re<V> = Num<V, 1>;
 #[derive(Clone, Copy)]
 pub(super) struct Mask<V: Arithmetic>(V::Mask);
 
-/// Defines methods that are always inlined, and may call those of `V`.
+/// Defines methods that may call those of `V`, and that any optimised build inlines. `build.rs` says why no other does.
 macro_rules! methods {
     ($($(#[$doc:meta])* $access:vis fn $name:ident($($parameters:tt)*) -> $output:ty = $body:expr;)+) => {$(
         $(#[$doc])*
-        #[inline(always)]
+        #[cfg_attr(not(unoptimised), inline(always))]
         $access fn $name($($parameters)*) -> $output {
             // SAFETY: by the module's rule the processor has `V`, and all pointers are to whole arrays.
             #[allow(unused_unsafe)]
@@ -207,7 +207,7 @@ impl<V: Arithmetic> Mask<V> {
         pub(super) fn all(self) -> bool = !(!self).any();
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimised), inline(always))]
     pub(super) fn select<const P: usize>(self, then: Num<V, P>, otherwise: Num<V, P>) -> Num<V, P> {
         // SAFETY: by the module's rule the processor has `V`.
         unsafe { by_parts!(|i| V::select(self.0, then.0[i], otherwise.0[i])) }
