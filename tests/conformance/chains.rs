@@ -8,6 +8,7 @@ use teamblas::{
 
 use crate::faults::{array, reals};
 use crate::harness::{Group, add_tests, assert_refused};
+use crate::index_maps::on_threads;
 
 pub fn add<E: Executor>(group: &mut Group<E>) {
     add_tests!(group:
@@ -246,7 +247,7 @@ fn a_scatter_gives_the_same_bits_every_time(exec: &impl Executor) -> Result<()> 
         (chain.compile(exec)?, IndexMap::new(exec, &indices, (count, [4]), targets)?);
     let x = Array::from_slice(exec, &values, (count, [4]))?;
     let run = |threads| {
-        rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+        on_threads(threads, || {
             let mut v = Array::<f64, _, _>::zeros(exec, [targets])?;
             kernel.run([x.view().into(), map.scatter(v.view_mut())])?;
             v.to_vec()
